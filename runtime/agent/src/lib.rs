@@ -1,0 +1,1 @@
+//! Internal to Backseat: model providers, the tool loop and permissions.

@@ -1,0 +1,3 @@
+//! The `backseat` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Internal to Backseat: principles, their build, and the engines that run detectors.

@@ -1,0 +1,1 @@
+//! Internal to Backseat: the hooks, transcripts and settings of each coding agent.

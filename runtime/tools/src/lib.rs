@@ -1,0 +1,1 @@
+//! Nine coding tools for an agent, confined to a workspace.
