@@ -1,1 +1,3 @@
 //! Internal to Backseat: the hooks, transcripts and settings of each coding agent.
+
+pub mod hook;
