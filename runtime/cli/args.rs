@@ -1,0 +1,127 @@
+//! The command line: the flags that every command takes, and the list of commands.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
+
+#[allow(unused_imports)]
+use crate::commands;
+
+/// Runs TypeScript detectors on what a coding agent does, and advises it at that moment.
+#[derive(Debug, Parser)]
+#[command(name = "backseat", version, max_term_width = 120)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub global: Global,
+}
+
+/// The flags that every command takes.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Global options")]
+pub struct Global {
+    /// Print results and logs as JSON, for an agent or a script
+    #[arg(long, global = true)]
+    pub agent: bool,
+    /// Also log details, and what detectors print with `console`
+    #[arg(long, short, global = true)]
+    pub verbose: bool,
+    /// The JavaScript engine; `auto` takes the faster one for the job
+    #[arg(long, global = true, value_enum, default_value_t)]
+    pub engine: EngineChoice,
+    /// Use only the principles in this folder (repeatable)
+    #[arg(long, global = true, value_name = "DIR")]
+    pub detectors: Vec<PathBuf>,
+}
+
+/// The value of `--engine`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum EngineChoice {
+    #[default]
+    Auto,
+    V8,
+    Quickjs,
+}
+
+/// Every command, in the order of `--help`. The doc comment of each `Args` is its help.
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    // Lint(commands::lint::Args),
+
+    // Events(commands::events::Args),
+    // Check(commands::check::Args),
+
+    // New(commands::new::Args),
+    // Test(commands::test::Args),
+    // List(commands::list::Args),
+
+    // Hook(commands::hook::Args),
+
+    // Install(commands::install::Args),
+    // Uninstall(commands::uninstall::Args),
+    // Doctor(commands::doctor::Args),
+
+    // Agent(commands::agent::Args),
+
+    // Mcp(commands::mcp::Args),
+    // Run(commands::run::Args),
+    // Catalog(commands::catalog::Args),
+    // Completions(commands::completions::Args),
+}
+
+/// What can be told from a command line that clap may have refused.
+#[derive(Debug, Default)]
+pub struct Glance {
+    /// The command's name.
+    pub command: Option<String>,
+    /// Whether `--agent` is given.
+    pub agent: bool,
+    /// The value of `--format`.
+    format: Option<String>,
+}
+
+impl Glance {
+    /// Looks at the words up to `--`.
+    pub fn at(words: &[OsString]) -> Self {
+        let (cli, mut glance) = (Cli::command(), Self::default());
+        let mut words = words.iter().skip(1).map(|word| word.to_string_lossy()).take_while(|word| word != "--");
+        while let Some(word) = words.next() {
+            match &*word {
+                "--agent" => glance.agent = true,
+                "--format" => glance.format = words.next().map(String::from),
+                "--detectors" => drop(words.next()),
+                _ if word.starts_with("--format=") => glance.format = word.strip_prefix("--format=").map(String::from),
+                _ if glance.command.is_none() && cli.find_subcommand(&*word).is_some() => {
+                    glance.command = Some(word.into_owned());
+                }
+                _ => {}
+            }
+        }
+        glance
+    }
+
+    /// Whether agent mode puts one JSON value on stdout, rather than a protocol, a stream or a format that was asked for.
+    pub fn expects_result(&self) -> bool {
+        !matches!(self.command.as_deref(), Some("hook" | "mcp" | "agent" | "events" | "completions"))
+            && !matches!(self.format.as_deref(), Some("text" | "jsonl" | "sarif" | "github" | "html"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_definitions_are_consistent() {
+        Cli::command().debug_assert();
+    }
+
+    #[test]
+    fn the_agent_flag_counts_only_before_pass_through_arguments() {
+        let agent = |line: &str| Glance::at(&line.split(' ').map(OsString::from).collect::<Vec<_>>()).agent;
+        assert!(agent("backseat run --agent -- x"));
+        assert!(!agent("backseat run -- --agent"));
+    }
+}

@@ -1,0 +1,65 @@
+//! One module per command, each with its own clap `Args` and a `run(args, &Context) -> anyhow::Result<ExitCode>`.
+//!
+//! An `Err` is logged, and ends the process with the code from [`crate::exit::failure`].
+
+// pub mod agent;
+
+// pub mod catalog;
+
+// pub mod check;
+
+// pub mod completions;
+
+// pub mod doctor;
+
+// pub mod events;
+
+// pub mod hook;
+
+// pub mod install;
+
+// pub mod lint;
+
+// pub mod list;
+
+// pub mod mcp;
+
+// pub mod new;
+
+// pub mod run;
+
+// pub mod test;
+
+// pub mod uninstall;
+
+use std::process::ExitCode;
+
+use crate::args::Command;
+use crate::context::Context;
+
+/// Runs a command.
+pub fn run(command: Command, context: &Context) -> anyhow::Result<ExitCode> {
+    match command {
+        // Command::Lint(args) => lint::run(&args, context),
+
+        // Command::Events(args) => events::run(&args, context),
+        // Command::Check(args) => check::run(&args, context),
+
+        // Command::New(args) => new::run(&args, context),
+        // Command::Test(args) => test::run(&args, context),
+        // Command::List(args) => list::run(&args, context),
+
+        // Command::Hook(args) => hook::run(&args, context),
+
+        // Command::Install(args) => install::run(&args, context),
+        // Command::Uninstall(args) => uninstall::run(&args, context),
+        // Command::Doctor(args) => doctor::run(&args, context),
+
+        // Command::Agent(args) => agent::run(&args, context),
+
+        // Command::Mcp(args) => mcp::run(&args, context),
+        // Command::Run(args) => run::run(&args, context),
+        // Command::Catalog(args) => catalog::run(&args, context),
+        // Command::Completions(args) => completions::run(&args, context),
+    }
+}

@@ -1,0 +1,30 @@
+//! Our folders, which follow XDG on every system. They may not exist yet, and a user with no home has none.
+
+use std::path::PathBuf;
+
+use etcetera::BaseStrategy;
+use etcetera::base_strategy::Xdg;
+
+/// The user's home.
+pub fn home() -> Option<PathBuf> {
+    etcetera::home_dir().ok()
+}
+
+/// Holds the user's `config.toml` and `detectors/`.
+pub fn config() -> Option<PathBuf> {
+    ours(|xdg| Some(xdg.config_dir()))
+}
+
+/// Holds what can be rebuilt, such as compiled detectors.
+pub fn cache() -> Option<PathBuf> {
+    ours(|xdg| Some(xdg.cache_dir()))
+}
+
+/// Holds what sessions remember, and logs.
+pub fn state() -> Option<PathBuf> {
+    ours(Xdg::state_dir)
+}
+
+fn ours(base: impl FnOnce(&Xdg) -> Option<PathBuf>) -> Option<PathBuf> {
+    Some(base(&Xdg::new().ok()?)?.join("backseat"))
+}
