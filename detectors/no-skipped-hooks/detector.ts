@@ -1,0 +1,28 @@
+import { onCommand } from "@wellactually/sdk/v5";
+import { gitCall } from "@backseat/kit/git";
+import { offending, type Command } from "@backseat/kit/shell";
+
+const HOOKS_OFF = /^(?:HUSKY=0|HUSKY_SKIP_HOOKS=(?:1|true)|LEFTHOOK=(?:0|false)|OVERCOMMIT_DISABLE=1|SKIP=.+)$/;
+const NO_HOOKS_PATH = /^core\.hookspath[= ](?:\/dev\/null|nul)?$/i;
+
+/** The options among `args`, without the values that a message or a file name could hide one in. */
+function options(args: string[]): string[] {
+  const end = args.indexOf("--");
+  return args.filter((_, at) => (end < 0 || at < end) && !/^(?:-[a-z]*[mFC]|--message|--file)$/.test(args[at - 1] ?? ""));
+}
+
+function skipsHooks(command: Command, earlier: readonly Command[]): boolean {
+  const call = gitCall(command);
+  if (!call) return false;
+  if (call.verb === "config") return call.args.length > 1 && NO_HOOKS_PATH.test(call.args.slice(-2).join(" "));
+  if (!/^(?:commit|push|merge|rebase|pull|am)$/.test(call.verb)) return false;
+  const exported = earlier.filter(({ name }) => name === "export").flatMap(({ args }) => args);
+  return (
+    // Only for `commit` does `-n` mean `--no-verify`.
+    options(call.args).some((arg) => arg === "--no-verify" || (call.verb === "commit" && /^-[aeiopqsv]*n/.test(arg))) ||
+    call.settings.some((setting) => NO_HOOKS_PATH.test(setting)) ||
+    [...command.env, ...exported].some((variable) => HOOKS_OFF.test(variable))
+  );
+}
+
+onCommand({ detect: (event) => offending(event, /git/, skipsHooks) });
