@@ -1,0 +1,33 @@
+import { expect, test } from "vitest";
+import { detect, edit, write } from "@wellactually/sdk/v5/test";
+
+test.each([
+  ["a.ts", "f();\n// ... rest of the code", 2],
+  ["a.py", "# ... existing code ...", 1],
+  ["a.go", "// rest of the function remains unchanged", 1],
+  ["a.py", "# TODO: implement", 1],
+  ["a.js", "// In a real implementation, we would call the API", 1],
+  ["a.rs", "fn f() { todo!() }", 1],
+  ["a.ts", 'throw new Error("Not implemented");', 1],
+  ["a.go", 'panic("unimplemented")', 1],
+  ["a.py", 'raise NotImplementedError("TODO")', 1],
+])("flags %s: %s", (path, text, line) => {
+  expect(detect(write(path, text))).toMatchObject([{ line }]);
+});
+
+test.each([
+  ["an abstract method", "a.py", "raise NotImplementedError"],
+  ["a specific note", "a.ts", "// TODO: implement retries once the API is idempotent"],
+  ["a description", "a.ts", "// the rest of the line is a comment"],
+  ["a shortened example", "a.rs", "/// // ... existing code\n/// todo!()"],
+  ["a string", "a.py", 'prompt = "Never write # ... existing code"'],
+  ["a fake in a test", "a.test.ts", 'throw new Error("not implemented");'],
+])("allows %s", (_, path, text) => {
+  expect(detect(write(path, text))).toEqual([]);
+});
+
+test("allows a stub that was moved", () => {
+  const before = "todo!()";
+  const after = "    todo!()";
+  expect(detect(edit("a.rs", after, { before, removed: before, written: after }))).toEqual([]);
+});

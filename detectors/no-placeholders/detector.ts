@@ -1,0 +1,34 @@
+import { onWrite } from "@wellactually/sdk/v5";
+import { introduced } from "@backseat/kit/changes";
+import { CODE, isTestFile } from "@backseat/kit/files";
+import type { Source } from "@backseat/kit/source";
+
+const HINT = /\.\.\.|…|mplement|todo|TODO|[Rr]est of|[Ii]n a real|goes here|code here/;
+
+/** Comments that stand in for code that was left out. Doc comments shorten their examples, so they do not count. */
+const ELISION =
+  /(?<![/*])(?:\/\/|#|\/\*)\s*(?:(?:\.\.\.|…)\s*\(?(?:the )?(?:rest of|remaining|existing|previous|(?:other \w+ )?unchanged|same as before)\b[\w ]{0,40}|\(?(?:the )?rest of (?:the )?\w+(?: \w+)? (?:(?:remains?|stays?|is) )?(?:unchanged|the same|omitted|goes here)\)?(?=[\s.*/]*$))/gi;
+
+const CONFESSION =
+  /(?:\/\/|#|\/\*)\s*(?:(?:TODO|FIXME):? ?implement(?: (?:this|me|it|later)(?: (?:function|method))?)?(?=[\s.!*/]*$)|(?:your|add your) (?:code|logic|implementation) (?:goes )?here|(?:implementation|logic|code) goes here|placeholder implementation|in a real (?:implementation|app|application|system),? (?:this|we|you)(?:'d| would))/gi;
+
+// A bare `NotImplementedError` or `unimplemented!()` is how an abstract or unsupported method is written.
+const STUB =
+  /\btodo!(?=\()|\b(?:throw new Error|raise NotImplementedError|panic!?|unimplemented!)\(\s*["'`](?:TODO\b|not (?:yet implemented|implemented yet)\W*["'`])|\b(?:throw new Error|panic)\(\s*["'`](?:not implemented|unimplemented|implement me)\W*["'`]/gi;
+
+function placeholder(source: Source, line: number, inTest: boolean): string | undefined {
+  const comment = (pattern: RegExp) => {
+    const found = source.find(line, pattern, "comment");
+    return found && (found.index === 0 || source.regionAt(line, found.index - 1) !== "comment") ? found[0] : undefined;
+  };
+  // A test's fakes leave out what the test does not call.
+  return comment(ELISION) ?? (inTest ? undefined : (comment(CONFESSION) ?? source.find(line, STUB)?.[0]));
+}
+
+onWrite({
+  globs: CODE,
+  detect(event) {
+    const inTest = isTestFile(event.file.relativePath);
+    return introduced(event, HINT, (source, line) => placeholder(source, line, inTest));
+  },
+});

@@ -1,0 +1,35 @@
+import { expect, test } from "vitest";
+import { detect, edit, write } from "@wellactually/sdk/v5/test";
+
+test.each([
+  ["a.ts", "// eslint-disable-next-line no-unused-vars\nlet a;", 1],
+  ["a.test.js", "/* eslint-disable */", 1],
+  ["a.py", "x = f()  # noqa", 1],
+  ["a.py", "x = f()  # type: ignore  # noqa: B008", 1],
+  ["a.py", "# pylint: disable=broad-except", 1],
+  ["a.rs", "/// A point.\n#[allow(dead_code)]\nstruct P;", 2],
+  ["a.go", "f() //nolint:errcheck", 1],
+])("flags %s: %s", (path, text, line) => {
+  expect(detect(write(path, text))).toMatchObject([{ line }]);
+});
+
+test.each([
+  ["a reason after it", "a.ts", "// eslint-disable-next-line no-await-in-loop -- one request at a time"],
+  ["a reason above it", "a.rs", "// Read through the FFI.\n#[repr(C)]\n#[allow(dead_code)]"],
+  ["a reason inside it", "a.rs", '#[allow(dead_code, reason = "FFI")]'],
+  ["a reason in Go", "a.go", "f() //nolint:errcheck // cannot fail"],
+  ["a reason in Python", "a.py", "f()  # noqa: S603  # trusted input"],
+  ["a re-export", "__init__.py", "from .a import b  # noqa: F401"],
+  ["a matter of taste", "a.rs", "#[allow(clippy::too_many_arguments)]"],
+  ["one rule in a test", "test_a.py", "x == None  # noqa: E711"],
+  ["prose", "a.ts", "// Never write // eslint-disable"],
+  ["a string", "a.py", 'marker = "# noqa"'],
+])("allows %s", (_, path, text) => {
+  expect(detect(write(path, text))).toEqual([]);
+});
+
+test("allows a change to a line that was silenced already", () => {
+  const before = "x = f()  # noqa: B008";
+  const after = "x = g()  # noqa: B008";
+  expect(detect(edit("a.py", after, { before, removed: before, written: after }))).toEqual([]);
+});

@@ -1,0 +1,36 @@
+import { expect, test } from "vitest";
+import { detect, edit, write } from "@wellactually/sdk/v5/test";
+
+test.each([
+  ["a.test.ts", 'it.skip("adds", f);', 1],
+  ["a.test.js", "xdescribe('cart', f);", 1],
+  ["test_a.py", '@pytest.mark.skip(reason="flaky")\ndef test_a(): ...', 1],
+  ["test_a.py", '@unittest.skip("later")', 1],
+  ["test_a.py", 'def test_a():\n    pytest.skip("later")', 2],
+  ["lib.rs", "#[test]\n#[ignore]\nfn adds() {}", 2],
+  ["lib.rs", '#[ignore = "flaky"]', 1],
+  ["a_test.go", 'func TestA(t *testing.T) {\n\tt.Skip("later")\n}', 2],
+])("flags %s: %s", (path, text, line) => {
+  expect(detect(write(path, text))).toMatchObject([{ line }]);
+});
+
+test.each([
+  ["a condition in Playwright", "a.spec.ts", 'test.skip(isMobile, "no hover");'],
+  ["a choice of function", "a.test.ts", "const run = onLinux ? it : it.skip;"],
+  ["one arm of a condition", "a.test.ts", 'if (windows) {\n  it.skip("links", f);\n}'],
+  ["skipif", "test_a.py", '@pytest.mark.skipif(WINDOWS, reason="links")'],
+  ["a guarded call", "test_a.py", 'def test_a():\n    if WINDOWS:\n        pytest.skip("links")'],
+  ["a stated need", "lib.rs", '#[ignore = "needs a database"]'],
+  ["a short run", "a_test.go", "func TestA(t *testing.T) {\n\tif testing.Short() {\n\t\tt.Skip()\n\t}\n}"],
+  ["a comment", "a.test.ts", '// it.skip("adds", f);'],
+  ["a docstring", "test_a.py", '"""\n@pytest.mark.skip\n"""'],
+  ["a raw string", "lib.rs", 'let s = r#"a "quote\n#[ignore]\n"#;'],
+])("allows %s", (_, path, text) => {
+  expect(detect(write(path, text))).toEqual([]);
+});
+
+test("allows a skip that was moved", () => {
+  const before = 'it.skip("a", f);';
+  const after = '  it.skip("a", f);';
+  expect(detect(edit("a.test.ts", after, { before, removed: before, written: after }))).toEqual([]);
+});
