@@ -1,0 +1,169 @@
+//! One request to a model, through `genai`.
+
+mod failure;
+mod repair;
+mod request;
+mod settings;
+mod stream;
+
+use std::time::Duration;
+
+use genai::adapter::AdapterKind;
+use genai::chat::{ChatOptions, ReasoningEffort};
+use genai::resolver::{AuthData, Endpoint};
+use genai::{Headers, ModelIden, ServiceTarget};
+use reqwest::Url;
+use serde_json::json;
+
+pub(crate) use self::failure::{Failure, FailureKind};
+pub(crate) use self::request::{Request, ToolSpec};
+pub use self::settings::{ProviderSettings, Vendor};
+use self::stream::Reader;
+pub use self::stream::Usage;
+pub(crate) use self::stream::{Delta, Finish, Response};
+use crate::{Error, Redactor};
+
+const REQUEST_TIMEOUT: Duration = Duration::from_mins(10);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
+const RECONNECT_WAITS: [Duration; 2] = [Duration::from_millis(200), Duration::from_millis(400)];
+
+/// A model on a server.
+pub struct Provider {
+    vendor: Vendor,
+    model: String,
+    pub(crate) context_window: usize,
+    /// The server's scheme, host and port, for messages.
+    origin: String,
+    client: genai::Client,
+    target: ServiceTarget,
+    redactor: Redactor,
+}
+
+impl Provider {
+    /// Checks the settings. Nothing is sent yet.
+    pub fn new(settings: ProviderSettings, redactor: Redactor) -> Result<Self, Error> {
+        let url = settings.endpoint()?;
+        let vendor = settings.vendor;
+        let model = settings.model.unwrap_or_else(|| vendor.default_model().into());
+        if settings.key.as_ref().is_some_and(|key| !key.bytes().all(|byte| byte.is_ascii_graphic())) {
+            return Err(Error::BadKey(vendor.key_variable()));
+        }
+        let (adapter, headers) = match vendor {
+            Vendor::Anthropic => {
+                let version = ("anthropic-version".into(), "2023-06-01".into());
+                (
+                    AdapterKind::Anthropic,
+                    settings.key.map(|key| ("x-api-key".into(), key)).into_iter().chain([version]).collect(),
+                )
+            }
+            Vendor::OpenAi => (
+                AdapterKind::OpenAI,
+                Vec::from_iter(settings.key.map(|key| ("authorization".into(), format!("Bearer {key}")))),
+            ),
+        };
+        let headers: Vec<(String, String)> = headers;
+        let target = ServiceTarget {
+            endpoint: Endpoint::from_owned(url.as_str()),
+            // With the address and headers given whole, `genai` looks for no key of its own and needs none.
+            auth: AuthData::RequestOverride { url: url.to_string(), headers: Headers::from(headers) },
+            // It would take the end of a name such as `qwen3-max` for an option. `options` puts the real name back.
+            model: ModelIden::new(adapter, ReasoningEffort::from_model_name(&model).1),
+        };
+        let client = genai::Client::builder().with_reqwest(http_client(&url)?).build();
+        Ok(Self {
+            vendor,
+            context_window: settings.context_window.unwrap_or(vendor.default_context_window()),
+            origin: url.origin().ascii_serialization(),
+            client: client.map_err(|error| Error::Client(error.into()))?,
+            model,
+            target,
+            redactor,
+        })
+    }
+
+    /// The model's name.
+    pub fn model(&self) -> &str {
+        &self.model
+    }
+
+    /// Whether the model is a vendor's own rather than an open-weight one, which needs more guidance.
+    pub(crate) fn is_frontier(&self) -> bool {
+        self.vendor == Vendor::Anthropic || self.is_gpt() || self.model.contains("claude")
+    }
+
+    fn is_gpt(&self) -> bool {
+        self.origin == "https://api.openai.com" || (self.model.starts_with("gpt-") && !self.model.contains("oss"))
+    }
+
+    /// Makes one attempt, reconnecting if no connection comes about. `session` lets the server find its cache.
+    pub(crate) async fn attempt(
+        &self,
+        request: Request<'_>,
+        session: &str,
+        mut show: impl FnMut(Delta<'_>),
+    ) -> Result<Response, Failure> {
+        let mut waits = RECONNECT_WAITS.into_iter();
+        loop {
+            let mut failure = match self.send(request, session, &mut show).await {
+                Ok(response) => return Ok(response),
+                Err(failure) => failure,
+            };
+            if failure.kind == FailureKind::Unreachable {
+                if let Some(wait) = waits.next() {
+                    tokio::time::sleep(wait).await;
+                    continue;
+                }
+                failure.message = format!("cannot reach {}: {}", self.origin, failure.message);
+            }
+            self.redactor.text(&mut failure.message);
+            failure.shorten();
+            return Err(failure);
+        }
+    }
+
+    async fn send(
+        &self,
+        request: Request<'_>,
+        session: &str,
+        show: &mut impl FnMut(Delta<'_>),
+    ) -> Result<Response, Failure> {
+        let reader = Reader::default();
+        let options = reader.tap(self.options(session));
+        let request = request.for_wire(self.vendor, &self.model);
+        let started = self.client.exec_chat_stream(self.target.clone(), request, Some(&options)).await;
+        let mut response = reader.read(started.map_err(|error| Failure::from(&error))?.stream, show).await?;
+        response.reply.provider = self.vendor.name().into();
+        response.reply.model.clone_from(&self.model);
+        Ok(response)
+    }
+
+    fn options(&self, session: &str) -> ChatOptions {
+        let options = ChatOptions::default()
+            .with_capture_usage(true)
+            .with_capture_tool_calls(true)
+            .with_capture_reasoning_content(true)
+            .with_extra_body(json!({ "model": self.model }));
+        // Without a cache key `genai` turns the automatic cache of newer GPT models off. Other servers may reject one.
+        if self.vendor == Vendor::OpenAi && self.is_gpt() { options.with_prompt_cache_key(session) } else { options }
+    }
+}
+
+fn http_client(url: &Url) -> Result<reqwest::Client, Error> {
+    // It fails only if a provider is installed already.
+    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but it builds in seconds with any C compiler")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let mut builder = reqwest::Client::builder()
+        .user_agent(concat!("backseat/", env!("CARGO_PKG_VERSION")))
+        .timeout(REQUEST_TIMEOUT)
+        .connect_timeout(CONNECT_TIMEOUT)
+        // A redirect would take the key to a server that the user did not name.
+        .redirect(reqwest::redirect::Policy::none());
+    if settings::is_loopback(url) {
+        builder = builder.no_proxy();
+        if url.scheme() == "http" {
+            // Loading the system's certificates takes time, and fails in a container that has none.
+            builder = builder.tls_certs_only([]);
+        }
+    }
+    builder.build().map_err(|error| Error::Client(error.into()))
+}
