@@ -37,7 +37,7 @@ pub struct Origin {
     pub time: Option<Arc<str>>,
     /// The 1-based line of the transcript, or the item's place in another store.
     pub record: Option<u64>,
-    /// Identifies the prompt or call among all sessions. A copy, fork or resume that repeats it has the same key.
+    /// Identifies the step among all sessions. A copy, fork or resume that repeats it has the same key.
     pub key: Arc<str>,
 }
 
@@ -86,7 +86,7 @@ pub enum Action {
 pub struct Excerpt {
     /// The number of the first line.
     pub start: u32,
-    /// The lines as in the file, with no numbers or notes added by the host.
+    /// The lines as in the file, with no numbers or notes added by the host. Only the file's last may lack its `\n`.
     pub text: String,
     /// Whether the text runs to the end of the file.
     pub reaches_end: bool,
@@ -99,7 +99,7 @@ pub struct ShellResult {
     pub output: Option<String>,
     /// Whether the host cut the output.
     pub truncated: bool,
-    /// Its exit code, if that is on record.
+    /// Its exit code, if it is known to have ended. A failure whose code is not on record counts as 1.
     pub exit_code: Option<i32>,
     /// The changes to files that the host recorded for it.
     pub changes: Vec<FileChange>,
