@@ -1,3 +1,35 @@
-//! Internal to Backseat: the hooks, transcripts and settings of each coding agent.
+//! The hooks, transcripts and settings of each coding agent. Internal to Backseat: its interface may change in any
+//! release.
+//!
+//! Each [`Host`] has a folder that holds everything particular to it. Its tool vocabulary turns a tool call into an
+//! [`Action`](backseat_model::Action), and serves its hooks and its transcripts alike: see [`Host::before`] and
+//! [`Host::after`]. [`discover`] finds saved sessions, and [`transcript`] reads one as a stream of steps.
+//!
+//! ```
+//! use backseat_hosts::transcript::{self, Session, Source};
+//! use backseat_model::Action;
+//!
+//! let line = br#"{"type":"user","sessionId":"s","cwd":"/repo","message":{"content":"Fix the build."}}"#;
+//! let session = Session::of(Source::Memory { name: "example".into(), bytes: line[..].into() });
+//! let mut steps = transcript::open(&session);
+//! assert_eq!(steps.next().unwrap().action, Action::Prompt { text: "Fix the build.".into() });
+//! assert_eq!(steps.finish().host, "claude");
+//! ```
 
+mod call;
+mod claude;
+mod codex;
+pub mod discover;
+mod env;
+mod gemini;
 pub mod hook;
+mod host;
+pub mod json;
+mod opencode;
+mod pi;
+mod shown;
+pub mod transcript;
+
+pub use call::{Call, Meaning, Response};
+pub use env::Env;
+pub use host::{Host, UnknownHost};

@@ -1,0 +1,146 @@
+//! A tool call and its response, in the shape that every host's vocabulary shares.
+
+use std::borrow::Cow;
+
+use backseat_model::{Action, Before, Effect, FileChange, Hunk, Replacement, ShellResult};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use crate::json::{self, Parts};
+
+/// What a tool call means to detectors.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Meaning {
+    /// It asks for an action.
+    Call(Call),
+    /// It is a known tool that causes no event, such as a search.
+    Idle,
+    /// We do not know the tool, or not with this input.
+    Unknown,
+}
+
+impl Meaning {
+    /// The call, if it asks for an action.
+    pub fn call(self) -> Option<Call> {
+        match self {
+            Self::Call(call) => Some(call),
+            Self::Idle | Self::Unknown => None,
+        }
+    }
+
+    /// The meaning of a known tool, whose input may not have had the known shape.
+    pub(crate) fn of(call: Option<Call>) -> Self {
+        call.map_or(Self::Unknown, Self::Call)
+    }
+}
+
+/// A tool call that has not run yet.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    /// What it asks for: a read, a change, a command, an MCP call, or a subagent's brief as a prompt.
+    pub action: Action,
+    /// The folder that it asks to run in, absolute or relative to the session's.
+    pub folder: Option<String>,
+    /// The line that a read starts at.
+    pub(crate) offset: u32,
+    /// How many lines a read asks for.
+    pub(crate) limit: Option<usize>,
+}
+
+impl From<Action> for Call {
+    fn from(action: Action) -> Self {
+        Self { action, folder: None, offset: 1, limit: None }
+    }
+}
+
+impl Call {
+    pub(crate) fn read(path: String, offset: Option<u32>, limit: Option<usize>) -> Self {
+        Self { offset: offset.unwrap_or(1).max(1), limit, ..Action::Read { path, shown: None }.into() }
+    }
+
+    pub(crate) fn change(path: String, effect: Effect) -> Self {
+        Action::Change(vec![FileChange { path, moved_to: None, before: Before::Unknown, effect }]).into()
+    }
+
+    /// An edit. Hosts let one whose first search text is empty create the file.
+    pub(crate) fn edit(path: String, replacements: Vec<Replacement>) -> Option<Self> {
+        let (first, rest) = replacements.split_first()?;
+        let effect = if first.old.is_empty() {
+            Effect::Write(rest.iter().fold(first.new.clone(), |text, each| {
+                text.replacen(&each.old, &each.new, if each.all { usize::MAX } else { 1 })
+            }))
+        } else {
+            Effect::Edit { replacements, hints: Vec::new() }
+        };
+        Some(Self::change(path, effect))
+    }
+
+    pub(crate) fn command(command: String, folder: Option<String>) -> Self {
+        Self { folder: folder.filter(|folder| !folder.is_empty()), ..Action::Command { command }.into() }
+    }
+
+    pub(crate) fn brief(text: String) -> Self {
+        Action::Prompt { text }.into()
+    }
+
+    /// An MCP call, unless its input is no object.
+    pub fn mcp(server: &str, tool: &str, input: &RawValue) -> Option<Self> {
+        let input = json::nested(input)?;
+        Some(Action::Tool { server: server.to_owned(), tool: tool.to_owned(), input }.into())
+    }
+
+    /// The meaning of a tool that the host does not bring itself. MCP tools are named `mcp__SERVER__TOOL`.
+    pub(crate) fn foreign(name: &str, input: &RawValue) -> Meaning {
+        let parts = name.strip_prefix("mcp__").and_then(|rest| rest.rsplit_once("__"));
+        parts.map_or(Meaning::Unknown, |(server, tool)| {
+            Self::mcp(server, tool, input).map_or(Meaning::Idle, Meaning::Call)
+        })
+    }
+}
+
+/// A host's answer to a tool call.
+///
+/// | Host | `content` | `details` |
+/// |---|---|---|
+/// | Claude Code | a failure's `error` | `tool_response` |
+/// | Codex | `tool_response` | |
+/// | Gemini CLI | `llmContent` | `returnDisplay` |
+/// | Pi | `content` | `details` |
+/// | `OpenCode` | `output` | `metadata` |
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Response<'a> {
+    /// What the model was shown: a string, or a list of parts that have a `text`.
+    pub content: Option<&'a RawValue>,
+    /// What the host recorded beside it.
+    pub details: Option<&'a RawValue>,
+    /// Whether the host calls it a failure.
+    pub failed: bool,
+}
+
+impl<'a> Response<'a> {
+    /// The tool's own text. Later parts are what hooks have added.
+    pub(crate) fn text(&self) -> Option<Cow<'a, str>> {
+        json::nested::<Parts>(self.content?)?.into_first_text()
+    }
+
+    /// The details, if they have this shape.
+    pub(crate) fn details<T: Deserialize<'a>>(&self) -> Option<T> {
+        json::nested(self.details?)
+    }
+}
+
+/// The exit code given to a command that failed when the host does not say with which.
+pub(crate) const SOME_FAILURE: i32 = 1;
+
+/// A finished command for which the host recorded no changes.
+pub(crate) fn ran(command: String, output: &str, exit_code: Option<i32>, truncated: bool) -> Action {
+    let result = ShellResult { output: Some(output.to_owned()), truncated, exit_code, changes: Vec::new() };
+    Action::Ran { command, result }
+}
+
+/// Attaches the host's own diff to an edit.
+pub(crate) fn hint(change: &mut FileChange, diff: Vec<Hunk>) {
+    if let Effect::Edit { hints, .. } = &mut change.effect {
+        *hints = diff;
+    }
+}

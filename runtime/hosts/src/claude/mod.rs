@@ -1,0 +1,4 @@
+//! Claude Code.
+
+pub(crate) mod tools;
+pub(crate) mod transcript;

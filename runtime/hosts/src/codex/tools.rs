@@ -1,0 +1,131 @@
+//! Codex's tools, under the names that its hooks give them and those in its older rollouts.
+
+use backseat_model::{Action, ShellResult, patch, path};
+use serde_json::value::RawValue;
+
+use crate::call::ran;
+use crate::json::{self, Fields};
+use crate::{Call, Meaning, Response, shown};
+
+/// How the messages start that Codex itself sends in the user's name.
+pub(crate) const NOT_PROMPTS: &[&str] = &[
+    "<environment_context>",
+    "<user_instructions>",
+    "# AGENTS.md instructions",
+    "<subagent_notification>",
+    "<turn_aborted>",
+    "<user_shell_command>",
+    "<hook_prompt",
+];
+
+/// The tools that cause no event.
+const IDLE: &str = "close_agent create_goal followup_task get_goal grep_files interrupt_agent list_agents list_dir \
+    list_mcp_resource_templates list_mcp_resources read_mcp_resource request_permissions request_user_input \
+    resume_agent send_input send_message tool_search update_goal update_plan view_image wait wait_agent web_search \
+    write_stdin";
+
+pub(crate) fn before(tool: &str, raw: &RawValue) -> Meaning {
+    let input = Fields::of(raw);
+    // Hooks join a tool's namespace to its name with nothing between.
+    Meaning::of(match tool.strip_prefix("collaboration").unwrap_or(tool) {
+        "Bash" | "exec_command" | "shell" | "shell_command" | "local_shell" | "container.exec" => command(&input),
+        "apply_patch" => {
+            let body = ["command", "patch", "input"].iter().find_map(|key| input.string(key));
+            body.or_else(|| json::nested(raw)).and_then(|body| apply_patch(&body, None))
+        }
+        "read_file" => input.string("file_path").map(|path| Call::read(path, None, None)),
+        "spawn_agent" => match input.string("message") {
+            Some(message) if !is_encrypted(&message) => Some(Call::brief(message)),
+            _ => return Meaning::Idle,
+        },
+        name if IDLE.split(' ').any(|idle| idle == name) => return Meaning::Idle,
+        _ => return Call::foreign(tool, raw),
+    })
+}
+
+/// The service encrypts briefs into one long word.
+fn is_encrypted(message: &str) -> bool {
+    message.len() > 64 && message.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/-_=".contains(&byte))
+}
+
+fn command(input: &Fields) -> Option<Call> {
+    let folder = input.string("workdir").or_else(|| input.string("working_directory"));
+    if let Some(text) = input.string("command").or_else(|| input.string("cmd")) {
+        return Some(Call::command(text, folder));
+    }
+    match &input.get::<Vec<String>>("command")?[..] {
+        [program, body] if program == "apply_patch" || program == "applypatch" => apply_patch(body, folder),
+        words => Some(Call::command(script(words), folder)),
+    }
+}
+
+fn apply_patch(body: &str, folder: Option<String>) -> Option<Call> {
+    Some(Call { folder, ..Action::Change(patch::parse_apply_patch(body).ok()?).into() })
+}
+
+/// The script in a command line such as `bash -lc SCRIPT`, or else the command line as a shell would take it.
+pub(super) fn script(words: &[String]) -> String {
+    if let [program, .., flag, script] = words {
+        let program = path::absolute("/", &program.to_ascii_lowercase());
+        let is_shell = ["sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell", "cmd"]
+            .contains(&path::name(&program).trim_end_matches(".exe"));
+        if is_shell && ["-c", "-lc", "-Command", "/c"].iter().any(|known| flag.eq_ignore_ascii_case(known)) {
+            return script.clone();
+        }
+    }
+    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_else(|_| words.join(" "))
+}
+
+pub(crate) fn after(call: Call, response: &Response) -> Option<Action> {
+    let text = response.text().unwrap_or_default();
+    let report = Outcome::parse(&text);
+    match call.action {
+        Action::Command { command } => Some(match report {
+            Some(report) => Action::Ran { command, result: report.into_result() },
+            // Hooks get the output alone.
+            None => ran(command, &text, None, is_cut(&text)),
+        }),
+        Action::Change(_) => {
+            let bare_success = text.is_empty() || text.starts_with("Success");
+            report.map_or(bare_success, |report| report.exit_code == Some(0)).then_some(call.action)
+        }
+        Action::Read { .. } => Some(call.action),
+        _ => None,
+    }
+}
+
+/// A command's output, with the facts that Codex wraps it in for the model.
+pub(super) struct Outcome {
+    pub output: String,
+    pub exit_code: Option<i32>,
+    /// The number by which the model can ask for more, if the command is still running.
+    pub running: Option<i64>,
+}
+
+impl Outcome {
+    pub fn parse(text: &str) -> Option<Self> {
+        if text.starts_with("{\"output\"") {
+            let fields: Fields = serde_json::from_str(text).ok()?;
+            let exit_code = Some(fields.object("metadata").number("exit_code")?);
+            return Some(Self { output: fields.string("output")?, exit_code, running: None });
+        }
+        ["Chunk ID: ", "Wall time: ", "Exit code: "].iter().find(|opening| text.starts_with(**opening))?;
+        let (header, output) = text.split_once("\nOutput:").filter(|(header, _)| header.contains("Wall time: "))?;
+        Some(Self {
+            output: output.strip_prefix('\n').unwrap_or(output).to_owned(),
+            exit_code: ["Exit code: ", "exited with code "].iter().find_map(|label| shown::number_after(header, label)),
+            running: shown::number_after(header, "running with session ID "),
+        })
+    }
+
+    pub fn into_result(self) -> ShellResult {
+        let truncated = is_cut(&self.output);
+        ShellResult { output: Some(self.output), truncated, exit_code: self.exit_code, changes: Vec::new() }
+    }
+}
+
+/// Whether Codex left out the middle of an output.
+pub(super) fn is_cut(output: &str) -> bool {
+    ["Total output lines: ", "Warning: truncated output"].iter().any(|opening| output.starts_with(opening))
+        || [" truncated…", " truncated ...", "[... omitted ", " bytes omitted"].iter().any(|mark| output.contains(mark))
+}

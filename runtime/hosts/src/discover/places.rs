@@ -1,0 +1,44 @@
+//! Where each host keeps its sessions.
+
+use std::path::{Path, PathBuf};
+
+use super::Place;
+use crate::{Env, Host};
+
+/// Every host's usual places.
+pub(super) fn usual(env: &Env) -> Vec<Place> {
+    let place = |host: Host| move |path| Place { host: Some(host.name()), path };
+    Host::ALL.into_iter().flat_map(|host| of(host, env).into_iter().flatten().map(place(host))).collect()
+}
+
+fn of(host: Host, env: &Env) -> Vec<Option<PathBuf>> {
+    let in_home = |folder| host.home(env).map(|home| home.join(folder));
+    match host {
+        Host::Claude => vec![in_home("projects")],
+        Host::Codex => vec![in_home("sessions"), in_home("archived_sessions")],
+        Host::Gemini => vec![in_home("tmp")],
+        Host::Pi => vec![env.path("PI_CODING_AGENT_SESSION_DIR").or_else(|| in_home("sessions"))],
+        Host::OpenCode => {
+            let data = env.path("XDG_DATA_HOME").or_else(|| env.in_home(".local/share"));
+            let database = env.path("OPENCODE_DB").unwrap_or_else(|| "opencode.db".into());
+            vec![data.map(|data| data.join("opencode").join(database))]
+        }
+    }
+}
+
+/// Whether a file in a folder has a name that a transcript could have.
+pub(super) fn may_be_transcript(file: &Path) -> bool {
+    let extension = file.extension().unwrap_or_default();
+    ["jsonl", "ndjson", "json", "zst", "db", "sqlite"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+/// Whether Claude Code keeps this file beside its subagents' transcripts.
+pub(super) fn is_sidecar(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    name == "journal.jsonl" || name.ends_with(".meta.json")
+}
+
+/// Whether a folder is known to hold many files and no transcripts.
+pub(super) fn is_barren(folder: &Path) -> bool {
+    folder.file_name().is_some_and(|name| [".git", "node_modules", "tool-results"].iter().any(|known| name == *known))
+}

@@ -1,0 +1,42 @@
+//! The variables that say where a host keeps its files.
+
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+/// A home folder and a set of environment variables.
+#[derive(Clone, Debug, Default)]
+pub struct Env {
+    home: Option<PathBuf>,
+    variables: HashMap<OsString, OsString>,
+}
+
+impl Env {
+    /// Those of this process.
+    pub fn of_process() -> Self {
+        Self { home: std::env::home_dir(), variables: std::env::vars_os().collect() }
+    }
+
+    /// A home folder with no variables.
+    pub fn with_home(home: impl Into<PathBuf>) -> Self {
+        Self { home: Some(home.into()), variables: HashMap::new() }
+    }
+
+    /// The same, with one more variable.
+    #[must_use]
+    pub fn and(mut self, name: &str, value: impl Into<OsString>) -> Self {
+        self.variables.insert(name.into(), value.into());
+        self
+    }
+
+    /// A path below the home folder.
+    pub fn in_home(&self, path: impl AsRef<Path>) -> Option<PathBuf> {
+        Some(self.home.as_ref()?.join(path))
+    }
+
+    /// The path in a variable, unless it is empty. A leading `~` is the home folder.
+    pub fn path(&self, name: &str) -> Option<PathBuf> {
+        let path = Path::new(self.variables.get(OsStr::new(name)).filter(|value| !value.is_empty())?);
+        path.strip_prefix("~").map_or_else(|_| Some(path.to_owned()), |rest| self.in_home(rest))
+    }
+}

@@ -1,0 +1,5 @@
+//! Gemini CLI.
+
+pub(crate) mod project;
+pub(crate) mod tools;
+pub(crate) mod transcript;

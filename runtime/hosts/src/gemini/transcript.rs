@@ -1,0 +1,147 @@
+//! Gemini CLI's saved sessions: one JSON object, or lines in which a message is written again whenever it changes.
+//!
+//! A call is read when its status is final. Later copies have the same keys, so they are dropped, and a rewind takes
+//! nothing back, because the calls did run.
+
+use std::collections::HashSet;
+
+use backseat_model::path;
+
+use super::{project, tools};
+use crate::json::{Fields, Parts};
+use crate::transcript::{Calls, Decoder, Format, Log, fingerprint};
+use crate::{Host, Response};
+
+const HOST: Host = Host::Gemini;
+
+pub(crate) const FORMAT: Format = Format { host: HOST.name(), recognises, decoder: || Box::new(Transcript::new()) };
+
+fn recognises(record: &Fields) -> bool {
+    let is_message = || {
+        let kind = record.string("type");
+        matches!(kind.as_deref(), Some("user" | "gemini")) && ["id", "content"].iter().all(|key| record.has(key))
+    };
+    is_header(record) || record.has("$set") || is_message()
+}
+
+fn is_header(record: &Fields) -> bool {
+    record.has("sessionId") && ["projectHash", "startTime", "messages"].iter().any(|key| record.has(key))
+}
+
+struct Transcript {
+    calls: Calls,
+    project_hash: String,
+    /// The keys of the calls that have been read.
+    finished: HashSet<String>,
+}
+
+impl Decoder for Transcript {
+    fn record(&mut self, json: &str, log: &mut Log) -> serde_json::Result<()> {
+        let record: Fields = serde_json::from_str(json)?;
+        if is_header(&record) {
+            self.header(&record, log);
+            for (place, message) in (1..).zip(record.objects("messages")) {
+                log.record = place;
+                self.message(&message, log);
+            }
+        } else if record.has("$set") {
+            for message in record.object("$set").objects("messages") {
+                self.message(&message, log);
+            }
+        } else if !record.has("$patch") && !record.has("$rewindTo") {
+            self.message(&record, log);
+        }
+        Ok(())
+    }
+}
+
+impl Transcript {
+    fn new() -> Self {
+        Self { calls: Calls::new(HOST), project_hash: String::new(), finished: HashSet::new() }
+    }
+
+    fn header(&mut self, header: &Fields, log: &mut Log) {
+        let id = header.string("sessionId");
+        if header.string("kind").is_some_and(|kind| kind == "subagent") {
+            // Only the name of the file's folder says whose subagent this is.
+            let folder = log
+                .file
+                .as_deref()
+                .and_then(|file| file.parent().filter(|at| at.parent().is_some_and(|up| up.ends_with("chats"))));
+            let parent = folder.and_then(|folder| Some(folder.file_name()?.to_string_lossy().into_owned()));
+            log.set_thread(parent.as_deref().or(id.as_deref()), id.as_deref());
+        } else {
+            log.set_thread(id.as_deref(), None);
+        }
+        log.set_time(header.string("startTime").as_deref());
+        let first_directory = || header.get::<Vec<String>>("directories")?.into_iter().next();
+        log.set_folder(log.file.as_deref().and_then(project::of).or_else(first_directory).as_deref());
+        self.project_hash = header.string("projectHash").unwrap_or_default();
+    }
+
+    fn message(&mut self, message: &Fields, log: &mut Log) {
+        log.set_time(message.string("timestamp").as_deref());
+        let id = message.string("id").unwrap_or_else(|| format!("{}:{}", log.session(), log.record));
+        match message.string("type").unwrap_or_default().as_str() {
+            "user" => prompt(message, &id, log),
+            "gemini" => {
+                log.set_model(message.string("model").as_deref());
+                for call in message.objects("toolCalls") {
+                    self.call(&call, &id, log);
+                }
+            }
+            "info" | "warning" | "error" => {}
+            kind => log.unknown_record(kind),
+        }
+    }
+
+    fn call(&mut self, call: &Fields, message: &str, log: &mut Log) {
+        let tool = call.string("name").unwrap_or_default();
+        let id = call.string("id").unwrap_or_else(|| fingerprint(call.raw("args").map_or("", |args| args.get())));
+        let key = format!("{message}:{id}");
+        let status = call.string("status").unwrap_or_default();
+        if !matches!(status.as_str(), "success" | "error" | "cancelled") || !self.finished.insert(key.clone()) {
+            return;
+        }
+        if !log.has_folder() {
+            log.set_folder(self.folder_shown_by(call).as_deref());
+        }
+        log.set_time(call.string("timestamp").as_deref());
+        let answer = call.objects("result").first().map(|part| part.object("functionResponse").object("response"));
+        let answer = answer.unwrap_or_default();
+        let (content, details) = (answer.raw("output").or(answer.raw("error")), call.raw("resultDisplay"));
+        self.calls.begin(log, &id, &key, &tool, call.raw("args"));
+        self.calls.end(log, &id, &Response { content, details, failed: status != "success" || answer.has("error") });
+    }
+
+    /// The session's folder, if the call gives one file both ways, or a file in a folder with the session's hash.
+    fn folder_shown_by(&self, call: &Fields) -> Option<String> {
+        let arguments = call.object("args");
+        let asked = path::absolute(".", &arguments.string("file_path").or_else(|| arguments.string("absolute_path"))?);
+        if path::is_absolute(&asked) {
+            return path::ancestors(&asked).find(|at| project::is_hash_of(&self.project_hash, at)).map(str::to_owned);
+        }
+        let full = path::absolute("/", &call.object("resultDisplay").string("filePath")?);
+        full.strip_suffix(&format!("/{asked}")).map(str::to_owned)
+    }
+}
+
+fn prompt(message: &Fields, id: &str, log: &mut Log) {
+    let content: Parts = message.get("content").unwrap_or_default();
+    if !log.has_folder() {
+        log.set_folder(content.texts().filter(|text| text.starts_with("<session_context>")).find_map(workspace));
+    }
+    // The parts after this mark are files.
+    let typed = content.texts().scan(false, |is_attached, text| {
+        (!std::mem::replace(is_attached, text.contains(tools::ATTACHMENTS))).then_some(text)
+    });
+    if let Some(prompt) = HOST.prompt_in(typed) {
+        log.push(id, prompt);
+    }
+}
+
+/// The folder that the opening context names.
+fn workspace(context: &str) -> Option<&str> {
+    let listed = || context.split_once("Workspace Directories:")?.1.lines().nth(1)?.trim().strip_prefix("- ");
+    listed().or_else(|| context.split_once("working in the directory: ")?.1.lines().next())
+}

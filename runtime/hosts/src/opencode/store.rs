@@ -1,0 +1,117 @@
+//! `OpenCode`'s `SQLite` database, which is only ever opened to read, and may be in use.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use backseat_model::{Thread, path};
+use jiff::Timestamp;
+use rusqlite::{Connection, OpenFlags, Row};
+
+use super::parts;
+use crate::Host;
+use crate::json::{self, Fields};
+use crate::transcript::{Error, Head, Log, Source};
+
+const MAGIC: &[u8] = b"SQLite format 3\0";
+const LOCK_WAIT: Duration = Duration::from_secs(5);
+
+pub(crate) fn is_database(file: &Path) -> io::Result<bool> {
+    let mut start = Vec::new();
+    File::open(file)?.take(MAGIC.len() as u64).read_to_end(&mut start)?;
+    Ok(start == MAGIC)
+}
+
+fn connect(database: &Path) -> rusqlite::Result<Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let connection = Connection::open_with_flags(database, flags)?;
+    connection.busy_timeout(LOCK_WAIT)?;
+    Ok(connection)
+}
+
+/// A session as the database lists it.
+pub(crate) struct Listed {
+    pub source: Source,
+    pub head: Head,
+    pub updated: Option<Timestamp>,
+}
+
+/// The database's sessions, oldest first.
+pub(crate) fn sessions(database: &Path) -> Result<Vec<Listed>, Error> {
+    let name = database.display().to_string();
+    let listed = |row: &Row| {
+        let (id, parent): (String, Option<String>) = (row.get("id")?, row.get("parent_id")?);
+        let time = |column| Timestamp::from_millisecond(row.get(column).ok()?).ok();
+        let subagent = parent.is_some().then(|| id.clone());
+        let session = parent.unwrap_or_else(|| id.clone());
+        let thread = Some(Arc::new(Thread { host: Host::OpenCode.name(), session, subagent, transcript: None }));
+        let folder = row.get::<_, Option<String>>("directory")?.map(|folder| path::absolute("/", &folder).into());
+        let head = Head { thread, folder, time: time("time_created") };
+        Ok(Listed { source: Source::Database { path: database.to_owned(), id }, head, updated: time("time_updated") })
+    };
+    let list = || -> rusqlite::Result<Option<Vec<Listed>>> {
+        let connection = connect(database)?;
+        for table in ["session", "message", "part"] {
+            if !connection.table_exists(None, table)? {
+                return Ok(None);
+            }
+        }
+        let mut query = connection.prepare("SELECT * FROM session ORDER BY time_created, id")?;
+        query.query_map([], listed)?.map(|session| session.map(Some)).collect::<rusqlite::Result<_>>()
+    };
+    list().map_err(|cause| Error::Database { name: name.clone(), cause })?.ok_or(Error::NotATranscript { name })
+}
+
+/// The messages of one session, fetched one at a time so that `OpenCode` is never locked out for long.
+pub(crate) struct Rows {
+    connection: Connection,
+    /// The ids of the messages left to read, the next one last.
+    messages: Vec<String>,
+    has_warned: bool,
+}
+
+impl Rows {
+    pub fn open(database: &Path, id: &str, log: &mut Log) -> Result<Self, Error> {
+        let mut open = || {
+            let connection = connect(database)?;
+            let (parent, folder): (Option<String>, Option<String>) =
+                connection
+                    .query_row("SELECT parent_id, directory FROM session WHERE id = ?", [id], |row| row.try_into())?;
+            parts::enter(id, parent.as_deref(), folder.as_deref(), log);
+            let messages = connection
+                .prepare("SELECT id FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC")?
+                .query_map([id], |row| row.get(0))?
+                .collect::<rusqlite::Result<_>>()?;
+            Ok(Self { connection, messages, has_warned: false })
+        };
+        open().map_err(|cause| Error::Database { name: database.display().to_string(), cause })
+    }
+
+    /// Reads the next message, and says whether there was one.
+    pub fn advance(&mut self, log: &mut Log) -> Result<bool, Error> {
+        let Some(id) = self.messages.pop() else { return Ok(false) };
+        let data = |query| {
+            let text = |row: &Row| Ok(json::decode(&mut row.get_ref(0)?.as_bytes()?.to_vec()).into_owned());
+            let rows =
+                self.connection.prepare_cached(query).and_then(|mut rows| rows.query_map([&id], text)?.collect());
+            rows.map_err(|cause| Error::Database { name: log.report.transcript.clone(), cause })
+        };
+        let info: Vec<String> = data("SELECT data FROM message WHERE id = ?")?;
+        let parts: Vec<String> = data("SELECT data FROM part WHERE message_id = ? ORDER BY time_created, id")?;
+        let (info_count, count) = (info.len(), info.len() + parts.len());
+        let mut whole: Vec<Fields> = Vec::new();
+        for (at, text) in info.iter().chain(&parts).enumerate() {
+            whole.extend(serde_json::from_str(text).ok().or_else(|| (at < info_count).then(Fields::default)));
+        }
+        if whole.len() < count && !std::mem::replace(&mut self.has_warned, true) {
+            log.warn(&format!("a part of message {id} is damaged; every whole part was read"));
+        }
+        // A message can be deleted while we read, and its parts go with it.
+        if let Some((info, parts)) = whole.split_first().filter(|_| info_count > 0) {
+            parts::message(info, parts, log);
+        }
+        Ok(true)
+    }
+}

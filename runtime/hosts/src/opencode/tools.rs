@@ -1,0 +1,99 @@
+//! `OpenCode`'s tools.
+
+use backseat_model::{Action, Before, Effect, Excerpt, Replacement, patch};
+use serde_json::value::RawValue;
+
+use crate::call::{SOME_FAILURE, hint, ran};
+use crate::json::Fields;
+use crate::{Call, Meaning, Response, shown};
+
+/// The tools that cause no event.
+const IDLE: &str = "batch codesearch glob grep invalid list ls lsp plan_enter plan_exit question skill todoread \
+    todowrite webfetch websearch";
+
+pub(crate) fn before(tool: &str, raw: &RawValue) -> Meaning {
+    let input = Fields::of(raw);
+    let path = || input.string("filePath");
+    Meaning::of(match tool {
+        "read" => path().map(|path| Call::read(path, None, None)),
+        "write" => path().zip(input.string("content")).map(|(path, text)| Call::change(path, Effect::Write(text))),
+        "edit" | "multiedit" => path().and_then(|path| Call::edit(path, replacements(&input))),
+        "apply_patch" | "patch" => {
+            let changes = input.string("patchText").and_then(|body| patch::parse_apply_patch(&body).ok());
+            changes.map(|changes| Action::Change(changes).into())
+        }
+        "bash" | "shell" => input.string("command").map(|command| Call::command(command, input.string("workdir"))),
+        "task" => input.string("prompt").map(Call::brief),
+        _ if IDLE.split(' ').any(|idle| idle == tool) => return Meaning::Idle,
+        // An MCP tool is named `SERVER_TOOL`, and nothing says where a server's own underscores end.
+        _ => tool.split_once('_').and_then(|(server, name)| Call::mcp(server, name, raw)),
+    })
+}
+
+fn replacements(input: &Fields) -> Vec<Replacement> {
+    let replacement = |edit: &Fields| {
+        Some(Replacement {
+            old: edit.string("oldString")?,
+            new: edit.string("newString")?,
+            all: edit.flag("replaceAll"),
+        })
+    };
+    input.objects("edits").iter().chain([input]).filter_map(replacement).collect()
+}
+
+pub(crate) fn after(call: Call, response: &Response) -> Option<Action> {
+    let metadata: Fields = response.details().unwrap_or_default();
+    match call.action {
+        Action::Read { path, .. } => {
+            let text = response.text()?;
+            // Folders and images are read with the same tool, and have no such part.
+            let listing = ["<content>", "<file>"].iter().find_map(|tag| text.split_once(tag))?.1;
+            Some(Action::Read { path, shown: lines(listing.strip_prefix('\n').unwrap_or(listing)) })
+        }
+        Action::Change(mut changes) => {
+            if let [change] = &mut changes[..] {
+                let filediff = metadata.object("filediff");
+                if let (Some(before), Some(after)) = (filediff.string("before"), filediff.string("after"))
+                    && matches!(change.effect, Effect::Edit { .. })
+                {
+                    (change.before, change.effect) = (Before::Content(before), Effect::Write(after));
+                } else if let Some(exists) = metadata.get("exists") {
+                    change.before = if exists { Before::Present } else { Before::Absent };
+                } else if matches!(change.effect, Effect::Edit { .. }) {
+                    change.before = Before::Present;
+                    hint(change, patch::parse_unified(&metadata.string("diff").unwrap_or_default()));
+                }
+            }
+            Some(Action::Change(changes))
+        }
+        // A command that exits with an error is no failure here. A failure is a call that was blocked or aborted.
+        Action::Command { .. } if response.failed => None,
+        Action::Command { command } => {
+            let (text, truncated) = (response.text().unwrap_or_default(), metadata.flag("truncated"));
+            // The text may end with what plugins added. The metadata's copy does not, but is cut sooner.
+            let own = metadata.string("output").filter(|own| text.starts_with(own.as_str()));
+            let output = own.as_deref().unwrap_or(&text);
+            let was_killed = metadata.0.iter().any(|(key, _)| key == "exit");
+            let exit_code = metadata.number("exit").or(was_killed.then_some(SOME_FAILURE));
+            Some(ran(command, if output == "(no output)" { "" } else { output }, exit_code, truncated))
+        }
+        _ => None,
+    }
+}
+
+/// The lines in a listing whose rows read `7: text`, or in older versions `00007| text`.
+fn lines(listing: &str) -> Option<Excerpt> {
+    let (start, lines) = shown::unnumber(listing, |row| {
+        let (number, text) = row.split_once([':', '|'])?;
+        Some((number, text.strip_prefix(' ').unwrap_or(text)))
+    })?;
+    let note = listing.split('\n').skip(lines.len()).find(|line| !line.is_empty()).unwrap_or_default();
+    let reaches_end = note.starts_with("(End of file") || note.starts_with("</");
+    let mut text = lines.join("\n");
+    // Newer listings do not show whether the file ends with a newline, as most do. Older ones show an empty row.
+    if reaches_end && !listing.starts_with('0') {
+        text.push('\n');
+    }
+    let is_shortened = |line: &str| line.len() > 2000 && (line.ends_with("...") || line.ends_with(" chars)"));
+    shown::before_shortened(shown::excerpt(start, text, reaches_end), is_shortened)
+}

@@ -1,0 +1,4 @@
+//! Pi.
+
+pub(crate) mod tools;
+pub(crate) mod transcript;

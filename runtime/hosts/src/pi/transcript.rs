@@ -1,0 +1,110 @@
+//! Pi's saved sessions. Their entries form a tree, and every branch did run, so they are read in the file's order.
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use crate::json::{self, Fields, Flag, List, Object, Parts, Text};
+use crate::transcript::{Calls, Decoder, Format, Log, fingerprint};
+use crate::{Host, Response};
+
+const HOST: Host = Host::Pi;
+
+pub(crate) const FORMAT: Format =
+    Format { host: HOST.name(), recognises, decoder: || Box::new(Transcript { calls: Calls::new(HOST) }) };
+
+const BOOKKEEPING: &str =
+    "branch_summary compaction custom custom_message label model_change session_info thinking_level_change";
+/// The roles of messages that are neither the user's words nor the agent's doing.
+const OTHER_ROLES: &str = "system custom hookMessage bashExecution branchSummary compactionSummary";
+
+fn recognises(record: &Fields) -> bool {
+    match record.string("type").as_deref() {
+        Some("session") => record.has("id") && record.has("cwd"),
+        Some("message") => record.object("message").has("role"),
+        _ => false,
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct Entry<'a> {
+    r#type: Text<'a>,
+    id: Text<'a>,
+    timestamp: Text<'a>,
+    cwd: Text<'a>,
+    message: Object<Message<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct Message<'a> {
+    role: Text<'a>,
+    model: Text<'a>,
+    content: Option<&'a RawValue>,
+    tool_call_id: Text<'a>,
+    details: Option<&'a RawValue>,
+    is_error: Flag,
+    stop_reason: Text<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct Block<'a> {
+    r#type: Text<'a>,
+    id: Text<'a>,
+    name: Text<'a>,
+    arguments: Option<&'a RawValue>,
+}
+
+struct Transcript {
+    calls: Calls,
+}
+
+impl Decoder for Transcript {
+    fn record(&mut self, json: &str, log: &mut Log) -> serde_json::Result<()> {
+        let entry: Entry = serde_json::from_str(json)?;
+        log.set_time(entry.timestamp.get());
+        match (entry.r#type.as_str(), &entry.message.0) {
+            ("session", _) => {
+                log.set_thread(entry.id.get(), None);
+                log.set_folder(entry.cwd.get());
+            }
+            ("message", Some(message)) => self.message(&entry, message, log),
+            (kind, _) if BOOKKEEPING.split(' ').any(|known| known == kind) => {}
+            (kind, _) => log.unknown_record(kind),
+        }
+        Ok(())
+    }
+}
+
+impl Transcript {
+    fn message(&mut self, entry: &Entry, message: &Message, log: &mut Log) {
+        // An entry's id is short, and old entries have none. A fork copies both the id and the time.
+        let scope = format!("{}:{}", entry.timestamp.get().unwrap_or(log.session()), entry.id.as_str());
+        let content = message.content.unwrap_or(RawValue::NULL);
+        match message.role.as_str() {
+            "user" => {
+                let parts: Parts = json::nested(content).unwrap_or_default();
+                if let Some(prompt) = HOST.prompt_in(parts.texts()) {
+                    log.push(&format!("{scope}:{}", fingerprint(&parts.texts().collect::<String>())), prompt);
+                }
+            }
+            // The calls in a reply that broke off are never run.
+            "assistant" if matches!(message.stop_reason.as_str(), "aborted" | "error") => {}
+            "assistant" => {
+                log.set_model(message.model.get());
+                let blocks: List<Block> = json::nested(content).unwrap_or_default();
+                for call in blocks.0.iter().filter(|block| block.r#type.as_str() == "toolCall") {
+                    let id = call.id.as_str();
+                    self.calls.begin(log, id, &format!("{scope}:{id}"), call.name.as_str(), call.arguments);
+                }
+            }
+            "toolResult" => {
+                let (content, details, failed) = (message.content, message.details, message.is_error.is_set());
+                self.calls.end(log, message.tool_call_id.as_str(), &Response { content, details, failed });
+            }
+            role if OTHER_ROLES.split(' ').any(|known| known == role) => {}
+            role => log.unknown_record(&format!("message/{role}")),
+        }
+    }
+}

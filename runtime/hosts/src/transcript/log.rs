@@ -1,0 +1,236 @@
+//! Where a decoder writes what it finds.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use backseat_model::{Action, Origin, Step, Thread, path};
+use jiff::Timestamp;
+
+use super::{Report, Source};
+
+/// How many steps may wait for a record that names the session's folder.
+const MAX_HELD_STEPS: usize = 256;
+/// How many names of unknown types a transcript may report, and how long each may be.
+const MAX_UNKNOWN: usize = 100;
+
+/// What a transcript's first records say about it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Head {
+    pub thread: Option<Arc<Thread>>,
+    pub folder: Option<Arc<str>>,
+    pub time: Option<Timestamp>,
+}
+
+/// The steps of one transcript, and the circumstances that the next step will be stamped with.
+#[derive(Debug, Default)]
+pub(crate) struct Log {
+    /// The file being read, if it is one.
+    pub file: Option<PathBuf>,
+    /// The place of the current record.
+    pub record: u64,
+    pub head: Head,
+    pub report: Report,
+    thread: Arc<Thread>,
+    folder: Option<Arc<str>>,
+    /// The host's spelling of `folder`, which most records repeat.
+    spelling: String,
+    model: Option<Arc<str>>,
+    time: String,
+    steps: VecDeque<Step>,
+}
+
+/// A step's circumstances, kept from a call until its result arrives.
+#[derive(Clone, Debug)]
+pub(crate) struct Stamp {
+    /// Absolute, or relative to a session folder that is not known yet.
+    folder: Arc<str>,
+    origin: Origin,
+}
+
+impl Log {
+    pub(super) fn new(source: &Source) -> Self {
+        let name = source.to_string();
+        let file = if let Source::File(file) = source { Some(file.clone()) } else { None };
+        let stem = Path::new(&name).file_prefix().unwrap_or_default().to_string_lossy().into_owned();
+        let thread = Thread { session: stem, transcript: Some(name.clone()), ..Thread::default() };
+        let report = Report { transcript: name, ..Report::default() };
+        Self { file, thread: Arc::new(thread), report, ..Self::default() }
+    }
+
+    pub(super) fn set_host(&mut self, host: &'static str) {
+        Arc::make_mut(&mut self.thread).host = host;
+        self.report.host = host;
+    }
+
+    /// The session's id, which is the file's name until a record gives one.
+    pub fn session(&self) -> &str {
+        &self.thread.session
+    }
+
+    /// Says who is acting. With no `session`, the current one goes on.
+    pub fn set_thread(&mut self, session: Option<&str>, subagent: Option<&str>) {
+        if session.is_some_and(|id| id != self.thread.session) || subagent != self.thread.subagent.as_deref() {
+            let thread = Arc::make_mut(&mut self.thread);
+            thread.subagent = subagent.map(str::to_owned);
+            if let Some(session) = session {
+                session.clone_into(&mut thread.session);
+            }
+        }
+        self.head.thread.get_or_insert_with(|| self.thread.clone());
+    }
+
+    pub fn set_folder(&mut self, folder: Option<&str>) {
+        let Some(folder) = folder.filter(|folder| !folder.is_empty() && *folder != self.spelling) else { return };
+        folder.clone_into(&mut self.spelling);
+        let folder: Arc<str> = path::absolute("/", folder).into();
+        if self.folder.replace(folder.clone()).is_none() {
+            for step in &mut self.steps {
+                step.cwd = path::absolute(&folder, &step.cwd).into();
+            }
+            self.head.folder = Some(folder);
+        }
+    }
+
+    pub fn has_folder(&self) -> bool {
+        self.folder.is_some()
+    }
+
+    pub fn set_model(&mut self, model: Option<&str>) {
+        let Some(model) = model.filter(|model| !model.is_empty() && Some(*model) != self.model.as_deref()) else {
+            return;
+        };
+        self.model = Some(model.into());
+        self.report.add_model(model);
+    }
+
+    pub fn set_time(&mut self, time: Option<&str>) {
+        if let Some(time) = time {
+            time.clone_into(&mut self.time);
+            self.head.time = self.head.time.or_else(|| time.parse().ok());
+        }
+    }
+
+    /// Sets the time from milliseconds since 1970.
+    pub fn set_millis(&mut self, millis: Option<i64>) {
+        let time = millis.and_then(|millis| Timestamp::from_millisecond(millis).ok());
+        self.set_time(time.map(|time| format!("{time:.3}")).as_deref());
+    }
+
+    /// Logs a step of the current record. Every copy of the record must give the same `key`.
+    pub fn push(&mut self, key: &str, action: Action) {
+        self.push_stamped(self.stamp(key, None), action);
+    }
+
+    /// The current circumstances, for a call that may have chosen its own folder.
+    pub fn stamp(&self, key: &str, chosen: Option<&str>) -> Stamp {
+        let current = self.folder.clone().unwrap_or_else(|| ".".into());
+        let origin = Origin {
+            thread: self.thread.clone(),
+            model: self.model.clone(),
+            time: (!self.time.is_empty()).then(|| self.time.as_str().into()),
+            record: Some(self.record),
+            key: key.into(),
+        };
+        Stamp { folder: chosen.map(|chosen| path::absolute(&current, chosen).into()).unwrap_or(current), origin }
+    }
+
+    /// Logs what came of the call that was stamped. Output belongs to the current record, all else to the call's.
+    pub fn push_stamped(&mut self, Stamp { mut folder, mut origin }: Stamp, action: Action) {
+        if matches!(action, Action::Ran { .. }) {
+            origin.key = format!("{}:ran", origin.key).into();
+            origin.record = Some(self.record);
+            origin.time = (!self.time.is_empty()).then(|| self.time.as_str().into());
+        }
+        if let Some(session) = self.folder.as_deref().filter(|_| !path::is_absolute(&folder)) {
+            folder = path::absolute(session, &folder).into();
+        }
+        self.steps.push_back(Step { action, cwd: folder, origin });
+    }
+
+    pub fn unknown_record(&mut self, kind: &str) {
+        count(&mut self.report.unknown_records, if kind.is_empty() { "(no type)" } else { kind });
+    }
+
+    pub fn unknown_tool(&mut self, name: &str) {
+        count(&mut self.report.unknown_tools, name);
+    }
+
+    /// Warns about this transcript.
+    pub fn warn(&mut self, message: &str) {
+        self.report.warnings.push(format!("{}: {message}", self.report.transcript));
+    }
+
+    /// The oldest step. Until the transcript has `ended`, steps wait for the session's folder to be named.
+    pub(super) fn pop(&mut self, ended: bool) -> Option<Step> {
+        if self.folder.is_none() && !self.steps.is_empty() {
+            if !ended && self.steps.len() < MAX_HELD_STEPS {
+                return None;
+            }
+            self.set_folder(Some(&self.common_folder()));
+            self.head.folder = None;
+        }
+        self.steps.pop_front()
+    }
+
+    /// The deepest folder that holds every file that the held steps name in full: the best guess at the session's.
+    fn common_folder(&self) -> String {
+        let files = self.steps.iter().flat_map(|step| named_files(&step.action));
+        let files: Vec<String> =
+            files.map(|file| path::absolute(".", file)).filter(|file| path::is_absolute(file)).collect();
+        let holds_all = |folder: &&str| files.iter().all(|file| path::inside(folder, file).is_some());
+        files.first().and_then(|first| path::ancestors(first).find(holds_all)).unwrap_or("/").to_owned()
+    }
+
+    pub(super) fn into_report(self) -> Report {
+        Report {
+            id: self.thread.session.clone(),
+            folder: self.head.folder.as_deref().map(str::to_owned),
+            time: self.head.time.map(|time| format!("{time:.3}")),
+            ..self.report
+        }
+    }
+}
+
+impl Report {
+    fn add_model(&mut self, model: &str) {
+        if self.models.len() < MAX_UNKNOWN && !self.models.iter().any(|known| known == model) {
+            self.models.push(model.to_owned());
+        }
+    }
+
+    /// Adds what a subagent's transcript showed.
+    pub(super) fn absorb(&mut self, other: Self) {
+        for model in &other.models {
+            self.add_model(model);
+        }
+        for (ours, theirs) in
+            [(&mut self.unknown_records, other.unknown_records), (&mut self.unknown_tools, other.unknown_tools)]
+        {
+            for (name, times) in theirs {
+                *ours.entry(name).or_default() += times;
+            }
+        }
+        self.warnings.extend(other.warnings);
+        self.errors.extend(other.errors);
+    }
+}
+
+fn named_files(action: &Action) -> Vec<&str> {
+    match action {
+        Action::Read { path, .. } => vec![path],
+        Action::Change(changes) => changes.iter().map(|change| change.path.as_str()).collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn count(counts: &mut BTreeMap<String, u64>, name: &str) {
+    let name = &name[..name.floor_char_boundary(MAX_UNKNOWN)];
+    let name = if counts.len() < MAX_UNKNOWN || counts.contains_key(name) { name } else { "(others)" };
+    *counts.entry(name.to_owned()).or_default() += 1;
+}
+
+/// Stands for a text in the key of a step whose record has no id.
+pub(crate) fn fingerprint(text: &str) -> String {
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(text.as_bytes()))
+}
