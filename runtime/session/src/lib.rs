@@ -1,1 +1,5 @@
 //! Internal to Backseat: from an agent's actions to events, and from findings to advice.
+
+pub mod change;
+pub mod fate;
+pub mod project;

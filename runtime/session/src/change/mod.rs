@@ -1,0 +1,39 @@
+//! Applies a change to a file's text as the hosts' tools do.
+//!
+//! Line endings and a byte order mark never keep a change from fitting, and the file keeps its own.
+
+mod hunks;
+mod replace;
+
+use backseat_model::Effect;
+
+pub(crate) use hunks::{bare, new_side, old_side, patch};
+pub(crate) use replace::replace;
+
+/// Why a change cannot be applied to a text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Mismatch {
+    /// What it replaces is not there.
+    #[error("the text to change is not in the file")]
+    NotFound,
+    /// The host did not record what it does.
+    #[error("the change is not on record")]
+    Unrecorded,
+}
+
+/// What a file holds after `effect`, given what it held `before`. On either side, `None` is no file.
+pub fn apply(before: Option<&str>, effect: &Effect) -> Result<Option<String>, Mismatch> {
+    let before = before.unwrap_or_default();
+    match effect {
+        Effect::Write(text) => Ok(Some(text.clone())),
+        Effect::Edit { replacements, hints } if replacements.is_empty() => patch(before, hints).map(Some),
+        Effect::Edit { replacements, .. } => {
+            replacements.iter().try_fold(before.to_owned(), |text, each| replace(&text, each)).map(Some)
+        }
+        Effect::Patch(hunks) => patch(before, hunks).map(Some),
+        Effect::Delete => Ok(None),
+        Effect::Unknown => Err(Mismatch::Unrecorded),
+    }
+}
+
+const BOM: &str = "\u{feff}";

@@ -1,0 +1,74 @@
+//! Search and replace.
+
+use std::borrow::Cow;
+
+use backseat_model::Replacement;
+use memchr::memmem;
+
+use super::{BOM, Mismatch};
+
+/// `text` with the first occurrence replaced, or every one. An empty search text fills an empty file.
+pub(crate) fn replace(text: &str, replacement: &Replacement) -> Result<String, Mismatch> {
+    let Replacement { old, new, all } = replacement;
+    if old.is_empty() {
+        return if text.trim_start_matches(BOM).trim().is_empty() { Ok(new.clone()) } else { Err(Mismatch::NotFound) };
+    }
+    let (plain, old, plain_new) = (with_lf(text), with_lf(old), with_lf(new));
+    // Where each `\n` that lost its `\r` stands in `plain`, to find the way back into `text`.
+    let shortened: Vec<usize> = memmem::find_iter(text.as_bytes(), "\r\n").enumerate().map(|(n, at)| at - n).collect();
+    let in_text = |at: usize| at + shortened.partition_point(|&newline| newline < at);
+    let new = match shortened.len() {
+        0 if old.len() == replacement.old.len() => Cow::Borrowed(new.as_str()),
+        crlf if crlf * 2 > memchr::memchr_iter(b'\n', text.as_bytes()).count() => {
+            plain_new.replace('\n', "\r\n").into()
+        }
+        _ => plain_new,
+    };
+
+    let mut result = String::with_capacity(text.len() + new.len());
+    let mut done = 0;
+    for at in memmem::find_iter(plain.as_bytes(), old.as_bytes()).take(if *all { usize::MAX } else { 1 }) {
+        result.push_str(&text[done..in_text(at)]);
+        result.push_str(&new);
+        done = in_text(at + old.len());
+    }
+    if done == 0 {
+        return Err(Mismatch::NotFound);
+    }
+    result.push_str(&text[done..]);
+    Ok(result)
+}
+
+fn with_lf(text: &str) -> Cow<'_, str> {
+    if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text.into() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn replaced(text: &str, old: &str, new: &str, all: bool) -> Result<String, Mismatch> {
+        replace(text, &Replacement { old: old.into(), new: new.into(), all })
+    }
+
+    #[test]
+    fn replaces_one_or_all() {
+        assert_eq!(replaced("é a a", "a", "$&", false).unwrap(), "é $& a");
+        assert_eq!(replaced("é a a", "a", "aa", true).unwrap(), "é aa aa");
+        assert_eq!(replaced("a", "b", "c", true), Err(Mismatch::NotFound));
+    }
+
+    #[test]
+    fn the_file_keeps_its_line_endings_and_mark() {
+        assert_eq!(replaced("\u{feff}a\r\nb\r\nc\r\n", "a\nb", "x\ny", false).unwrap(), "\u{feff}x\r\ny\r\nc\r\n");
+        assert_eq!(replaced("a\r\nb\r\nc\r\n", "\nb\n", "\n", false).unwrap(), "a\r\nc\r\n");
+        assert_eq!(replaced("a\nb\n", "a\r\nb", "x\r\ny", false).unwrap(), "x\ny\n");
+        assert_eq!(replaced("a\r\nb\nc\nd\n", "b\nc", "x\ny", false).unwrap(), "a\r\nx\ny\nd\n");
+    }
+
+    #[test]
+    fn an_empty_search_text_only_fills_an_empty_file() {
+        assert_eq!(replaced("", "", "new", false).unwrap(), "new");
+        assert_eq!(replaced("old", "", "new", false), Err(Mismatch::NotFound));
+    }
+}
