@@ -3,3 +3,4 @@
 pub mod change;
 pub mod fate;
 pub mod project;
+pub mod shell;
