@@ -11,6 +11,9 @@ pub struct Call {
     pub thread: Thread,
     /// The absolute folder that relative paths start from, with forward slashes.
     pub cwd: String,
+    /// Tells this call from earlier ones of the same event, if the host gives a way to. A hook that is installed both
+    /// for the user and for the project gets each occurrence twice.
+    pub occurrence: Option<String>,
     /// What an answer to this call can hold.
     pub accepts: Accepts,
     /// The host's name for the event, which its reply must repeat.
