@@ -24,6 +24,7 @@ mod env;
 mod gemini;
 pub mod hook;
 mod host;
+pub mod install;
 pub mod json;
 mod opencode;
 mod pi;

@@ -1,0 +1,271 @@
+//! Our handlers in a host's JSON settings. The file is edited as a syntax tree, so all else stays byte for byte.
+
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
+use jsonc_parser::{ParseOptions, json};
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+use super::events::{self, Event};
+use super::{Problem, command};
+use crate::Host;
+
+const BOM: &str = "\u{feff}";
+
+/// Settings of the shape `{"hooks": {EVENT: [{"matcher", "hooks": [{"type", "command", "timeout"}]}]}}`.
+pub(super) struct Settings {
+    host: Host,
+    bom: &'static str,
+    root: CstRootNode,
+}
+
+/// One handler of ours.
+pub(super) struct Handler {
+    pub event: String,
+    /// The place of its group in the event, and its own in the group.
+    pub index: (usize, usize),
+    pub matcher: Option<String>,
+    pub program: String,
+    node: CstObject,
+}
+
+impl Handler {
+    pub fn field(&self, name: &str) -> Option<Value> {
+        field(&self.node, name)
+    }
+
+    /// Removes it, then each thing around it that is left empty, short of the file's own object.
+    fn remove(self) {
+        let mut node = CstNode::from(self.node);
+        loop {
+            let Some(parent) = node.parent() else { return };
+            node.remove();
+            let owner = parent.parent();
+            if !parent.children_exclude_trivia_and_tokens().is_empty()
+                || parent.children().iter().any(CstNode::is_comment)
+            {
+                return;
+            }
+            let Some(property) = owner.and_then(|owner| owner.as_object_prop()) else { return };
+            // A group goes with its last handler, whatever else it holds.
+            let is_group = parent.is_array() && property.ancestors().nth(1).is_some_and(|groups| groups.is_array());
+            node = match property.parent() {
+                Some(group) if is_group => group.into(),
+                _ => property.into(),
+            };
+        }
+    }
+}
+
+impl Settings {
+    /// Accepts what the host does: JSON, with comments for Gemini CLI. A blank file is an empty object.
+    pub fn parse(host: Host, text: &str) -> Result<Self, Problem> {
+        let (bom, text) = text.strip_prefix(BOM).map_or(("", text), |text| (BOM, text));
+        let options = ParseOptions {
+            allow_comments: true,
+            allow_loose_object_property_names: false,
+            allow_trailing_commas: false,
+            allow_missing_commas: false,
+            allow_single_quoted_strings: false,
+            allow_hexadecimal_numbers: false,
+            allow_unary_plus_numbers: false,
+            allow_bare_decimal_point_numbers: false,
+            allow_non_finite_numbers: false,
+            allow_extended_string_escapes: false,
+        };
+        let root = CstRootNode::parse(text, &options).map_err(|error| Problem::Syntax(error.to_string()))?;
+        // A syntax tree always takes comments.
+        if host != Host::Gemini && !text.trim().is_empty() {
+            serde_json::from_str::<IgnoredAny>(text).map_err(|error| Problem::Syntax(error.to_string()))?;
+        }
+        Ok(Self { host, bom, root })
+    }
+
+    pub fn text(&self) -> String {
+        format!("{}{}", self.bom, self.root)
+    }
+
+    pub fn value(&self) -> Value {
+        self.root.to_serde_value().unwrap_or_default()
+    }
+
+    /// Whether the file says nothing, not even in a comment.
+    pub fn is_empty(&self) -> bool {
+        self.root.to_string().chars().all(|c| c.is_whitespace() || c == '{' || c == '}')
+    }
+
+    /// Our handlers, in the file's order.
+    pub fn ours(&self) -> Vec<Handler> {
+        let hooks = self.root.object_value().and_then(|root| root.object_value("hooks"));
+        let mut found = Vec::new();
+        for event in hooks.iter().flat_map(CstObject::properties) {
+            for (group_at, group) in objects(event.array_value()) {
+                for (at, node) in objects(group.array_value("hooks")) {
+                    let Some(program) = text(&node, "command").and_then(|text| command::program(self.host, &text))
+                    else {
+                        continue;
+                    };
+                    let (event, matcher) = (event.decoded_name().unwrap_or_default(), text(&group, "matcher"));
+                    found.push(Handler { event, index: (group_at, at), matcher, program, node });
+                }
+            }
+        }
+        found
+    }
+
+    /// Leaves one handler of ours for each event. Those that are there keep their place, which Codex's trust goes by,
+    /// and a timeout that the user has set.
+    pub fn install(&self, program: &str) -> Result<(), Problem> {
+        let shape = |problem: &str| Problem::Shape(problem.to_owned());
+        let root = self.root.object_value_or_create().ok_or_else(|| shape("the settings are not an object"))?;
+        only_once(&root, "hooks")?;
+        let hooks = root.object_value_or_create("hooks").ok_or_else(|| shape("\"hooks\" is not an object"))?;
+        let (command, mut stale) = (command::shell_command(self.host, program), self.ours());
+        for event in events::of(self.host) {
+            only_once(&hooks, event.name)?;
+            let fits = |handler: &Handler| handler.event == event.name && handler.matcher.as_deref() == event.matcher;
+            if let Some(handler) = stale.iter().position(fits).map(|at| stale.remove(at)) {
+                let is_outdated = text(&handler.node, "command").as_ref() != Some(&command);
+                if let Some(property) = handler.node.get("command").filter(|_| is_outdated) {
+                    property.set_value(command.as_str().into());
+                }
+            } else {
+                let groups = hooks.array_value_or_create(event.name);
+                groups
+                    .ok_or_else(|| shape(&format!("\"hooks.{}\" is not a list", event.name)))?
+                    .append(group(event, &command));
+            }
+        }
+        stale.into_iter().for_each(Handler::remove);
+        Ok(())
+    }
+
+    /// Removes our handlers, and says whether there were any.
+    pub fn uninstall(&self) -> bool {
+        self.ours().into_iter().map(Handler::remove).count() > 0
+    }
+}
+
+/// A host reads the last of two equal keys, and we would write into the first.
+fn only_once(object: &CstObject, name: &str) -> Result<(), Problem> {
+    let count = object.properties().iter().filter(|each| each.decoded_name().as_deref() == Some(name)).count();
+    if count > 1 { Err(Problem::Shape(format!("\"{name}\" is given {count} times"))) } else { Ok(()) }
+}
+
+fn group(event: &Event, command: &str) -> CstInputValue {
+    let handler = json!({ "type": "command", "command": command, "timeout": (event.timeout) });
+    let matcher = event.matcher.map(|matcher| ("matcher".to_owned(), matcher.into()));
+    CstInputValue::Object(
+        matcher.into_iter().chain([("hooks".to_owned(), CstInputValue::Array(vec![handler]))]).collect(),
+    )
+}
+
+fn objects(list: Option<CstArray>) -> impl Iterator<Item = (usize, CstObject)> {
+    let elements = list.map(|list| list.elements()).unwrap_or_default();
+    elements.into_iter().enumerate().filter_map(|(at, element)| Some((at, element.as_object()?)))
+}
+
+fn field(object: &CstObject, name: &str) -> Option<Value> {
+    object.get(name)?.to_serde_value()
+}
+
+fn text(object: &CstObject, name: &str) -> Option<String> {
+    field(object, name)?.as_str().map(str::to_owned)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use serde_json::json;
+
+    use super::*;
+
+    fn install(host: Host, text: &str, program: &str) -> Result<String, Problem> {
+        let settings = Settings::parse(host, text)?;
+        settings.install(program)?;
+        Ok(settings.text())
+    }
+
+    fn uninstall(host: Host, text: &str) -> String {
+        let settings = Settings::parse(host, text).unwrap();
+        settings.uninstall();
+        settings.text()
+    }
+
+    fn pretty(value: &Value, indent: &str, newline: &str) -> String {
+        serde_json::to_string_pretty(value).unwrap().replace("  ", indent).replace('\n', newline)
+    }
+
+    #[test]
+    fn comments_and_spellings_stay() {
+        let text = "// mine\n{\n  \"n\": 1.50, // why\n  /* more */\n  \"s\": \"\\u00e9\\/\"\n}\n";
+        assert_eq!(uninstall(Host::Gemini, &install(Host::Gemini, text, "backseat").unwrap()), text);
+    }
+
+    #[test]
+    fn another_program_takes_the_place_of_the_old_one() {
+        let old = install(Host::Codex, "", "/old place/backseat").unwrap();
+        assert_eq!(install(Host::Codex, &old, "backseat").unwrap(), install(Host::Codex, "", "backseat").unwrap());
+    }
+
+    #[test]
+    fn a_neighbour_in_our_group_stays() {
+        let group = |commands: &[&str]| {
+            let handlers: Vec<_> = commands.iter().map(|command| json!({ "command": command })).collect();
+            pretty(&json!({ "hooks": { "PreToolUse": [{ "matcher": "Bash", "hooks": handlers }] } }), "  ", "\n")
+        };
+        let installed = install(Host::Claude, &group(&["backseat hook claude", "theirs"]), "backseat").unwrap();
+        assert_eq!(Settings::parse(Host::Claude, &installed).unwrap().ours().len(), events::of(Host::Claude).len());
+        assert_eq!(uninstall(Host::Claude, &installed), group(&["theirs"]));
+    }
+
+    #[test]
+    fn what_has_no_place_for_a_hook_is_refused() {
+        let deep = "[".repeat(100_000);
+        let twice = r#"{"hooks":{},"hooks":{}}"#;
+        for text in ["[]", "{", "{} // x", r#"{"a":1,}"#, r#"{"hooks":[]}"#, r#"{"hooks":{"Stop":{}}}"#, twice, &deep] {
+            assert!(install(Host::Claude, text, "backseat").is_err(), "{text}");
+        }
+    }
+
+    fn settings() -> impl Strategy<Value = Value> {
+        let events = prop::sample::subsequence(vec!["Stop", "Notification", "PreToolUse", "SessionEnd"], 0..=4);
+        (events, any::<bool>()).prop_map(|(events, is_last)| {
+            let mut settings = json!({ "model": "é", "permissions": { "allow": ["Bash(ls)"] } });
+            for event in events {
+                settings["hooks"][event] = json!([{ "hooks": [{ "type": "command", "command": "theirs" }] }]);
+            }
+            if !is_last {
+                settings["env"] = json!({});
+            }
+            settings
+        })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 48, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Default::default()
+        })]
+
+        #[test]
+        fn installing_keeps_the_style_and_can_be_undone(
+            value in settings(),
+            indent in "\t|  |    ",
+            newline in "\n|\r\n",
+            bom in "\u{feff}?",
+            ends in any::<bool>(),
+        ) {
+            let save = |value: &Value| format!("{bom}{}{}", pretty(value, &indent, &newline), if ends { &newline } else { "" });
+            let installed = install(Host::Claude, &save(&value), "backseat").unwrap();
+            prop_assert_eq!(&installed, &save(&Settings::parse(Host::Claude, &installed).unwrap().value()));
+            prop_assert_eq!(&install(Host::Claude, &installed, "backseat").unwrap(), &installed);
+            prop_assert_eq!(uninstall(Host::Claude, &installed), save(&value));
+        }
+
+        #[test]
+        fn a_file_on_one_line_keeps_its_meaning(value in settings()) {
+            let undone = uninstall(Host::Codex, &install(Host::Codex, &value.to_string(), "backseat").unwrap());
+            prop_assert_eq!(serde_json::from_str::<Value>(&undone).unwrap().to_string(), value.to_string());
+        }
+    }
+}
