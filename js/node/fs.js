@@ -1,0 +1,102 @@
+// `node:fs`, read-only. Rust resolves the paths and keeps the budgets.
+
+/** @import { Response } from "../types.js" */
+import { host } from "../runtime.js";
+import { asText } from "../sdk/core.js";
+
+/** @type {Record<string, string>} */
+const REASONS = {
+  EFBIG: "this run has read too much",
+  EISDIR: "illegal operation on a directory",
+  EMFILE: "this run has made too many file system calls",
+  ENOENT: "no such file or directory",
+  ENOTDIR: "not a directory",
+  EROFS: "read-only file system",
+};
+
+/**
+ * @param {string} code
+ * @param {string} call
+ * @param {unknown} path
+ */
+function failure(code, call, path) {
+  return Object.assign(new Error(`${code}: ${REASONS[code]}, ${call} '${String(path)}'`), { code });
+}
+
+/**
+ * @template T
+ * @param {"read" | "stat" | "list"} op
+ * @param {unknown} path
+ * @returns {Response<T>}
+ */
+function ask(op, path) {
+  return host.ops.ask({ op, path: asText(path) });
+}
+
+/** @param {boolean} isDir */
+function kind(isDir) {
+  return { isFile: () => !isDir, isDirectory: () => isDir, isSymbolicLink: () => false };
+}
+
+/** @param {unknown} path */
+export function readFileSync(path) {
+  /** @type {Response<string>} */
+  const { ok, error } = ask("read", path);
+  if (error !== undefined) throw failure(error, "open", path);
+  return ok;
+}
+
+/** @param {unknown} path */
+export function existsSync(path) {
+  return ask("stat", path).error === undefined;
+}
+
+/**
+ * @param {unknown} path
+ * @param {{ throwIfNoEntry?: boolean }} [options]
+ */
+export function statSync(path, options) {
+  /** @type {Response<{ is_dir: boolean, size: number }>} */
+  const { ok, error } = ask("stat", path);
+  if (error === undefined) return { size: ok.size, ...kind(ok.is_dir) };
+  if (options?.throwIfNoEntry === false) return undefined;
+  throw failure(error, "stat", path);
+}
+
+export const lstatSync = statSync;
+
+/**
+ * @param {unknown} path
+ * @param {{ withFileTypes?: boolean }} [options]
+ */
+export function readdirSync(path, options) {
+  /** @type {Response<{ name: string, is_dir: boolean }[]>} */
+  const { ok, error } = ask("list", path);
+  if (error !== undefined) throw failure(error, "scandir", path);
+  // By index, so that no function a detector could have replaced gets hold of Rust's answer.
+  const entries = [];
+  for (let at = 0; at < ok.length; at++) {
+    const { name, is_dir: isDir } = ok[at];
+    entries.push(options?.withFileTypes ? { name, ...kind(isDir) } : name);
+  }
+  return entries;
+}
+
+/** @param {string} call */
+function refuse(call) {
+  return (/** @type {unknown} */ path) => {
+    throw failure("EROFS", call, path);
+  };
+}
+
+export const writeFileSync = refuse("open");
+export const appendFileSync = refuse("open");
+export const mkdirSync = refuse("mkdir");
+export const rmSync = refuse("rm");
+export const unlinkSync = refuse("unlink");
+export const renameSync = refuse("rename");
+export const copyFileSync = refuse("copyfile");
+
+const reading = { readFileSync, existsSync, statSync, lstatSync, readdirSync };
+
+export default { ...reading, writeFileSync, appendFileSync, mkdirSync, rmSync, unlinkSync, renameSync, copyFileSync };

@@ -1,0 +1,140 @@
+// Runs a linked script: loads its modules afresh for each call, builds the event and collects the findings.
+// Every realm pays for each function here, so checking the findings is left to Rust.
+
+/** @import { Event, Exports, Host, Module, Ops } from "./types.js" */
+
+const { parse, stringify } = JSON;
+const MOST_FINDINGS = 20;
+
+export const host = /** @type {Host} */ ({});
+
+/**
+ * Prepares a realm, and returns the function that Rust calls for each run. Its answer is JSON, or nothing when a
+ * detector found nothing.
+ *
+ * @param {Ops} ops
+ * @param {Module[]} modules The first is this one.
+ * @param {Exports} self This module's exports.
+ * @param {number} lasting How many of the modules are ours, and load only once.
+ * @param {number[]} entries The modules to load for each run.
+ * @param {number} version The SDK version.
+ */
+export function start(ops, modules, self, lasting, entries, version) {
+  host.ops = ops;
+  const loaded = [{ exports: self }];
+
+  /** @param {number} id */
+  function load(id) {
+    let module = loaded[id];
+    if (module === undefined) {
+      const body = modules[id];
+      module = loaded[id] = { exports: {} };
+      body.call(module.exports, module.exports, load, module);
+    }
+    return module.exports;
+  }
+  // For live exports. A module may have a variable of its own called `Object`.
+  load.define = Object.defineProperty;
+
+  /**
+   * `runtime/detect/src/engine/arguments.rs` passes these. The arrays are this realm's own.
+   *
+   * @param {string} kind An event's kind, or `describe`, or `test`.
+   * @param {string} text
+   * @param {string | null} project
+   * @param {string[]} lines
+   * @param {string} path The file's path, or else the session's folder.
+   * @param {string} first The file's relative path, the command or the server.
+   * @param {string} second The file's name, or the tool.
+   * @param {string} ext
+   * @param {boolean} isNew
+   * @param {number[]} written
+   * @param {number[]} removed
+   * @param {string[]} removedTexts
+   */
+  return function run(kind, text, project, lines, path, first, second, ext, isNew, written, removed, removedTexts) {
+    try {
+      host.project = project;
+      host.texts = [text];
+      host.handlers = [];
+      host.loading = true;
+      for (let at = 0; at < entries.length; at++) load(entries[at]);
+      host.loading = false;
+      if (kind === "describe") return stringify({ handlers: host.handlers }, ["handlers", "kind", "globs"]);
+      if (kind === "test") return stringify({ tests: host.runTests?.(text) ?? [] }, wellFormed);
+
+      /** @type {Event} */
+      const event = { event: kind, text, lines, project };
+      if (ext !== undefined) {
+        event.file = { path, relativePath: first, name: second, ext, content: text, lines, isNew };
+        if (kind === "write") {
+          const list = [];
+          for (let at = 0; at < written.length; at++) list[at] = { line: written[at], text: lines[written[at] - 1] };
+          event.written = list;
+        }
+        if (kind !== "read" && version >= 4) {
+          event.removed = [];
+          for (let at = 0; at < removed.length; at++) {
+            event.removed[at] = { line: removed[at], text: removedTexts[at], removed: true };
+          }
+        }
+      } else {
+        event.cwd = path;
+        if (kind === "tool") {
+          event.server = first;
+          event.tool = second;
+          event.input = parse(text);
+        } else if (kind !== "prompt") event.command = first;
+      }
+      const findings = dispatch(kind, event);
+      return findings.length === 0 ? undefined : stringify({ findings }, wellFormed);
+    } catch (error) {
+      const stack = error instanceof Error ? `${error.stack}` : "";
+      return stringify({ thrown: { message: String(error), stack } }, wellFormed);
+    } finally {
+      // An idle realm must not keep a large file alive.
+      if (loaded.length > lasting) loaded.length = lasting;
+      host.texts = [];
+      host.handlers = [];
+    }
+  };
+}
+
+/**
+ * Calls the event's handlers. One item more than the limit is taken, so that Rust can tell.
+ *
+ * @param {string} kind
+ * @param {Event} event
+ */
+function dispatch(kind, event) {
+  /** @type {(object | null)[]} */
+  const findings = [];
+  const { handlers } = host;
+  for (let at = 0; at < handlers.length; at++) {
+    const handler = handlers[at];
+    if (handler.kind !== kind || (handler.globs.length > 0 && !host.ops.selects(handler.globs.join("\0")))) continue;
+    const result = /** @type {Iterable<Record<string, unknown>> | null | undefined} */ (handler.options.detect(event));
+    if (result === undefined || result === null) continue;
+    if (typeof result === "string" || typeof result[Symbol.iterator] !== "function") {
+      throw new TypeError("detect must yield findings or return a list of them, and cannot be async");
+    }
+    for (const item of result) {
+      if (typeof item === "object" && item !== null && !Array.isArray(item)) {
+        const { line, endLine, match, file, depth, removed } = item;
+        findings.push({ line, endLine, match, file, depth, removed });
+      } else findings.push(null);
+      if (findings.length > MOST_FINDINGS) return findings;
+    }
+  }
+  return findings;
+}
+
+/**
+ * A replacer for JSON that Rust reads: its strings cannot hold half a surrogate pair.
+ *
+ * @param {string} _key
+ * @param {unknown} value
+ */
+export function wellFormed(_key, value) {
+  return typeof value === "string" ? value.toWellFormed() : value;
+}

@@ -1,0 +1,101 @@
+// The SDK's functions. Each version's module picks its own from these.
+
+/** @import { Options } from "../types.js" */
+import { host } from "../runtime.js";
+
+/** How many texts Rust holds at a time, the event's included. */
+const SLOTS = 4;
+/** Up to this length, the engine rules a word out faster than Rust can be asked. */
+const SHORT = 256;
+let nextSlot = 0;
+
+/** @param {string} kind */
+function on(kind) {
+  return (/** @type {Options} */ options) => {
+    if (!host.loading) throw new Error(`a ${kind} handler must be registered while the module loads`);
+    if (typeof options?.detect !== "function") throw new TypeError(`a ${kind} handler needs a detect function`);
+    host.handlers.push({ kind, globs: options.globs ?? [], options });
+  };
+}
+
+export const onWrite = on("write");
+export const onRead = on("read");
+export const onDelete = on("delete");
+export const onPrompt = on("prompt");
+export const onCommand = on("command");
+export const onOutput = on("output");
+export const onTool = on("tool");
+
+/**
+ * The slot in which Rust holds a text, so that a loop over one text copies it only once.
+ *
+ * @param {string} text
+ */
+function slotOf(text) {
+  let slot = host.texts.indexOf(text);
+  if (slot === -1) {
+    slot = 1 + (nextSlot++ % (SLOTS - 1));
+    host.ops.hold(slot, text.toWellFormed());
+    host.texts[slot] = text;
+  }
+  return slot;
+}
+
+/**
+ * @param {string} text
+ * @param {string} word
+ * @param {number} [from]
+ */
+export function findWord(text, word, from = 0) {
+  if (text.length <= SHORT && !text.includes(word)) return -1;
+  return host.ops.findWord(slotOf(text), `${word}`.toWellFormed(), +from);
+}
+
+/**
+ * @param {string} text
+ * @param {number} offset
+ */
+export function lineAt(text, offset) {
+  return host.ops.lineAt(slotOf(text), +offset);
+}
+
+/** @param {unknown} value */
+export function asText(value) {
+  return String(value).toWellFormed();
+}
+
+/**
+ * @param {string} name
+ * @param {string} from
+ * @returns {string | null}
+ */
+export function findUp(name, from) {
+  const found = host.ops.ask({ op: "findUp", name: asText(name), from: asText(from) }).ok;
+  return typeof found === "string" ? found : null;
+}
+
+/**
+ * @param {{ text: string }} event
+ * @param {Iterable<string>} names
+ */
+export function mentioned(event, names) {
+  const match = host.ops.ask({ op: "mentioned", slot: slotOf(event.text), names: Array.from(names, asText) }).ok;
+  if (typeof match !== "string") return [];
+  return [match.includes("\n") ? { depth: "pointer" } : { match, depth: "pointer" }];
+}
+
+/**
+ * @param {string} path
+ * @param {string} pattern
+ */
+export function matchesGlob(path, pattern) {
+  return host.ops.ask({ op: "matchesGlob", path: asText(path), pattern: asText(pattern) }).ok === true;
+}
+
+/**
+ * @param {string} path
+ * @param {Iterable<string>} globs
+ */
+export function matchesGlobs(path, globs) {
+  return host.ops.ask({ op: "matchesGlobs", path: asText(path), globs: Array.from(globs, asText) }).ok === true;
+}

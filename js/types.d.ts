@@ -1,0 +1,93 @@
+// The shapes that cross between the isolate and Rust (`runtime/detect/src/ops`).
+
+/** A question for Rust. Texts are named by the slot that holds them. */
+export type Request =
+  | { op: "mentioned"; slot: number; names: string[] }
+  | { op: "matchesGlob"; path: string; pattern: string }
+  | { op: "matchesGlobs"; path: string; globs: string[] }
+  | { op: "findUp"; name: string; from: string }
+  | { op: "read" | "stat" | "list"; path: string }
+  | { op: "log"; text: string }
+  | { op: "detect"; call: string };
+
+/** The value asked for, or an error code such as `ENOENT`. */
+export type Response<T> = { ok: T; error?: undefined } | { ok?: undefined; error: string };
+
+/**
+ * The native ops. All realms share these functions and what they return comes from another realm, so neither may
+ * ever reach a detector.
+ */
+export interface Ops {
+  hold(slot: number, text: string): void;
+  findWord(slot: number, word: string, from: number): number;
+  lineAt(slot: number, offset: number): number;
+  /** Whether the globs, joined by NUL, select the event's file. */
+  selects(globs: string): boolean;
+  ask<T>(request: Request): Response<T>;
+}
+
+export interface Line {
+  line: number;
+  text: string;
+  removed?: true;
+}
+
+export interface File {
+  path: string;
+  relativePath: string;
+  name: string;
+  ext: string;
+  content: string;
+  lines: string[];
+  isNew: boolean;
+}
+
+export interface Event {
+  event: string;
+  text: string;
+  lines: string[];
+  project: string | null;
+  cwd?: string;
+  file?: File;
+  written?: Line[];
+  removed?: Line[];
+  command?: string;
+  server?: string;
+  tool?: string;
+  input?: unknown;
+}
+
+export interface Options {
+  globs?: string[] | null;
+  detect(event: Event): unknown;
+}
+
+export type Exports = Record<string, unknown>;
+
+/** A linked module. An ES module fills `exports`; a CommonJS one may replace `module.exports`. */
+export type Module = (exports: Exports, load: (id: number) => Exports, module: { exports: Exports }) => void;
+
+export interface Failure {
+  message: string;
+  stack: string;
+  expected?: string;
+  actual?: string;
+}
+
+export interface TestResult {
+  name: string;
+  failure?: Failure;
+}
+
+/** What the modules in `js/` share during a run. */
+export interface Host {
+  ops: Ops;
+  /** The handlers registered so far. */
+  handlers: { kind: string; globs: string[]; options: Options }[];
+  /** Whether the top level is still running. */
+  loading: boolean;
+  project: string | null;
+  /** The texts that Rust holds, by slot. The first is the event's. */
+  texts: string[];
+  runTests?: (filter: string) => TestResult[];
+}

@@ -1,0 +1,120 @@
+//! Writes a graph of modules as one script, each module a function. `start` in `js/runtime.js` loads them.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use serde_json::Value;
+
+use super::graph::{Graph, Node};
+use super::module::Need;
+use super::rewrite::member;
+use super::{Linked, builtin};
+use crate::script::Mapping;
+
+struct Emitter<'a> {
+    graph: &'a Graph,
+    /// Each node's number in the script. Ours come first, so that the runtime can keep them loaded.
+    ids: Vec<usize>,
+    /// Whether exports must be getters. Otherwise they are copied once their module has run, which is faster.
+    is_live: bool,
+}
+
+pub(super) fn script(graph: &Graph, version: u8) -> Result<Linked, String> {
+    let mut order: Vec<_> = (0..graph.nodes.len()).collect();
+    order.sort_by_key(|at| !builtin::is_builtin(&graph.nodes[*at].path));
+    let mut ids = vec![0; order.len()];
+    for (id, at) in order.iter().enumerate() {
+        ids[*at] = id;
+    }
+    let is_live = graph.has_cycle || graph.foreign().any(|node| node.module.has_live_exports);
+    let emitter = Emitter { graph, ids, is_live };
+
+    let (mut code, mut mappings, mut line) = (String::from("[\n"), Vec::new(), 1);
+    for node in order.iter().map(|at| &graph.nodes[*at]) {
+        let (header, footer) = emitter.wrapper(node);
+        let lines = u32::try_from(node.module.code.lines().count()).map_err(|error| error.to_string())?;
+        if !builtin::is_builtin(&node.path) {
+            let file = node.path.display().to_string();
+            mappings.push(Mapping { file, first_line: line + 1, lines, marks: node.module.marks.clone() });
+        }
+        let _ = write!(code, "{header}\n{}{footer},\n", node.module.code);
+        line += lines + 2;
+    }
+    let lasting = order.len() - graph.foreign().count();
+    let entries: Vec<_> = graph.entries.iter().map(|at| emitter.ids[*at]).collect();
+    // The modules are an argument, so that no name of ours is in their scope.
+    let start = format!("self.start(ops, modules, self, {lasting}, {entries:?}, {version})");
+    let code = format!("((modules) => (ops) => {{ const self = {{}}; modules[0](self); return {start}; }})({code}])");
+
+    let globals: BTreeSet<_> = graph.nodes.iter().flat_map(|node| node.module.globals.iter().cloned()).collect();
+    Ok(Linked {
+        code,
+        map: postcard::to_stdvec(&mappings).map_err(|error| error.to_string())?,
+        keeps_realm: !graph.foreign().any(|node| node.module.leaves_traces),
+        globals: globals.into_iter().collect(),
+    })
+}
+
+impl Emitter<'_> {
+    fn interop(&self, function: &str) -> String {
+        format!("__load({}).{function}", self.graph.interop.map_or(0, |at| self.ids[at]))
+    }
+
+    /// What goes before and after a module's code, each on one line.
+    fn wrapper(&self, node: &Node) -> (String, String) {
+        let (module, is_ours) = (&node.module, builtin::is_builtin(&node.path));
+        let mut header = String::from(if module.is_esm {
+            "function (__exports, __load) {"
+        } else {
+            "function (exports, __load, module) {"
+        });
+        if is_ours || module.code.starts_with(r#""use strict""#) {
+            header += r#""use strict";"#;
+        }
+        let mut footer = String::new();
+        for (name, value) in self.exports(node) {
+            let name = Value::from(name);
+            let _ = if self.is_live && !is_ours {
+                write!(header, "__load.define(__exports, {name}, {{ enumerable: true, get: () => {value} }});")
+            } else {
+                write!(footer, "__exports[{name}] = {value};")
+            };
+        }
+        for (n, (dependency, link)) in module.dependencies.iter().zip(&node.links).enumerate() {
+            let _ = write!(header, "var __m{n} = {};", self.load(dependency.kind, &dependency.specifier, *link));
+            if module.stars.contains(&n) && link.is_some_and(|link| self.graph.exports(link).1) {
+                let _ = write!(footer, r#"{}(__exports, __m{n}, "default");"#, self.interop("forward"));
+            }
+        }
+        (header, footer + "}")
+    }
+
+    /// An expression for a dependency's exports, or for a function that gives them.
+    fn load(&self, need: Need, specifier: &str, link: Option<usize>) -> String {
+        let Some(link) = link else {
+            return format!(
+                "() => {{ throw new Error({}); }}",
+                Value::from(format!("Cannot find module '{specifier}'"))
+            );
+        };
+        let load = format!("__load({})", self.ids[link]);
+        match (need, self.graph.nodes[link].module.is_esm) {
+            (Need::Import, true) => load,
+            (Need::Import, false) => format!("{}({load})", self.interop("toModule")),
+            (_, true) => format!("() => {}({load})", self.interop("toCommonJs")),
+            (_, false) => format!("() => {load}"),
+        }
+    }
+
+    /// Each exported name, with an expression for its value.
+    fn exports<'a>(&'a self, node: &'a Node) -> Vec<(&'a str, String)> {
+        let mut exports: Vec<_> =
+            node.module.exports.iter().map(|each| (each.name.as_str(), each.value.clone())).collect();
+        let mut taken: BTreeSet<_> = exports.iter().map(|(name, _)| *name).chain(["default"]).collect();
+        for &star in &node.module.stars {
+            let names = node.links[star].map(|link| self.graph.exports(link).0).unwrap_or_default();
+            exports.extend(names.into_iter().filter(|name| taken.insert(name)).map(|name| (name, member(star, name))));
+        }
+        exports
+    }
+}

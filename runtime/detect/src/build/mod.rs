@@ -1,0 +1,140 @@
+//! From a principle's TypeScript to one script.
+//!
+//! [`module`] compiles each file once, whoever imports it. [`graph`] follows the imports with [`resolve`] and checks
+//! the names, and [`emit`] wraps each module as a function, after those of `js/` that the principle needs.
+
+mod builtin;
+mod emit;
+mod graph;
+mod module;
+mod resolve;
+mod rewrite;
+mod trace;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+
+use bytes::Bytes;
+
+use self::module::Module;
+use self::resolve::Resolver;
+use crate::engine::quickjs::Compiler;
+use crate::load::Tree;
+use crate::lock;
+use crate::script::{Life, Script};
+
+/// The parser recurses as deep as the source nests. Only the pages that it touches cost memory.
+const STACK_BYTES: usize = 512 * 1024 * 1024;
+
+/// What a script is for, which decides what it may import.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Target {
+    Detector,
+    Test,
+}
+
+/// Builds the principles of one source, sharing the work on the modules they have in common.
+pub(crate) struct Builder {
+    tree: Tree,
+    resolver: Resolver,
+    modules: Mutex<HashMap<PathBuf, Result<Arc<Module>, String>>>,
+}
+
+/// A script that lacks only its bytecode.
+pub(crate) struct Linked {
+    pub code: String,
+    map: Vec<u8>,
+    keeps_realm: bool,
+    globals: Vec<String>,
+}
+
+impl Builder {
+    pub fn new(tree: Tree) -> Self {
+        Self { resolver: Resolver::new(&tree), tree, modules: Mutex::default() }
+    }
+
+    pub fn tree(&self) -> &Tree {
+        &self.tree
+    }
+
+    fn module(&self, path: &Path) -> Result<Arc<Module>, String> {
+        if let Some(known) = lock(&self.modules).get(path) {
+            return known.clone();
+        }
+        let module = self.source(path).and_then(|source| module::compile(path, &source)).map(Arc::new);
+        lock(&self.modules).insert(path.to_owned(), module.clone());
+        module
+    }
+
+    fn source(&self, path: &Path) -> Result<String, String> {
+        let own = builtin::source(path).map(str::to_owned);
+        own.map_or_else(|| self.tree.text(path).map_err(|error| format!("{}: {error}", path.display())), Ok)
+    }
+
+    /// The SDK versions that a file imports, for its types too.
+    pub fn sdk_versions(&self, path: &Path) -> Result<Vec<u8>, String> {
+        let requests = module::requests(path, &self.source(path)?)?;
+        let versions = requests.iter().filter_map(|request| builtin::sdk_version(request));
+        versions.map(|version| version.map_err(|why| format!("{}: {why}", path.display()))).collect()
+    }
+
+    /// Links `entry`, a file of the principle in `folder`, with all that it imports.
+    pub fn link(
+        &self,
+        folder: &Path,
+        entry: &Path,
+        target: Target,
+        version: u8,
+        warnings: &mut Vec<String>,
+    ) -> Result<Linked, String> {
+        emit::script(&graph::collect(self, folder, entry, target, warnings)?, version)
+    }
+}
+
+impl Linked {
+    pub fn with_bytecode(self, bytecode: Bytes) -> Script {
+        let Self { code, map, keeps_realm, globals } = self;
+        Script { code: code.into(), bytecode, map: map.into(), keeps_realm, globals, life: Life::default() }
+    }
+
+    /// Also finds the syntax errors that only an engine looks for, such as an invalid regular expression.
+    pub fn compile(self, compiler: Option<&Compiler>) -> Result<Script, String> {
+        match compiler.ok_or("QuickJS could not start")?.compile(&self.code, !self.keeps_realm) {
+            Ok(bytecode) => Ok(self.with_bytecode(bytecode.into())),
+            Err(error) => Err(match self.with_bytecode(Bytes::new()).frames(&error.stack).first() {
+                Some(frame) => format!("{frame}: {}", error.message),
+                None => error.message,
+            }),
+        }
+    }
+}
+
+/// Does each item's work on all cores, on stacks that the parser cannot overflow, with a `State` for each thread.
+pub(crate) fn in_parallel<Item: Sync, State, Out: Send>(
+    items: &[Item],
+    start: impl Fn() -> State + Sync,
+    work: impl Fn(&mut State, &Item) -> Out + Sync,
+) -> Vec<Out> {
+    let (next, done) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+    let drain = || {
+        let mut state = None;
+        loop {
+            let at = next.fetch_add(1, Ordering::Relaxed);
+            let Some(item) = items.get(at) else { break };
+            let out = work(state.get_or_insert_with(&start), item);
+            lock(&done).push((at, out));
+        }
+    };
+    std::thread::scope(|scope| {
+        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from).min(items.len()) {
+            if std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, drain).is_err() {
+                drain();
+            }
+        }
+    });
+    let mut done = std::mem::take(&mut *lock(&done));
+    done.sort_by_key(|(at, _)| *at);
+    done.into_iter().map(|(_, out)| out).collect()
+}

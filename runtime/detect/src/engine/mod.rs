@@ -1,0 +1,123 @@
+//! The seam between the board and the JavaScript engines.
+//!
+//! An [`Executor`] takes plain data, a batch at a time. Behind it, an [`Isolate`] does the runs on a thread that
+//! [`supervisor`] watches: in this process for QuickJS, and in a worker process for V8.
+
+mod arguments;
+mod batch;
+mod clock;
+pub(crate) mod quickjs;
+mod supervisor;
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use self::arguments::Argument;
+use self::batch::Batch;
+pub(crate) use self::batch::{Answer, Call, Ran, Run, Scene, TestAnswer};
+use self::supervisor::Supervisor;
+use crate::FailureKind;
+use crate::script::Script;
+
+/// Globals that one engine has and the SDK does not. Removed, so that a detector behaves the same on both.
+const HIDDEN_GLOBALS: &[&str] = &[
+    "Atomics",
+    "DOMException",
+    "InternalError",
+    "Intl",
+    "Temporal",
+    "WebAssembly",
+    "console",
+    "performance",
+    "queueMicrotask",
+];
+
+/// A JavaScript engine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Engine {
+    /// Always built in. Starts in microseconds.
+    QuickJs,
+    /// Built in with the feature `v8`. Faster once it is warm.
+    V8,
+}
+
+/// How long an engine will be kept busy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Workload {
+    /// A few events, as in a hook.
+    Brief,
+    /// Enough events to repay a slow start.
+    Lasting,
+}
+
+impl Engine {
+    /// The engines in this binary.
+    pub const BUILT_IN: &[Self] = &[Self::QuickJs];
+
+    /// The faster of the engines in this binary for such work.
+    pub fn auto(workload: Workload) -> Self {
+        if workload == Workload::Lasting && Self::BUILT_IN.contains(&Self::V8) { Self::V8 } else { Self::QuickJs }
+    }
+
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::QuickJs => "quickjs",
+            Self::V8 => "v8",
+        }
+    }
+}
+
+/// An engine's heap with a realm for each script, on the thread that made it.
+trait Isolate {
+    /// Takes the arguments for the next runs. Only primitives may be shared between realms.
+    fn set_arguments(&mut self, arguments: &[Argument<'_>]) -> Result<(), FailureKind>;
+
+    /// Calls the script's `run`, in its own realm, with this much more heap than is in use.
+    fn run(&mut self, script: &Script, heap: usize) -> Result<Option<String>, FailureKind>;
+
+    /// Drops the script's realm, so that its next run gets a fresh one.
+    fn forget(&mut self, script: &Script);
+
+    /// Does between runs what should not count against any of them. False if the isolate must be replaced.
+    fn tidy(&mut self) -> bool;
+}
+
+/// Runs batches on one engine, which it starts when needed and replaces when it is lost.
+pub(crate) enum Executor {
+    QuickJs(Supervisor),
+    Missing,
+}
+
+impl Executor {
+    pub fn new(engine: Engine) -> Self {
+        match engine {
+            Engine::QuickJs => Self::QuickJs(Supervisor::new(quickjs::start)),
+            Engine::V8 => Self::Missing,
+        }
+    }
+
+    /// One result for each run. Runs on the same scene must be next to each other.
+    pub fn execute(&mut self, scenes: Vec<Scene>, runs: Vec<Run>) -> Vec<Ran> {
+        let batch = Arc::new(Batch { scenes, runs });
+        let mut results = Vec::with_capacity(batch.runs.len());
+        while results.len() < batch.runs.len() {
+            match self {
+                Self::QuickJs(supervisor) => {
+                    // The abandoned thread runs on, and each further try would cost another.
+                    if supervisor.run(&batch, &mut results).is_err() {
+                        batch.runs[results.len() - 1].script.life.off.store(true, Ordering::Relaxed);
+                    }
+                }
+                Self::Missing => results.push(Ran::failed(FailureKind::Crashed)),
+            }
+        }
+        results
+    }
+
+    /// The result of a single run.
+    pub fn execute_one(&mut self, scene: Scene, script: &Arc<Script>) -> Ran {
+        let results = self.execute(vec![scene], vec![Run { scene: 0, script: Arc::clone(script) }]);
+        results.into_iter().next().unwrap_or_else(|| Ran::failed(FailureKind::Crashed))
+    }
+}

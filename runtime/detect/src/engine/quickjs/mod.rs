@@ -1,0 +1,177 @@
+//! QuickJS: one runtime per thread, so that an event's strings are made once, and one context per script.
+
+mod heap;
+mod raw;
+
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rquickjs::context::intrinsic;
+use rquickjs::function::Args;
+use rquickjs::{CatchResultExt, CaughtError, Context, Ctx, Function, IntoJs, Object, Result, Runtime, Value};
+
+use self::heap::{Heap, Usage};
+use self::raw::Shared;
+use super::supervisor::Watch;
+use super::{Argument, HIDDEN_GLOBALS, Isolate};
+use crate::script::Script;
+use crate::{FailureKind, ops};
+
+const STACK_BYTES: usize = 512 * 1024;
+/// Cycles are collected between runs, once the heap has grown by this much and by half.
+const GARBAGE_BYTES: usize = 8 * 1024 * 1024;
+
+/// Turns linked code into bytecode.
+pub(crate) struct Compiler(Context);
+
+/// Why code does not compile.
+pub(crate) struct SyntaxError {
+    pub message: String,
+    pub stack: String,
+}
+
+impl Compiler {
+    pub fn new() -> Option<Self> {
+        Context::full(&Runtime::new().ok()?).ok().map(Self)
+    }
+
+    pub fn compile(&self, code: &str, keep_source: bool) -> std::result::Result<Vec<u8>, SyntaxError> {
+        self.0.with(|ctx| {
+            raw::compile(&ctx, code, keep_source).catch(&ctx).map_err(|error| match error {
+                CaughtError::Exception(thrown) => SyntaxError {
+                    message: thrown.message().unwrap_or_default(),
+                    stack: thrown.stack().unwrap_or_default(),
+                },
+                other => SyntaxError { message: other.to_string(), stack: String::new() },
+            })
+        })
+    }
+}
+
+/// Fields drop in order, and values must go before their runtime.
+struct QuickJs {
+    realms: HashMap<u64, Realm>,
+    /// With whether each is a list.
+    arguments: Vec<(Shared, bool)>,
+    ops: Shared,
+    /// Where the ops and the arguments are made. No script runs in it.
+    neutral: Context,
+    runtime: Runtime,
+    usage: Rc<Usage>,
+    /// The heap's size after the last collection.
+    settled: usize,
+    /// A run was cut off, and may have left the heap in any state.
+    spoiled: bool,
+}
+
+struct Realm {
+    run: Shared,
+    context: Context,
+}
+
+pub(super) fn start(watch: &Arc<Watch>) -> Option<Box<dyn Isolate>> {
+    let usage = Usage::new(watch);
+    let runtime = Runtime::new_with_alloc(Heap(Rc::clone(&usage))).ok()?;
+    runtime.set_max_stack_size(STACK_BYTES);
+    let polled = Rc::clone(&usage);
+    runtime.set_interrupt_handler(Some(Box::new(move || polled.must_stop())));
+    let neutral = Context::base(&runtime).ok()?;
+    let ops = neutral.with(|ctx| Shared::new(&ctx, [bind_ops(&ctx)])).ok()?;
+    let (realms, arguments) = (HashMap::new(), Vec::new());
+    Some(Box::new(QuickJs { realms, arguments, ops, neutral, runtime, usage, settled: 0, spoiled: false }))
+}
+
+fn bind_ops<'js>(ctx: &Ctx<'js>) -> Result<Value<'js>> {
+    fn ask<'js>(ctx: Ctx<'js>, request: Value<'js>) -> Result<Value<'js>> {
+        let invalid = |_| rquickjs::Exception::throw_type(&ctx, "invalid argument");
+        let json = ctx.json_stringify(request)?.map(|json| json.to_string()).transpose()?.unwrap_or_default();
+        let response = ops::ask(serde_json::from_str(&json).map_err(invalid)?);
+        ctx.json_parse(serde_json::to_vec(&response).map_err(invalid)?)
+    }
+    let find_word = |slot, word: String, from| ops::find_word(slot, &word, from);
+    let bound = Object::new(ctx.clone())?;
+    bound.set("hold", Function::new(ctx.clone(), ops::hold))?;
+    bound.set("findWord", Function::new(ctx.clone(), find_word))?;
+    bound.set("lineAt", Function::new(ctx.clone(), ops::line_at))?;
+    bound.set("selects", Function::new(ctx.clone(), |globs: String| ops::selects(&globs)))?;
+    bound.set("ask", Function::new(ctx.clone(), ask))?;
+    Ok(bound.into_value())
+}
+
+impl QuickJs {
+    fn realm(&self, script: &Script) -> Result<Realm> {
+        use intrinsic::{Date, Eval, Json, MapSet, Promise, Proxy, RegExp, TypedArrays, WeakRef};
+        let context =
+            Context::custom::<(Date, Eval, Json, MapSet, Promise, Proxy, RegExp, TypedArrays, WeakRef)>(&self.runtime)?;
+        let run = context.with(|ctx| {
+            for name in HIDDEN_GLOBALS {
+                ctx.globals().remove(*name)?;
+            }
+            let prepare: Function = raw::evaluate(&ctx, &script.bytecode)?.get()?;
+            Shared::new(&ctx, [prepare.call((self.ops.first(&ctx)?,))])
+        })?;
+        Ok(Realm { run, context })
+    }
+
+    fn call(&mut self, script: &Script) -> Result<Option<String>> {
+        if !self.realms.contains_key(&script.life.id) {
+            self.realms.insert(script.life.id, self.realm(script)?);
+        }
+        let realm = &self.realms[&script.life.id];
+        realm.context.with(|ctx| {
+            let mut arguments = Args::new(ctx.clone(), self.arguments.len());
+            for (values, is_list) in &self.arguments {
+                arguments.push_arg(if *is_list { values.array(&ctx) } else { values.first(&ctx) }?)?;
+            }
+            realm.run.first(&ctx)?.get::<Function>()?.call_arg(arguments)
+        })
+    }
+}
+
+impl Isolate for QuickJs {
+    fn set_arguments(&mut self, arguments: &[Argument<'_>]) -> std::result::Result<(), FailureKind> {
+        self.arguments.clear();
+        let shared = self.neutral.with(|ctx| {
+            let shared = arguments.iter().map(|argument| {
+                let values = match argument {
+                    Argument::Null => Shared::new(&ctx, [rquickjs::Null.into_js(&ctx)]),
+                    Argument::Flag(flag) => Shared::new(&ctx, [flag.into_js(&ctx)]),
+                    Argument::Text(text) => Shared::new(&ctx, [text.as_ref().into_js(&ctx)]),
+                    Argument::Texts(texts) => Shared::new(&ctx, texts.iter().map(|text| (*text).into_js(&ctx))),
+                    Argument::Numbers(numbers) => Shared::new(&ctx, numbers.iter().map(|each| each.into_js(&ctx))),
+                };
+                Ok((values?, matches!(argument, Argument::Texts(_) | Argument::Numbers(_))))
+            });
+            shared.collect::<Result<_>>()
+        });
+        self.arguments = shared.map_err(|_| FailureKind::Crashed)?;
+        Ok(())
+    }
+
+    fn run(&mut self, script: &Script, heap: usize) -> std::result::Result<Option<String>, FailureKind> {
+        let used = self.usage.used.get();
+        self.runtime.set_gc_threshold(used + heap / 2);
+        self.usage.limit.set(Some(used + heap));
+        let answer = self.call(script);
+        self.usage.limit.set(None);
+        self.spoiled = answer.is_err() || self.usage.must_stop();
+        if self.usage.exhausted.take() { Err(FailureKind::Memory) } else { answer.map_err(|_| FailureKind::Threw) }
+    }
+
+    fn forget(&mut self, script: &Script) {
+        self.realms.remove(&script.life.id);
+    }
+
+    fn tidy(&mut self) -> bool {
+        if self.usage.used.get() > self.settled + GARBAGE_BYTES.max(self.settled / 2) {
+            // Promise jobs never run, and only a new runtime lets go of them.
+            if self.runtime.is_job_pending() && self.settled > 0 {
+                return false;
+            }
+            self.runtime.run_gc();
+            self.settled = self.usage.used.get();
+        }
+        !self.spoiled
+    }
+}

@@ -1,0 +1,99 @@
+//! What `rquickjs` has no safe wrapper for: bytecode for a script that is no module, and arrays made in one step.
+#![expect(unsafe_code, reason = "calls into QuickJS")]
+
+use std::ffi::CString;
+
+use rquickjs::{Ctx, Error, Result, Value, qjs};
+
+use crate::script::SCRIPT_NAME;
+
+/// Takes ownership of a value that QuickJS returned.
+///
+/// # Safety
+/// `raw` must be an owned value of this context's runtime.
+unsafe fn own<'js>(ctx: &Ctx<'js>, raw: qjs::JSValue) -> Result<Value<'js>> {
+    // SAFETY: the caller's promise.
+    let value = unsafe { Value::from_raw(ctx.clone(), raw) };
+    if value.is_exception() { Err(Error::Exception) } else { Ok(value) }
+}
+
+/// Compiles a script without running it. Without its source, `toString` shows no function's text.
+pub(super) fn compile(ctx: &Ctx<'_>, code: &str, keep_source: bool) -> Result<Vec<u8>> {
+    let (raw, text) = (ctx.as_raw().as_ptr(), CString::new(code)?);
+    let strip = if keep_source { 0 } else { qjs::JS_WRITE_OBJ_STRIP_SOURCE };
+    let (evaluation, writing) = (qjs::JS_EVAL_FLAG_COMPILE_ONLY, qjs::JS_WRITE_OBJ_BYTECODE | strip);
+    // SAFETY: both strings end in a NUL, and the buffer is copied before it is freed by the context that made it.
+    unsafe {
+        let function =
+            qjs::JS_Eval(raw, text.as_ptr(), code.len() as _, SCRIPT_NAME.as_ptr(), evaluation.cast_signed());
+        let (function, mut size) = (own(ctx, function)?, 0);
+        let buffer = qjs::JS_WriteObject(raw, &raw mut size, function.as_raw(), writing.cast_signed());
+        if buffer.is_null() {
+            return Err(Error::Exception);
+        }
+        let bytecode = std::slice::from_raw_parts(buffer, usize::try_from(size).unwrap_or(0)).to_vec();
+        qjs::js_free(raw, buffer.cast());
+        Ok(bytecode)
+    }
+}
+
+/// Runs a script that [`compile`] compiled.
+pub(super) fn evaluate<'js>(ctx: &Ctx<'js>, bytecode: &[u8]) -> Result<Value<'js>> {
+    let (raw, flags) = (ctx.as_raw().as_ptr(), qjs::JS_READ_OBJ_BYTECODE.cast_signed());
+    // SAFETY: QuickJS trusts bytecode. Ours was written by this very binary, and has at most been through the user's
+    // own cache, under a checksum. `JS_EvalFunction` consumes the function.
+    unsafe {
+        let function = qjs::JS_ReadObject(raw, bytecode.as_ptr(), bytecode.len() as _, flags);
+        if qjs::JS_IsException(function) {
+            Err(Error::Exception)
+        } else {
+            own(ctx, qjs::JS_EvalFunction(raw, function))
+        }
+    }
+}
+
+/// Values that several realms are given. They keep their runtime's memory, so they must go before it does.
+pub(super) struct Shared {
+    runtime: *mut qjs::JSRuntime,
+    values: Vec<qjs::JSValue>,
+}
+
+impl Shared {
+    pub fn new<'js>(ctx: &Ctx<'js>, values: impl IntoIterator<Item = Result<Value<'js>>>) -> Result<Self> {
+        let raw = ctx.as_raw().as_ptr();
+        // SAFETY: the context is live.
+        let mut shared = Self { runtime: unsafe { qjs::JS_GetRuntime(raw) }, values: Vec::new() };
+        for value in values {
+            // SAFETY: the value is live, and the new reference is released on drop.
+            shared.values.push(unsafe { qjs::JS_DupValue(raw, value?.as_raw()) });
+        }
+        Ok(shared)
+    }
+
+    /// The first value, for a context of the same runtime.
+    pub fn first<'js>(&self, ctx: &Ctx<'js>) -> Result<Value<'js>> {
+        // SAFETY: the value is live, and the result owns the new reference.
+        unsafe { own(ctx, qjs::JS_DupValue(ctx.as_raw().as_ptr(), self.values[0])) }
+    }
+
+    /// A new array of all the values, in a context of the same runtime.
+    pub fn array<'js>(&self, ctx: &Ctx<'js>) -> Result<Value<'js>> {
+        let (raw, count) = (ctx.as_raw().as_ptr(), i32::try_from(self.values.len()).map_err(|_| Error::Allocation)?);
+        // SAFETY: the values are live, and `JS_NewArrayFrom` consumes one new reference to each.
+        unsafe {
+            for value in &self.values {
+                qjs::JS_DupValue(raw, *value);
+            }
+            own(ctx, qjs::JS_NewArrayFrom(raw, count, self.values.as_ptr()))
+        }
+    }
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        for value in &self.values {
+            // SAFETY: we hold this reference, and the runtime is still there.
+            unsafe { qjs::JS_FreeValueRT(self.runtime, *value) };
+        }
+    }
+}

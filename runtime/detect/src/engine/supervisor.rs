@@ -1,0 +1,198 @@
+//! Does a batch's runs on a thread of their own, and ends those that overrun.
+//!
+//! The caller's thread is the watchdog while it waits. It first asks the engine to stop. Some built-ins never look up
+//! from their work, so as a last resort it gives the thread up.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use super::clock::{self, ThreadClock};
+use super::{Batch, Isolate, Ran, Scene, arguments};
+use crate::script::Script;
+use crate::{FailureKind, lock, ops};
+
+/// For all detectors on one event, in CPU time.
+const EVENT_LIMIT: Duration = Duration::from_millis(1500);
+const TICK: Duration = Duration::from_millis(20);
+/// The CPU time that a run gets to stop in.
+const GRACE: Duration = Duration::from_millis(300);
+/// A run that waits, say on a dead network drive, uses no CPU time. It is given up after this many times its limit.
+const PATIENCE: u32 = 40;
+const STACK_BYTES: usize = 8 * 1024 * 1024;
+
+/// Makes an isolate on the engine's thread.
+pub(super) type Start = fn(&Arc<Watch>) -> Option<Box<dyn Isolate>>;
+
+/// What the engine's thread and its watchdog share.
+#[derive(Default)]
+pub(super) struct Watch {
+    /// Set while the current run is past its limit.
+    pub expired: AtomicBool,
+    progress: Mutex<Progress>,
+}
+
+#[derive(Default)]
+struct Progress {
+    results: Vec<Ran>,
+    running: Option<Running>,
+    /// For an engine that does not poll [`Watch::expired`].
+    interrupt: Option<Box<dyn Fn() + Send>>,
+    abandoned: bool,
+}
+
+struct Running {
+    clock: ThreadClock,
+    limit: Duration,
+    /// When the watchdog first saw this run, by the wall and by the thread's clock.
+    seen: Option<(Instant, Duration)>,
+}
+
+impl Watch {
+    /// Stops the current run if it is past its limit. True if it is past all hope.
+    fn check(&self, progress: &mut Progress) -> bool {
+        let Some(running) = &mut progress.running else { return false };
+        let now = running.clock.read();
+        let (wall, cpu) = *running.seen.get_or_insert_with(|| (Instant::now(), now));
+        let used = now.saturating_sub(cpu);
+        if used > running.limit {
+            self.expired.store(true, Ordering::Relaxed);
+            progress.interrupt.iter().for_each(|interrupt| interrupt());
+        }
+        used > running.limit + GRACE || wall.elapsed() > running.limit * PATIENCE
+    }
+}
+
+/// The engine's thread had to be given up. The last result is that of the run that it was lost to.
+pub(super) struct Lost;
+
+pub(crate) struct Supervisor {
+    start: Start,
+    thread: Option<EngineThread>,
+}
+
+struct EngineThread {
+    watch: Arc<Watch>,
+    work: Sender<(Arc<Batch>, usize)>,
+    done: Receiver<()>,
+}
+
+impl Supervisor {
+    pub(super) fn new(start: Start) -> Self {
+        Self { start, thread: None }
+    }
+
+    /// Adds the results of the runs that have none yet.
+    pub(super) fn run(&mut self, batch: &Arc<Batch>, results: &mut Vec<Ran>) -> Result<(), Lost> {
+        let thread = self.thread.get_or_insert_with(|| EngineThread::spawn(self.start));
+        // If the thread is gone, `done` says so.
+        let _ = thread.work.send((Arc::clone(batch), results.len()));
+        let kind = loop {
+            let waited = thread.done.recv_timeout(TICK);
+            let mut progress = lock(&thread.watch.progress);
+            results.append(&mut progress.results);
+            match waited {
+                Ok(()) => return Ok(()),
+                Err(RecvTimeoutError::Disconnected) => break FailureKind::Crashed,
+                Err(RecvTimeoutError::Timeout) if thread.watch.check(&mut progress) => {
+                    progress.abandoned = true;
+                    break FailureKind::Time;
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+        };
+        self.thread = None;
+        if results.len() == batch.runs.len() {
+            return Ok(());
+        }
+        results.push(Ran::failed(kind));
+        Err(Lost)
+    }
+}
+
+impl EngineThread {
+    fn spawn(start: Start) -> Self {
+        let watch = Arc::<Watch>::default();
+        let ((work, batches), (finished, done)) = (mpsc::channel::<(Arc<Batch>, usize)>(), mpsc::channel());
+        let shared = Arc::clone(&watch);
+        let spawned = std::thread::Builder::new().name("engine".into()).stack_size(STACK_BYTES).spawn(move || {
+            let mut engine = Worker { start, watch: shared, clock: ThreadClock::current(), isolate: None };
+            for (batch, from) in batches {
+                engine.work(&batch, from);
+                if finished.send(()).is_err() {
+                    break;
+                }
+            }
+        });
+        if let Err(error) = spawned {
+            tracing::error!("cannot start a thread for detectors: {error}");
+        }
+        Self { watch, work, done }
+    }
+}
+
+/// The engine thread's own state.
+struct Worker {
+    start: Start,
+    watch: Arc<Watch>,
+    clock: ThreadClock,
+    /// With whether it has the current scene's arguments.
+    isolate: Option<(Box<dyn Isolate>, bool)>,
+}
+
+impl Worker {
+    fn work(&mut self, batch: &Batch, from: usize) {
+        for runs in batch.runs[from..].chunk_by(|a, b| a.scene == b.scene) {
+            let scene = &batch.scenes[runs[0].scene];
+            ops::enter(Some(scene));
+            if let Some((_, prepared)) = &mut self.isolate {
+                *prepared = false;
+            }
+            let mut spent = Duration::ZERO;
+            for run in runs {
+                let ran = if run.script.life.off.load(Ordering::Relaxed) {
+                    Ran::failed(FailureKind::Off)
+                } else if spent > EVENT_LIMIT {
+                    Ran::failed(FailureKind::NotStarted)
+                } else {
+                    self.run(scene, &run.script).unwrap_or_else(Ran::failed)
+                };
+                spent += ran.cpu;
+                let mut progress = lock(&self.watch.progress);
+                if progress.abandoned {
+                    return;
+                }
+                progress.results.push(ran);
+            }
+        }
+        ops::enter(None);
+    }
+
+    fn run(&mut self, scene: &Scene, script: &Script) -> Result<Ran, FailureKind> {
+        if !self.isolate.as_mut().is_some_and(|(isolate, _)| isolate.tidy()) {
+            self.isolate = None;
+            self.isolate = (self.start)(&self.watch).map(|isolate| (isolate, false));
+        }
+        let (isolate, prepared) = self.isolate.as_mut().ok_or(FailureKind::Crashed)?;
+        if !*prepared {
+            isolate.set_arguments(&arguments::of(&scene.call))?;
+            *prepared = true;
+        }
+
+        let limit = scene.call.time_limit();
+        lock(&self.watch.progress).running = Some(Running { clock: self.clock, limit, seen: None });
+        let started = clock::own();
+        let answer = isolate.run(script, scene.call.heap_limit());
+        let cpu = clock::own().saturating_sub(started);
+        lock(&self.watch.progress).running = None;
+
+        let late = self.watch.expired.swap(false, Ordering::Relaxed) || cpu > limit;
+        let answer = if late && answer != Err(FailureKind::Memory) { Err(FailureKind::Time) } else { answer };
+        let ran = Ran { answer, console: ops::end_run(), cpu };
+        if !script.keeps_realm || ran.has_failed() {
+            isolate.forget(script);
+        }
+        Ok(ran)
+    }
+}

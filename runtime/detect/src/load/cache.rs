@@ -1,0 +1,112 @@
+//! One mapped file for each source, with its built principles and the stamps of all they were built from.
+//!
+//! The file holds bytecode, which QuickJS trusts. So it lives only in the user's own cache folder, counts only for
+//! the binary that wrote it, and starts with a checksum of the rest.
+
+use std::cell::RefCell;
+use std::ffi::OsStr;
+use std::fs;
+use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::stamp::Stamp;
+use super::{Entry, Source};
+
+/// A file that was not rewritten for this long is removed; if it is still wanted, it is built again.
+const LIFETIME: Duration = Duration::from_hours(30 * 24);
+
+thread_local! {
+    /// The file being decoded, for [`shared_bytes`] to point into.
+    static DECODING: RefCell<Bytes> = const { RefCell::new(Bytes::new()) };
+}
+
+/// Decodes bytes as a view of the mapped file, so that the code of a detector that is not run is never copied.
+pub(crate) mod shared_bytes {
+    use bytes::Bytes;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(bytes: &Bytes, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(bytes)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Bytes, D::Error> {
+        let slice = <&[u8]>::deserialize(deserializer)?;
+        Ok(super::DECODING.with_borrow(|file| {
+            if file.as_ptr_range().contains(&slice.as_ptr()) { file.slice_ref(slice) } else { slice.to_vec().into() }
+        }))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Content<'a, Entries> {
+    #[serde(borrow)]
+    stamps: Vec<(&'a [u8], Stamp)>,
+    entries: Entries,
+}
+
+pub(super) struct Cache {
+    file: PathBuf,
+    binary: Stamp,
+}
+
+/// What a cache file holds.
+pub(super) struct Cached {
+    pub entries: Vec<Entry>,
+    /// Whether no input has changed since.
+    pub is_current: bool,
+}
+
+impl Cache {
+    pub fn new(folder: &Path, source: &Source) -> Option<Self> {
+        let binary = std::env::current_exe().ok()?;
+        let mut key = binary.as_os_str().as_bytes().to_vec();
+        match source {
+            Source::Folder(path) => key.extend(std::path::absolute(path).ok()?.as_os_str().as_bytes()),
+            Source::Embedded(files) => key.extend(files.iter().flat_map(|(path, _)| path.bytes())),
+        }
+        let file = folder.join("boards").join(format!("{:016x}", xxh3_64(&key)));
+        Some(Self { file, binary: Stamp::of_content(&binary) }).filter(|cache| cache.binary != Stamp::Unsettled)
+    }
+
+    fn checksum(&self, body: &[u8]) -> [u8; 8] {
+        let binary = xxh3_64(&postcard::to_stdvec(&self.binary).unwrap_or_default());
+        (xxh3_64(body) ^ binary).to_le_bytes()
+    }
+
+    pub fn read(&self) -> Option<Cached> {
+        #[expect(unsafe_code, reason = "a hook cannot afford to copy the file")]
+        // SAFETY: a cache file is replaced by a rename, and never changed in place.
+        let file = Bytes::from_owner(unsafe { memmap2::Mmap::map(&fs::File::open(&self.file).ok()?) }.ok()?);
+        let (_, body) = file.split_first_chunk().filter(|(sum, body)| **sum == self.checksum(body))?;
+        DECODING.set(file.clone());
+        let content = postcard::from_bytes(body);
+        DECODING.set(Bytes::new());
+        let Content { stamps, entries } = content.ok()?;
+        let is_current = stamps.iter().all(|(path, stamp)| stamp.is_current(Path::new(OsStr::from_bytes(path))));
+        Some(Cached { entries, is_current })
+    }
+
+    pub fn write(&self, stamps: &[(PathBuf, Stamp)], entries: &[Entry]) -> io::Result<()> {
+        let stamps = stamps.iter().map(|(path, stamp)| (path.as_os_str().as_bytes(), *stamp)).collect();
+        let body = postcard::to_stdvec(&Content { stamps, entries }).map_err(io::Error::other)?;
+        let folder = self.file.parent().unwrap_or(&self.file);
+        fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(&self.checksum(&body))?;
+        file.write_all(&body)?;
+        file.persist(&self.file)?;
+        for other in fs::read_dir(folder)?.flatten() {
+            if other.metadata()?.modified()?.elapsed().is_ok_and(|age| age > LIFETIME) {
+                fs::remove_file(other.path())?;
+            }
+        }
+        Ok(())
+    }
+}

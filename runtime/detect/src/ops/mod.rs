@@ -1,0 +1,158 @@
+//! The native side of the SDK, written once and bound thinly to each engine. `js/types.d.ts` has the other side.
+//!
+//! An engine runs on a thread of its own, one script at a time, so what a run may see is that thread's state.
+
+mod fs;
+mod mention;
+mod text;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use backseat_model::{DirEntry, Stat};
+use serde::{Deserialize, Serialize};
+
+use self::fs::FileSystem;
+pub(crate) use self::mention::is_js_space;
+use self::text::Text;
+use crate::engine::{Call, Scene};
+use crate::globs;
+
+const MOST_CONSOLE_LINES: usize = 200;
+const LONGEST_CONSOLE_LINE: usize = 4000;
+
+#[derive(Debug, Deserialize)]
+#[serde(tag = "op", rename_all = "camelCase")]
+pub(crate) enum Request {
+    Mentioned { slot: u32, names: Vec<String> },
+    MatchesGlob { path: String, pattern: String },
+    MatchesGlobs { path: String, globs: Vec<String> },
+    FindUp { name: String, from: String },
+    Read { path: String },
+    Stat { path: String },
+    List { path: String },
+    Log { text: String },
+    Detect { call: String },
+}
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub(crate) enum Value {
+    Flag(bool),
+    Text(Option<String>),
+    Stat(Stat),
+    Entries(Vec<DirEntry>),
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Response {
+    ok: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+}
+
+/// What the runs on one scene share, and what the current one has used.
+struct State {
+    scene: Scene,
+    fs: FileSystem,
+    /// The first is the event's text; the rest last for one run.
+    texts: [Option<Text>; 4],
+    selections: HashMap<String, bool>,
+    console: Vec<String>,
+}
+
+thread_local! {
+    static STATE: RefCell<Option<State>> = const { RefCell::new(None) };
+}
+
+fn with<T>(act: impl FnOnce(&mut State) -> Option<T>) -> Option<T> {
+    STATE.with_borrow_mut(|state| act(state.as_mut()?))
+}
+
+impl State {
+    fn text(&mut self, slot: u32) -> Option<&Text> {
+        let held = self.texts.get_mut(slot as usize)?;
+        if slot == 0 && held.is_none() {
+            *held = Some(Text::new(self.scene.call.text().to_owned()));
+        }
+        held.as_ref()
+    }
+
+    fn answer(&mut self, request: Request) -> Result<Value, String> {
+        Ok(match request {
+            Request::Mentioned { slot, names } => {
+                Value::Text(self.text(slot).and_then(|text| text.mentioned(&names)).map(str::to_owned))
+            }
+            Request::MatchesGlob { path, pattern } => Value::Flag(globs::matches(&pattern, &path)),
+            Request::MatchesGlobs { path, globs } => Value::Flag(globs::selects(&globs, &path)),
+            Request::FindUp { name, from } => Value::Text(self.fs.find_up(&name, &from)),
+            Request::Read { path } => Value::Text(Some(self.fs.read(&path)?)),
+            Request::Stat { path } => Value::Stat(self.fs.stat(&path)?),
+            Request::List { path } => Value::Entries(self.fs.list(&path)?),
+            Request::Log { text } => {
+                if self.console.len() < MOST_CONSOLE_LINES {
+                    self.console.push(text.chars().take(LONGEST_CONSOLE_LINE).collect());
+                }
+                Value::Text(None)
+            }
+            Request::Detect { call } => {
+                let detect = self.scene.detect.as_ref().ok_or("detect() works only in tests")?;
+                Value::Text(Some(detect(&call)?))
+            }
+        })
+    }
+}
+
+/// Sets the scene for this thread's next runs, or lets go of the last one.
+pub(crate) fn enter(scene: Option<&Scene>) {
+    STATE.set(scene.map(|scene| State {
+        fs: FileSystem::new(scene.files.clone(), scene.call.project()),
+        scene: scene.clone(),
+        texts: Default::default(),
+        selections: HashMap::new(),
+        console: Vec::new(),
+    }));
+}
+
+/// Ends a run, and returns what it gave to `console`.
+pub(crate) fn end_run() -> Vec<String> {
+    with(|state| {
+        state.fs.refill();
+        state.texts[1..].fill_with(|| None);
+        Some(std::mem::take(&mut state.console))
+    })
+    .unwrap_or_default()
+}
+
+pub(crate) fn hold(slot: u32, text: String) {
+    with(|state| state.texts.get_mut(slot as usize).filter(|_| slot > 0)?.replace(Text::new(text)));
+}
+
+pub(crate) fn find_word(slot: u32, word: &str, from: f64) -> i32 {
+    with(|state| i32::try_from(state.text(slot)?.find_word(word, from)?).ok()).unwrap_or(-1)
+}
+
+pub(crate) fn line_at(slot: u32, offset: f64) -> u32 {
+    with(|state| Some(state.text(slot)?.line_at(offset))).unwrap_or(1)
+}
+
+/// Whether the globs, joined by NUL, select the event's file.
+pub(crate) fn selects(joined: &str) -> bool {
+    with(|state| {
+        if let Some(known) = state.selections.get(joined) {
+            return Some(*known);
+        }
+        let Call::Event(event) = &state.scene.call else { return None };
+        let selected = globs::selects(&joined.split('\0').collect::<Vec<_>>(), &event.file()?.relative_path);
+        state.selections.insert(joined.to_owned(), selected);
+        Some(selected)
+    })
+    .unwrap_or(true)
+}
+
+pub(crate) fn ask(request: Request) -> Response {
+    match with(|state| Some(state.answer(request))).unwrap_or(Ok(Value::Text(None))) {
+        Ok(value) => Response { ok: Some(value), error: None },
+        Err(error) => Response { ok: None, error: Some(error) },
+    }
+}

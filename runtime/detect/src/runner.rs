@@ -1,0 +1,108 @@
+//! Running a board over events.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use backseat_model::{Event, Files, Finding};
+
+use crate::engine::{Answer, Call, Executor, Ran, Run, Scene};
+use crate::script::Script;
+use crate::{Board, Engine, Failure, FailureKind, Principle, validate};
+
+/// A run that takes this much CPU time has an outcome even when it finds nothing.
+const SLOW: Duration = Duration::from_millis(10);
+/// After this many runs in a row past a limit a detector is off, or it would hold a long lint up for minutes.
+const MOST_OVERRUNS: u32 = 20;
+
+/// An event, with the files as they were at its moment.
+#[derive(Clone)]
+pub struct Job {
+    /// The event.
+    pub event: Arc<Event>,
+    /// What detectors see through `node:fs`.
+    pub files: Arc<dyn Files>,
+}
+
+/// What one detector made of one event.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    /// Whose detector it was.
+    pub principle: Arc<Principle>,
+    /// Its findings, in the order it gave them.
+    pub result: Result<Vec<Finding>, Failure>,
+    /// What was wrong with its findings, for its author.
+    pub notes: Vec<String>,
+    /// What it gave to `console`, for its author.
+    pub console: Vec<String>,
+    /// The CPU time that it took.
+    pub cpu: Duration,
+}
+
+/// Runs a board on one engine, which starts when the first detector is wanted. Use one runner per thread.
+pub struct Runner {
+    board: Arc<Board>,
+    executor: Executor,
+}
+
+impl Runner {
+    /// A runner for this board.
+    pub fn new(board: Arc<Board>, engine: Engine) -> Self {
+        Self { board, executor: Executor::new(engine) }
+    }
+
+    /// Its board.
+    pub fn board(&self) -> &Arc<Board> {
+        &self.board
+    }
+
+    /// For each job, in board order, the runs that found something, failed, logged or were slow.
+    pub fn run(&mut self, jobs: &[Job]) -> Vec<Vec<Outcome>> {
+        self.run_only(jobs, |_| true)
+    }
+
+    /// Like [`Self::run`], for some of the board's principles.
+    pub fn run_only(&mut self, jobs: &[Job], include: impl Fn(&Principle) -> bool) -> Vec<Vec<Outcome>> {
+        let (mut scenes, mut runs, mut owners) = (Vec::new(), Vec::new(), Vec::new());
+        for (at, job) in jobs.iter().enumerate() {
+            let first = runs.len();
+            for principle in self.board.wanting(&job.event).into_iter().map(|index| &self.board.principles()[index]) {
+                if let Some(script) = principle.script.as_ref().filter(|_| include(principle)) {
+                    runs.push(Run { scene: scenes.len(), script: Arc::clone(script) });
+                    owners.push((at, principle, script));
+                }
+            }
+            if runs.len() > first {
+                scenes.push(Scene::new(Call::Event(Arc::clone(&job.event)), Arc::clone(&job.files)));
+            }
+        }
+        let mut outcomes = vec![Vec::new(); jobs.len()];
+        for (ran, (at, principle, script)) in self.executor.execute(scenes, runs).into_iter().zip(owners) {
+            count_overruns(script, &ran);
+            if ran.answer != Ok(None) || !ran.console.is_empty() || ran.cpu >= SLOW {
+                outcomes[at].push(outcome(principle, script, &jobs[at], ran));
+            }
+        }
+        outcomes
+    }
+}
+
+fn count_overruns(script: &Script, ran: &Ran) {
+    let life = &script.life;
+    if matches!(ran.answer, Err(FailureKind::Time | FailureKind::Memory | FailureKind::Crashed)) {
+        if life.overruns.fetch_add(1, Ordering::Relaxed) + 1 >= MOST_OVERRUNS {
+            life.off.store(true, Ordering::Relaxed);
+        }
+    } else if life.overruns.load(Ordering::Relaxed) > 0 {
+        life.overruns.store(0, Ordering::Relaxed);
+    }
+}
+
+fn outcome(principle: &Arc<Principle>, script: &Script, job: &Job, ran: Ran) -> Outcome {
+    let mut notes = Vec::new();
+    let result = ran.read(script).map(|answer| match answer {
+        Answer::Findings(items) => validate::findings(&items, &job.event, &*job.files, &mut notes),
+        _ => Vec::new(),
+    });
+    Outcome { principle: Arc::clone(principle), result, notes, console: ran.console, cpu: ran.cpu }
+}

@@ -1,0 +1,104 @@
+//! A detector, linked into one script that either engine can run.
+
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
+
+use bytes::Bytes;
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+/// The file name under which the engines know every script.
+pub(crate) const SCRIPT_NAME: &std::ffi::CStr = c"backseat-script";
+const MOST_FRAMES: usize = 8;
+
+/// An expression for a function that takes the ops, prepares its realm, and returns `run` of `js/runtime.js`.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Script {
+    #[serde(with = "crate::load::shared_bytes")]
+    pub code: Bytes,
+    /// The code as QuickJS compiled it.
+    #[serde(with = "crate::load::shared_bytes")]
+    pub bytecode: Bytes,
+    /// A list of [`Mapping`]s, decoded only when something is thrown.
+    #[serde(with = "crate::load::shared_bytes")]
+    pub map: Bytes,
+    /// Whether its code cannot leave a trace in its realm, which may then serve the next run too.
+    pub keeps_realm: bool,
+    /// The globals that its code names. Meaningful only if it keeps its realm: other code can reach any global.
+    pub globals: Vec<String>,
+    #[serde(skip)]
+    pub life: Life,
+}
+
+/// What this process knows of a script.
+#[derive(Debug)]
+pub(crate) struct Life {
+    /// Unique in this process, even among scripts with the same code.
+    pub id: u64,
+    pub off: AtomicBool,
+    /// How many of its latest runs in a row went past a limit.
+    pub overruns: AtomicU32,
+}
+
+impl Default for Life {
+    fn default() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self { id: NEXT.fetch_add(1, Ordering::Relaxed), off: AtomicBool::new(false), overruns: AtomicU32::new(0) }
+    }
+}
+
+/// From this 0-based line and column of compiled code on, the source's 0-based line is `source_line`.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Mark {
+    pub line: u32,
+    pub column: u32,
+    pub source_line: u32,
+}
+
+/// Where one of the user's modules stands in a script.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Mapping {
+    pub file: String,
+    pub first_line: u32,
+    pub lines: u32,
+    pub marks: Vec<Mark>,
+}
+
+/// A place in the user's source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Frame {
+    pub file: String,
+    pub line: u32,
+}
+
+impl Script {
+    /// The places in the user's own files that an engine's stack trace names, innermost first.
+    pub fn frames(&self, stack: &str) -> Vec<Frame> {
+        static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+            let name = SCRIPT_NAME.to_string_lossy();
+            Regex::new(&format!("{name}:([0-9]+):([0-9]+)")).expect("the pattern is valid")
+        });
+        let mappings: Vec<Mapping> = postcard::from_bytes(&self.map).unwrap_or_default();
+        let mut frames: Vec<_> = PLACE
+            .captures_iter(stack)
+            .filter_map(|place| {
+                let number = |group: usize| place[group].parse::<u32>().ok()?.checked_sub(1);
+                let (line, column) = (number(1)?, number(2)?);
+                let mapping = mappings.iter().find(|m| (m.first_line..m.first_line + m.lines).contains(&line))?;
+                let place = (line - mapping.first_line, column);
+                let after = mapping.marks.partition_point(|mark| (mark.line, mark.column) <= place);
+                let mark = mapping.marks.get(after.saturating_sub(1))?;
+                Some(Frame { file: mapping.file.clone(), line: mark.source_line + 1 })
+            })
+            .collect();
+        frames.dedup();
+        frames.truncate(MOST_FRAMES);
+        frames
+    }
+}
+
+impl std::fmt::Display for Frame {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
