@@ -67,8 +67,8 @@ pub enum Command {
 
     // Mcp(commands::mcp::Args),
     // Run(commands::run::Args),
-    // Catalog(commands::catalog::Args),
-    // Completions(commands::completions::Args),
+    Catalog(commands::catalog::Args),
+    Completions(commands::completions::Args),
 }
 
 /// What can be told from a command line that clap may have refused.

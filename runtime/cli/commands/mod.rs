@@ -4,11 +4,11 @@
 
 // pub mod agent;
 
-// pub mod catalog;
+pub mod catalog;
 
 // pub mod check;
 
-// pub mod completions;
+pub mod completions;
 
 // pub mod doctor;
 
@@ -59,7 +59,7 @@ pub fn run(command: Command, context: &Context) -> anyhow::Result<ExitCode> {
 
         // Command::Mcp(args) => mcp::run(&args, context),
         // Command::Run(args) => run::run(&args, context),
-        // Command::Catalog(args) => catalog::run(&args, context),
-        // Command::Completions(args) => completions::run(&args, context),
+        Command::Catalog(catalog::Args) => catalog::run(),
+        Command::Completions(args) => completions::run(&args),
     }
 }
