@@ -27,6 +27,7 @@ mod host;
 pub mod install;
 pub mod json;
 mod opencode;
+pub mod own;
 mod pi;
 mod shown;
 pub mod transcript;

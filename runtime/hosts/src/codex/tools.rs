@@ -64,7 +64,7 @@ fn apply_patch(body: &str, folder: Option<String>) -> Option<Call> {
 }
 
 /// The script in a command line such as `bash -lc SCRIPT`, or else the command line as a shell would take it.
-pub(super) fn script(words: &[String]) -> String {
+pub(crate) fn script(words: &[String]) -> String {
     if let [program, .., flag, script] = words {
         let program = path::absolute("/", &program.to_ascii_lowercase());
         let is_shell = ["sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell", "cmd"]

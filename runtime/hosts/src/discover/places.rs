@@ -3,12 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use super::Place;
-use crate::{Env, Host};
+use crate::{Env, Host, own};
 
 /// Every host's usual places.
 pub(super) fn usual(env: &Env) -> Vec<Place> {
     let place = |host: Host| move |path| Place { host: Some(host.name()), path };
-    Host::ALL.into_iter().flat_map(|host| of(host, env).into_iter().flatten().map(place(host))).collect()
+    let theirs = Host::ALL.into_iter().flat_map(|host| of(host, env).into_iter().flatten().map(place(host)));
+    let state = env.path("XDG_STATE_HOME").filter(|path| path.is_absolute()).or_else(|| env.in_home(".local/state"));
+    let ours = state.map(|state| Place { host: Some(own::NAME), path: state.join("backseat").join(own::SESSIONS) });
+    theirs.chain(ours).collect()
 }
 
 fn of(host: Host, env: &Env) -> Vec<Option<PathBuf>> {

@@ -4,7 +4,7 @@ use serde_json::Result;
 
 use super::Log;
 use crate::json::Fields;
-use crate::{claude, codex, gemini, opencode, pi};
+use crate::{claude, codex, gemini, opencode, own, pi};
 
 /// One way of recording a session.
 pub(crate) struct Format {
@@ -31,6 +31,7 @@ const FORMATS: &[Format] = &[
     codex::stream::FORMAT,
     gemini::transcript::FORMAT,
     opencode::export::FORMAT,
+    own::transcript::FORMAT,
     pi::transcript::FORMAT,
 ];
 
