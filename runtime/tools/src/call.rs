@@ -89,6 +89,8 @@ pub enum Intent {
         argv: Vec<String>,
         /// The folder that it starts in.
         dir: PathBuf,
+        /// Its standard input, which for an interpreter may be the whole program.
+        stdin: String,
     },
 }
 

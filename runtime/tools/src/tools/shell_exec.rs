@@ -31,16 +31,18 @@ pub(super) fn plan(workspace: &Workspace, args: Args<'_>) -> Result<Plan, CallEr
     }
     let Ok(subject) = shlex::try_join(words.iter().map(String::as_str)) else { refuse!("argv holds a NUL character") };
     let dir = workspace.confine_dir(args.optional("dir")?)?;
+    let stdin = args.optional("stdin")?.unwrap_or_default();
     let request = Request {
         argv: words.clone(),
         dir: dir.real.clone(),
         env: options.env.clone(),
-        stdin: args.optional("stdin")?.unwrap_or_default().into(),
+        stdin: stdin.into(),
         timeout: options.shell_timeout,
         max_output_bytes: args.capped("max_output_bytes", options.max_output_bytes)?,
         spool_dir: std::path::absolute(env::temp_dir()).ok(),
     };
-    Ok(Plan::new(subject, Intent::Run { argv: words, dir: dir.real.clone() }, move |workspace, cancel| {
+    let intent = Intent::Run { argv: words, dir: dir.real.clone(), stdin: stdin.into() };
+    Ok(Plan::new(subject, intent, move |workspace, cancel| {
         if workspace.confine_dir(Some(&dir.shown))? != dir {
             refuse!("{} changed after this call was made, so nothing was run", dir.shown);
         }

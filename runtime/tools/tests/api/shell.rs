@@ -33,10 +33,10 @@ fn assert_ends(pid: &str) {
 fn reports_the_exit_code_and_both_streams() {
     let bench = Bench::new();
     bench.write("d/a", "out\n");
-    let call =
-        bench.toolbox.prepare("shell_exec", &json!({"argv": ["sh", "-c", "cat a; exit 3"], "dir": "d"})).unwrap();
+    let arguments = json!({"argv": ["sh", "-c", "cat a; exit 3"], "dir": "d", "stdin": "in"});
+    let call = bench.toolbox.prepare("shell_exec", &arguments).unwrap();
     assert_eq!(call.permission(), Some("sh -c 'cat a; exit 3'"));
-    assert!(matches!(call.intent(), Intent::Run { dir, .. } if *dir == bench.path("d")));
+    assert!(matches!(call.intent(), Intent::Run { dir, stdin, .. } if *dir == bench.path("d") && stdin == "in"));
     let output = call.run(&Cancel::new());
     assert_eq!(output.text, "exit_code: 3\ntimed_out: false\ntruncated: false\nstdout:\nout\nstderr:\n(empty)");
     assert!(output.is_error && output.metadata["stdout_bytes"] == 4 && output.metadata["dir"] == "d");
