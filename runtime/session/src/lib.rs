@@ -2,5 +2,6 @@
 
 pub mod change;
 pub mod fate;
+pub mod judge;
 pub mod project;
 pub mod shell;
