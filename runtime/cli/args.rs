@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use backseat_detect::Engine;
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 
 #[allow(unused_imports)]
@@ -10,12 +11,21 @@ use crate::commands;
 
 /// Runs TypeScript detectors on what a coding agent does, and advises it at that moment.
 #[derive(Debug, Parser)]
-#[command(name = "backseat", version, max_term_width = 120)]
+#[command(name = "backseat", version = version(), max_term_width = 120)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
     #[command(flatten)]
     pub global: Global,
+}
+
+/// The release, and the engines that are built in.
+fn version() -> &'static str {
+    if Engine::BUILT_IN.contains(&Engine::V8) {
+        concat!(env!("CARGO_PKG_VERSION"), " (engines: quickjs, v8)")
+    } else {
+        concat!(env!("CARGO_PKG_VERSION"), " (engines: quickjs)")
+    }
 }
 
 /// The flags that every command takes.

@@ -1,6 +1,8 @@
 //! What every command is given.
 
-use crate::args::Global;
+use backseat_detect::{Engine, Workload};
+
+use crate::args::{EngineChoice, Global};
 use crate::output::Output;
 
 /// The global flags, and the way to print.
@@ -15,5 +17,20 @@ pub struct Context {
 impl Context {
     pub fn new(output: Output, global: Global) -> Self {
         Self { output, global }
+    }
+
+    /// The engine that `--engine` asks for, or else the faster one for this work.
+    pub fn engine(&self, workload: Workload) -> anyhow::Result<Engine> {
+        let engine = match self.global.engine {
+            EngineChoice::Auto => Engine::auto(workload),
+            EngineChoice::Quickjs => Engine::QuickJs,
+            EngineChoice::V8 => Engine::V8,
+        };
+        anyhow::ensure!(
+            Engine::BUILT_IN.contains(&engine),
+            "this build has no V8. To get it, run `cargo install --locked --path . --features v8` in Backseat's \
+             source folder, or use `--engine quickjs`"
+        );
+        Ok(engine)
     }
 }

@@ -3,12 +3,14 @@
 //! A hook starts this program on every tool call, so nothing is set up before a command asks for it.
 
 mod args;
+mod board;
 mod commands;
 mod config;
 mod context;
 mod dirs;
 mod exit;
 mod output;
+mod report;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

@@ -1,0 +1,27 @@
+//! Lists the files of the built-in principles for `board.rs` to embed, leaving out their tests and fixtures.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::path::Path;
+use std::{env, fs};
+
+use walkdir::{DirEntry, WalkDir};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=detectors");
+    let mut list = String::new();
+    for entry in WalkDir::new("detectors").sort_by_file_name().into_iter().filter_entry(is_shipped) {
+        let entry = entry?;
+        if entry.file_type().is_file() {
+            let name = entry.path().strip_prefix("detectors")?.to_string_lossy().replace('\\', "/");
+            let text = format!("include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/detectors/\", {name:?}))");
+            writeln!(list, "({name:?}, {text}),")?;
+        }
+    }
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("built_in.rs"), format!("&[\n{list}]"))?)
+}
+
+fn is_shipped(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    !(name.starts_with('.') || name.contains(".test.") || name == "fixtures" || name == "node_modules")
+}

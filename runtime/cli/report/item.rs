@@ -1,0 +1,164 @@
+//! One finding, as reports hold it.
+
+use std::ops::Not;
+
+use backseat_model::{Coverage, Depth, Event, EventKind, Level, Origin};
+use backseat_session::fate::Status;
+use backseat_session::judge::{Excerpt, Flag, MASK, Secrets};
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// Where an event is on record: the last keys of a finding, and of a line of `events`.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Provenance {
+    pub host: Option<String>,
+    pub model: Option<String>,
+    pub time: Option<String>,
+    pub session: Option<String>,
+    pub subagent: Option<String>,
+    pub transcript: Option<String>,
+    pub record: Option<u64>,
+}
+
+impl From<&Origin> for Provenance {
+    fn from(Origin { thread, model, time, record, .. }: &Origin) -> Self {
+        Self {
+            host: Some(thread.host.to_owned()),
+            model: model.as_deref().map(str::to_owned),
+            time: time.as_deref().map(str::to_owned),
+            session: Some(thread.session.clone()),
+            subagent: thread.subagent.clone(),
+            transcript: thread.transcript.clone(),
+            record: *record,
+        }
+    }
+}
+
+impl Provenance {
+    /// The transcript and the record, as `file:41`.
+    pub fn place(&self) -> Option<String> {
+        let transcript = self.transcript.as_ref().or(self.session.as_ref())?;
+        Some(self.record.map_or_else(|| transcript.clone(), |record| format!("{transcript}:{record}")))
+    }
+}
+
+/// A finding's JSON form. Its keys are a contract.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Finding {
+    pub id: String,
+    pub principle: String,
+    pub level: Level,
+    pub depth: Depth,
+    pub event: EventKind,
+    pub path: Option<String>,
+    pub line: Option<u32>,
+    pub end_line: Option<u32>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub removed: bool,
+    #[serde(rename = "match")]
+    pub matched: Option<String>,
+    pub file: Option<String>,
+    pub text: Option<String>,
+    pub status: Option<Status>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub partial: bool,
+    #[serde(flatten)]
+    pub provenance: Provenance,
+}
+
+/// A finding, with what the formats for people show besides.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Item {
+    pub finding: Finding,
+    pub excerpt: Option<Excerpt>,
+    /// Whether the excerpt's line numbers are those of a file.
+    pub numbered: bool,
+    /// The line of the file, as the event left it, at which to put an annotation.
+    pub anchor: Option<u32>,
+}
+
+impl Item {
+    /// An item for a flag on an event. `event_key` tells that event from every other, in any run.
+    pub fn new(flag: &Flag, event: &Event, event_key: &str) -> Self {
+        let is_placed = event.coverage != Coverage::Fragment;
+        let numbered = is_placed && event.file().is_some();
+        let finding = Finding {
+            id: format!("{:016x}", xxh3_64_with_seed(event_key.as_bytes(), flag.fingerprint)),
+            principle: flag.principle.id.clone(),
+            level: flag.level,
+            depth: flag.finding.depth.unwrap_or_default(),
+            event: event.kind(),
+            path: event.file().map(|file| file.relative_path.clone()),
+            line: flag.finding.line.filter(|_| is_placed),
+            end_line: flag.finding.end_line.filter(|_| is_placed),
+            removed: flag.finding.removed,
+            matched: flag.finding.matched.clone(),
+            file: flag.finding.file.clone(),
+            text: flag.text.clone(),
+            status: None,
+            partial: event.is_partial(),
+            provenance: Provenance::default(),
+        };
+        Self { finding, excerpt: flag.excerpt.clone(), numbered, anchor: flag.anchor.filter(|_| numbered) }
+    }
+
+    /// Masks what was found to be secret in other events.
+    pub fn mask(&mut self, secrets: &Secrets) {
+        let Finding { text, matched, .. } = &mut self.finding;
+        if let Some(matched) = matched.as_mut().filter(|_| text.as_ref().is_some_and(|text| secrets.covers(text))) {
+            MASK.clone_into(matched);
+        }
+        let lines = self.excerpt.iter_mut().flat_map(|excerpt| &mut excerpt.lines);
+        for line in lines.chain(text).chain(matched).filter(|line| secrets.covers(line)) {
+            MASK.clone_into(line);
+        }
+    }
+
+    pub fn is_fixed(&self) -> bool {
+        self.finding.status == Some(Status::Fixed)
+    }
+
+    /// What the finding is on, in a few words.
+    pub fn subject(&self) -> &'static str {
+        let Finding { event, removed, status, .. } = self.finding;
+        match event {
+            EventKind::Write if removed => "removed",
+            EventKind::Write if status.is_none() => "",
+            EventKind::Write => "written",
+            EventKind::Read => "read",
+            EventKind::Delete => "deleted",
+            EventKind::Prompt => "in a prompt",
+            EventKind::Command => "in a command",
+            EventKind::Output => "in a command's output",
+            EventKind::Tool => "in an MCP call",
+        }
+    }
+
+    /// What is known of it besides its place, as a line of text for formats that show no excerpt.
+    pub fn description(&self) -> Option<String> {
+        let Finding { text, matched, file, partial, .. } = &self.finding;
+        let parts = [
+            self.is_fixed().then_some("fixed later"),
+            partial.then_some("unconfirmed"),
+            Some(self.subject()).filter(|subject| !subject.is_empty()),
+        ];
+        let about = file.as_ref().map(|file| format!("about {file}"));
+        let state = parts.into_iter().flatten().chain(about.as_deref()).collect::<Vec<_>>().join(", ");
+        match text.as_ref().or(matched.as_ref()) {
+            Some(quote) if state.is_empty() => Some(quote.clone()),
+            Some(quote) => Some(format!("{state}: {quote}")),
+            None => Some(state).filter(|state| !state.is_empty()),
+        }
+    }
+
+    /// The first and last line to annotate.
+    pub fn region(&self) -> Option<(u32, u32)> {
+        let first = self.anchor?;
+        Some((first, self.finding.end_line.filter(|_| !self.finding.removed).unwrap_or(first)))
+    }
+}

@@ -1,0 +1,172 @@
+//! What was looked at, and the findings counted by principle and by session.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::io;
+use std::ops::AddAssign;
+
+use backseat_model::Level;
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+
+use super::{Item, Report};
+
+/// Events by how much of them was known.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Counts {
+    pub whole: u64,
+    pub partial: u64,
+    /// Changes that could not be replayed.
+    pub unseen: u64,
+    /// Past a size limit, or not text.
+    pub skipped: u64,
+}
+
+impl AddAssign for Counts {
+    fn add_assign(&mut self, other: Self) {
+        self.whole += other.whole;
+        self.partial += other.partial;
+        self.unseen += other.unseen;
+        self.skipped += other.skipped;
+    }
+}
+
+/// One session, with its subagents.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Session {
+    pub host: &'static str,
+    pub session: String,
+    pub transcript: Option<String>,
+    /// That of its first action.
+    pub time: Option<String>,
+    pub models: BTreeSet<String>,
+    /// Its writes and deletes.
+    pub changes: Counts,
+}
+
+/// What a run looked at.
+#[derive(Debug, Default)]
+pub struct Survey {
+    /// The sessions, unless the run was over files.
+    pub sessions: Option<Vec<Session>>,
+    /// Whether to print a row per session.
+    pub per_session: bool,
+    /// For a run over files, each file is one event.
+    pub events: Counts,
+    pub unknown_records: BTreeMap<String, u64>,
+    pub unknown_tools: BTreeMap<String, u64>,
+}
+
+/// Findings by what became of them. Each is counted once.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub(super) struct Fates {
+    pub open: u64,
+    pub fixed: u64,
+    pub unconfirmed: u64,
+}
+
+impl Fates {
+    fn add(&mut self, item: &Item) {
+        match (item.finding.partial, item.is_fixed()) {
+            (true, _) => self.unconfirmed += 1,
+            (false, true) => self.fixed += 1,
+            (false, false) => self.open += 1,
+        }
+    }
+}
+
+/// The findings of one principle.
+#[skip_serializing_none]
+#[derive(Debug, Serialize)]
+pub(super) struct PrincipleRow {
+    pub principle: String,
+    pub level: Level,
+    pub fired: u64,
+    pub sessions: Option<usize>,
+    #[serde(flatten)]
+    pub fates: Fates,
+}
+
+/// A row of `--per-session`.
+#[derive(Debug, Serialize)]
+pub(super) struct SessionRow<'a> {
+    #[serde(flatten)]
+    pub session: &'a Session,
+    /// By principle.
+    pub findings: BTreeMap<String, u64>,
+    #[serde(flatten)]
+    pub fates: Fates,
+}
+
+/// The `summary` of the JSON format, and what other formats need besides.
+#[skip_serializing_none]
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Summary<'a> {
+    pub findings: u64,
+    #[serde(flatten)]
+    pub fates: Fates,
+    pub ignored: u64,
+    pub sessions: Option<usize>,
+    pub events: Counts,
+    pub unknown_records: &'a BTreeMap<String, u64>,
+    pub unknown_tools: &'a BTreeMap<String, u64>,
+    /// Those that fired, the most frequent first.
+    pub principles: Vec<PrincipleRow>,
+    #[serde(skip)]
+    pub session_rows: Option<Vec<SessionRow<'a>>>,
+    #[serde(skip)]
+    pub highest: Option<Level>,
+    #[serde(skip)]
+    pub open_deeds: u64,
+}
+
+impl<'a> Summary<'a> {
+    pub fn of(report: &'a Report) -> io::Result<Self> {
+        let survey = &report.survey;
+        let sessions = survey.sessions.as_deref().unwrap_or_default();
+        let places: HashMap<_, _> =
+            sessions.iter().zip(0..).map(|(each, at)| ((each.host, &*each.session), at)).collect();
+        let empty_row = |session| SessionRow { session, findings: BTreeMap::new(), fates: Fates::default() };
+        let mut summary = Self {
+            findings: 0,
+            fates: Fates::default(),
+            ignored: report.ignored,
+            sessions: survey.sessions.as_ref().map(Vec::len),
+            events: survey.events,
+            unknown_records: &survey.unknown_records,
+            unknown_tools: &survey.unknown_tools,
+            principles: Vec::new(),
+            session_rows: survey.per_session.then(|| sessions.iter().map(empty_row).collect()),
+            highest: None,
+            open_deeds: 0,
+        };
+        let mut principles: BTreeMap<String, (Fates, HashSet<usize>)> = BTreeMap::new();
+        report.items.each(|item| {
+            let finding = &item.finding;
+            summary.findings += 1;
+            summary.fates.add(&item);
+            summary.highest = summary.highest.max(Some(finding.level));
+            summary.open_deeds += u64::from(finding.event.is_deed() && !item.is_fixed());
+            let session = finding.provenance.host.as_deref().zip(finding.provenance.session.as_deref());
+            let place: Option<usize> = session.and_then(|session| places.get(&session).copied());
+            let (fates, fired_in) = principles.entry(finding.principle.clone()).or_default();
+            fates.add(&item);
+            fired_in.extend(place);
+            if let Some((rows, at)) = summary.session_rows.as_mut().zip(place) {
+                rows[at].fates.add(&item);
+                *rows[at].findings.entry(item.finding.principle).or_default() += 1;
+            }
+            Ok(())
+        })?;
+        summary.principles.extend(principles.into_iter().map(|(principle, (fates, fired_in))| PrincipleRow {
+            level: report.rules.level(&principle),
+            principle,
+            fired: fates.open + fates.fixed + fates.unconfirmed,
+            sessions: survey.sessions.is_some().then_some(fired_in.len()),
+            fates,
+        }));
+        summary.principles.sort_by_key(|row| std::cmp::Reverse(row.fired));
+        Ok(summary)
+    }
+}
