@@ -65,14 +65,14 @@ impl Call {
     /// An edit. Hosts let one whose first search text is empty create the file.
     pub(crate) fn edit(path: String, replacements: Vec<Replacement>) -> Option<Self> {
         let (first, rest) = replacements.split_first()?;
-        let effect = if first.old.is_empty() {
-            Effect::Write(rest.iter().fold(first.new.clone(), |text, each| {
-                text.replacen(&each.old, &each.new, if each.all { usize::MAX } else { 1 })
-            }))
-        } else {
-            Effect::Edit { replacements, hints: Vec::new() }
-        };
-        Some(Self::change(path, effect))
+        if !first.old.is_empty() {
+            return Some(Self::change(path, Effect::Edit { replacements, hints: Vec::new() }));
+        }
+        let content = rest.iter().fold(first.new.clone(), |text, each| {
+            text.replacen(&each.old, &each.new, if each.all { usize::MAX } else { 1 })
+        });
+        let change = FileChange { path, moved_to: None, before: Before::Absent, effect: Effect::Write(content) };
+        Some(Action::Change(vec![change]).into())
     }
 
     pub(crate) fn command(command: String, folder: Option<String>) -> Self {

@@ -26,6 +26,7 @@ pub mod hook;
 mod host;
 pub mod install;
 pub mod json;
+mod names;
 mod opencode;
 pub mod own;
 mod pi;

@@ -1,4 +1,5 @@
 //! Claude Code.
 
+mod shell;
 pub(crate) mod tools;
 pub(crate) mod transcript;

@@ -2,12 +2,13 @@
 //!
 //! A main agent's results have details beside the text that the model saw. A subagent's transcript has only the text.
 
-use backseat_model::{Action, Before, Effect, Excerpt, FileChange, Hunk, Replacement, Row, ShellResult, patch};
+use backseat_model::{Action, Before, Effect, Excerpt, FileChange, Hunk, Replacement, Row, patch};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::call::{SOME_FAILURE, ran};
-use crate::json::{Fields, Flag, List, Number, Object, Text};
+use super::shell;
+use crate::json::{Fields, List, Number, Object, Text};
+use crate::names::Names;
 use crate::{Call, Meaning, Response, shown};
 
 /// How the messages start that Claude Code itself sends in the user's name.
@@ -28,28 +29,17 @@ pub(crate) const NOT_PROMPTS: &[&str] = &[
 ];
 
 /// The tools that cause no event.
-const IDLE: &str = "AgentOutputTool AskUserQuestion BashOutput Config CronCreate CronDelete CronList EnterPlanMode \
+const IDLE: Names = Names(
+    "AgentOutputTool AskUserQuestion BashOutput Config CronCreate CronDelete CronList EnterPlanMode \
     EnterWorktree ExitPlanMode ExitWorktree Glob Grep KillBash KillShell LS LSP ListMcpResourcesTool MCPSearch \
     PushNotification ReadMcpResourceTool RemoteTrigger ScheduleWakeup SendMessage Skill SlashCommand Sleep \
     StructuredOutput TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TeamCreate TeamDelete TodoRead \
-    TodoWrite ToolSearch WebFetch WebSearch Workflow exit_plan_mode";
-
-/// How a result starts when the command never ran. Before version 2, a failed command's result was only its output.
-const REFUSALS: &[&str] = &[
-    "<tool_use_error>",
-    "The user doesn't want to",
-    "[Request interrupted by user for tool use]",
-    "Claude requested permissions",
-    "Permission ",
-    "PreToolUse:",
-    "Bash operation blocked",
-    "This command requires approval",
-    "This Bash command contains multiple operations",
-];
+    TodoWrite ToolSearch WebFetch WebSearch Workflow exit_plan_mode",
+);
 
 /// The length at which older versions cut a line that they show.
 const MAX_SHOWN_LINE: usize = 2000;
-/// How many lines a read shows unless it sets a limit.
+/// How many lines older versions show of a long file.
 const MAX_SHOWN_LINES: usize = 2000;
 
 pub(crate) fn before(tool: &str, raw: &RawValue) -> Meaning {
@@ -61,7 +51,7 @@ pub(crate) fn before(tool: &str, raw: &RawValue) -> Meaning {
         "NotebookEdit" => input().string("notebook_path").map(|path| Call::change(path, Effect::Unknown)),
         "Bash" | "PowerShell" | "Monitor" => input().string("command").map(|command| Call::command(command, None)),
         "Agent" | "Task" => input().string("prompt").map(Call::brief),
-        _ if IDLE.split(' ').any(|idle| idle == tool) => return Meaning::Idle,
+        _ if IDLE.has(tool) => return Meaning::Idle,
         _ => return Call::foreign(tool, raw),
     })
 }
@@ -117,19 +107,6 @@ struct ChangeDetails<'a> {
     error: Text<'a>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-struct BashDetails<'a> {
-    stdout: Text<'a>,
-    stderr: Text<'a>,
-    interrupted: Flag,
-    is_image: Flag,
-    background_task_id: Text<'a>,
-    persisted_output_path: Text<'a>,
-    return_code_interpretation: Text<'a>,
-    bash_edit_diff: Fields<'a>,
-}
-
 pub(crate) fn after(call: Call, response: &Response) -> Option<Action> {
     match call.action {
         Action::Read { path, .. } => match response.details::<ReadDetails>() {
@@ -145,8 +122,8 @@ pub(crate) fn after(call: Call, response: &Response) -> Option<Action> {
             complete_change(changes.first_mut()?, response)?;
             Some(Action::Change(changes))
         }
-        Action::Command { command } if response.failed => failed_command(command, &response.text()?),
-        Action::Command { command } => Some(finished_command(command, response)),
+        Action::Command { command } if response.failed => shell::failed(command, &response.text()?),
+        Action::Command { command } => Some(shell::finished(command, response)),
         _ => None,
     }
 }
@@ -159,10 +136,13 @@ fn recorded_lines(file: ReadFile) -> Option<Excerpt> {
 }
 
 fn listed_lines(listing: &str, limit: Option<usize>) -> Option<Excerpt> {
+    if listing.starts_with("<system-reminder>Warning: the file exists but the contents are empty") {
+        return Some(shown::excerpt(1, String::new(), true));
+    }
     let (start, lines) = shown::unnumber(listing, |row| row.split_once(['\t', '→']))?;
     let rest = listing.split('\n').skip(lines.len()).find(|line| !line.is_empty());
     let is_cut = rest.is_some_and(|note| !note.starts_with("<system-reminder>"));
-    let reaches_end = !is_cut && lines.len() < limit.unwrap_or(MAX_SHOWN_LINES);
+    let reaches_end = !is_cut && lines.len() != limit.unwrap_or(MAX_SHOWN_LINES);
     let excerpt = shown::excerpt(start, lines.join("\n"), reaches_end);
     shown::before_shortened(excerpt, |line| {
         line.len() >= MAX_SHOWN_LINE && line.encode_utf16().count() == MAX_SHOWN_LINE
@@ -171,15 +151,12 @@ fn listed_lines(listing: &str, limit: Option<usize>) -> Option<Excerpt> {
 
 fn complete_change(change: &mut FileChange, response: &Response) -> Option<()> {
     let Some(details) = response.details::<ChangeDetails>() else {
-        let created = response.text().is_some_and(|text| text.starts_with("File created"));
-        let has_text = response.content.is_some();
-        change.before = if created {
-            Before::Absent
-        } else if has_text {
-            Before::Present
-        } else {
-            Before::Unknown
-        };
+        let text = response.text().unwrap_or_default();
+        if text.starts_with("File created") {
+            change.before = Before::Absent;
+        } else if !text.is_empty() && change.before == Before::Unknown {
+            change.before = Before::Present;
+        }
         return Some(());
     };
     // A notebook edit reports its failure in a result that is not marked as one.
@@ -238,7 +215,8 @@ struct StructuredHunk<'a> {
     lines: Vec<Text<'a>>,
 }
 
-fn hunks(patch: &RawValue) -> Vec<Hunk> {
+/// The hunks of a `structuredPatch`.
+pub(super) fn hunks(patch: &RawValue) -> Vec<Hunk> {
     let hunk = |hunk: StructuredHunk| Hunk {
         old_start: hunk.old_start.get().map(|start: u32| start.max(1)),
         at_end: hunk.lines.iter().any(|line| line.as_str().starts_with('\\')),
@@ -246,71 +224,4 @@ fn hunks(patch: &RawValue) -> Vec<Hunk> {
         ..Hunk::default()
     };
     crate::json::nested::<List<StructuredHunk>>(patch).unwrap_or_default().0.into_iter().map(hunk).collect()
-}
-
-fn failed_command(command: String, text: &str) -> Option<Action> {
-    let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
-    let (code, output) = match first.strip_prefix("Exit code ").and_then(|code| code.parse().ok()) {
-        Some(code) => (code, rest),
-        None if REFUSALS.iter().any(|refusal| text.starts_with(refusal)) => return None,
-        None if text == "Error" => (SOME_FAILURE, ""),
-        None => (SOME_FAILURE, text),
-    };
-    Some(ran(command, output, Some(code), is_cut(output)))
-}
-
-fn finished_command(command: String, response: &Response) -> Action {
-    let Some(details) = response.details::<BashDetails>() else {
-        let text = response.text().unwrap_or_default();
-        return match text.split("\n\n<system-reminder>").next().unwrap_or_default() {
-            "(Bash completed with no output)" => ran(command, "", Some(0), false),
-            note if note.starts_with("Command running in background") => {
-                Action::Ran { command, result: ShellResult::default() }
-            }
-            output => ran(command, output, Some(0), is_cut(output)),
-        };
-    };
-    let in_background = details.background_task_id.get().is_some();
-    let streams = [details.stdout.as_str(), details.stderr.as_str()];
-    let output = streams.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n");
-    // Such as `grep` finding nothing, which Claude Code does not call a failure.
-    let failed = details.interrupted.is_set() || details.return_code_interpretation.get().is_some();
-    let result = ShellResult {
-        truncated: details.persisted_output_path.get().is_some() || is_cut(&output),
-        output: (!in_background && !details.is_image.is_set()).then_some(output),
-        exit_code: (!in_background).then_some(if failed { SOME_FAILURE } else { 0 }),
-        changes: shell_changes(&details.bash_edit_diff),
-    };
-    Action::Ran { command, result }
-}
-
-fn is_cut(output: &str) -> bool {
-    output.starts_with("<persisted-output>") || output.contains(" truncated] ...")
-}
-
-/// The changes that the setting `bashEditDiffEnabled` records. Past a limit, files are listed without their diffs.
-fn shell_changes(diff: &Fields) -> Vec<FileChange> {
-    let mut changes: Vec<FileChange> = diff.objects("files").iter().filter_map(shell_change).collect();
-    let detailed: std::collections::HashSet<String> = changes.iter().map(|change| change.path.clone()).collect();
-    let listed = diff.get::<Vec<String>>("changedFiles").unwrap_or_default();
-    let unknown = |path| FileChange { path, moved_to: None, before: Before::Unknown, effect: Effect::Unknown };
-    changes.extend(listed.into_iter().filter(|path| !detailed.contains(path)).map(unknown));
-    changes
-}
-
-fn shell_change(file: &Fields) -> Option<FileChange> {
-    let hunks = file.raw("hunks").map(hunks).unwrap_or_default();
-    let whole_file = || {
-        let [hunk] = &hunks[..] else { return None };
-        let lines = hunk.rows.iter().map(|(Row::Kept(line) | Row::Removed(line) | Row::Added(line))| line.as_str());
-        Some(lines.collect::<Vec<_>>().join("\n") + if hunk.at_end { "" } else { "\n" })
-    };
-    let (before, effect) = if file.flag("created") {
-        (Before::Absent, whole_file().map_or(Effect::Unknown, Effect::Write))
-    } else if file.flag("deleted") {
-        (whole_file().map_or(Before::Present, Before::Content), Effect::Delete)
-    } else {
-        (Before::Present, if hunks.is_empty() { Effect::Unknown } else { Effect::Patch(hunks) })
-    };
-    Some(FileChange { path: file.string("filePath")?, moved_to: None, before, effect })
 }

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::json::{Fields, Flag, Object, Parts, Text};
+use crate::names::Names;
 use crate::transcript::{Calls, Decoder, Format, Log};
 use crate::{Host, Response};
 
@@ -14,24 +15,22 @@ const HOST: Host = Host::Claude;
 pub(crate) const FORMAT: Format = Format {
     host: HOST.name(),
     recognises,
-    decoder: || Box::new(Transcript { calls: Calls::new(HOST), sidechains: HashMap::new() }),
+    decoder: || Box::new(Transcript { calls: Calls::new(HOST), sidechains: HashMap::new(), is_stream: false }),
 };
 
 /// The types of record that hold no action, or only repeat one.
-const BOOKKEEPING: &str = "system summary progress result stream_event agent-color agent-name agent-setting ai-title \
+const BOOKKEEPING: Names = Names(
+    "system summary progress result stream_event agent-color agent-name agent-setting ai-title \
     api-request api-request-blob api-request-route api-request-shape atis-latch attribution-snapshot auth_status \
     call-started content-replacement cost-state custom-title file-history-snapshot last-prompt mode permission-mode \
     pr-link queue-operation rate_limit_event saved_hook_context tag task-summary tool_progress tool_use_summary \
-    tools-used worktree-state";
-
-fn is_bookkeeping(kind: &str) -> bool {
-    BOOKKEEPING.split(' ').any(|known| known == kind)
-}
+    tools-used worktree-state",
+);
 
 fn recognises(record: &Fields) -> bool {
     match record.string("type").as_deref() {
         Some("user" | "assistant") => record.object("message").has("content"),
-        Some(kind) if kind == "attachment" || is_bookkeeping(kind) => {
+        Some(kind) if kind == "attachment" || BOOKKEEPING.has(kind) => {
             ["sessionId", "session_id", "leafUuid", "snapshot"].iter().any(|key| record.has(key))
         }
         _ => false,
@@ -97,34 +96,46 @@ struct Transcript {
     calls: Calls,
     /// Version 1 keeps subagents in the main file, without ids. This gives each of their records its chain's first.
     sidechains: HashMap<String, String>,
+    is_stream: bool,
 }
 
 impl Decoder for Transcript {
     fn record(&mut self, json: &str, log: &mut Log) -> serde_json::Result<()> {
         let record: Record = serde_json::from_str(json)?;
         let kind = record.r#type.as_str();
+        self.is_stream |= record.stream_session_id.get().is_some();
         log.set_folder(record.cwd.get());
         log.set_time(record.timestamp.get());
         // Bookkeeping in a subagent's file does not always name the subagent.
         if record.uuid.get().is_some() || record.message.0.is_some() {
-            let subagent = self.subagent(&record);
+            let subagent = self.subagent(&record, log);
             log.set_thread(record.session_id.get().or(record.stream_session_id.get()), subagent.as_deref());
         }
         match (kind, &record.message.0, &record.attachment.0) {
             ("assistant", Some(message), _) => self.reply(&record, message, log),
             ("user", Some(message), _) => self.user_message(&record, message, log),
             ("attachment", _, Some(attachment)) => queued_prompt(&record, attachment, log),
-            _ if is_bookkeeping(kind) => {}
+            _ if BOOKKEEPING.has(kind) => {}
             _ => log.unknown_record(kind),
         }
         Ok(())
     }
+
+    fn is_terminal_output(&self) -> bool {
+        self.is_stream
+    }
 }
 
 impl Transcript {
-    fn subagent(&mut self, record: &Record) -> Option<String> {
+    fn subagent(&mut self, record: &Record, log: &Log) -> Option<String> {
         let named = record.agent_id.get().filter(|_| record.is_sidechain.0 != Some(false));
         if let Some(id) = named.or(record.parent_tool_use_id.get()) {
+            return Some(id.to_owned());
+        }
+        if record.is_sidechain.0 == Some(false) {
+            return None;
+        }
+        if let Some(id) = log.file.as_deref().and_then(|file| file.file_prefix()?.to_str()?.strip_prefix("agent-")) {
             return Some(id.to_owned());
         }
         let uuid = record.uuid.get().filter(|_| record.is_sidechain.is_set())?;

@@ -12,6 +12,7 @@ use serde_json::value::RawValue;
 use super::items;
 use super::tools::Outcome;
 use crate::json::{self, Fields, Number, Parts, Text};
+use crate::names::Names;
 use crate::transcript::{Calls, Decoder, Format, Log, Stamp, fingerprint};
 use crate::{Host, Response};
 
@@ -19,18 +20,26 @@ const HOST: Host = Host::Codex;
 
 pub(crate) const FORMAT: Format = Format { host: HOST.name(), recognises, decoder: || Box::new(Rollout::new()) };
 
-const IDLE_RECORDS: &str = "compacted inter_agent_communication inter_agent_communication_metadata session_state \
-    token_usage_record world_state";
-const IDLE_EVENTS: &str = "agent_message agent_reasoning agent_reasoning_raw_content collab_agent_interaction_end \
+const IDLE_RECORDS: Names = Names(
+    "compacted inter_agent_communication inter_agent_communication_metadata session_state \
+    token_usage_record world_state",
+);
+const IDLE_EVENTS: Names = Names(
+    "agent_message agent_reasoning agent_reasoning_raw_content collab_agent_interaction_end \
     collab_agent_spawn_end collab_close_end collab_resume_end collab_waiting_end context_compacted \
     dynamic_tool_call_request dynamic_tool_call_response entered_review_mode error exec_command_begin \
     exited_review_mode guardian_assessment image_generation_end item_started mcp_tool_call_begin patch_apply_begin \
     sub_agent_activity thread_goal_updated thread_name_updated thread_rolled_back thread_settings_applied token_count \
-    undo_completed view_image_tool_call web_search_end";
-const IDLE_ITEMS: &str = "AgentMessage CollabAgentToolCall ContextCompaction DynamicToolCall EnteredReviewMode \
-    ExitedReviewMode HookPrompt ImageGeneration ImageView Plan Reasoning Sleep SubAgentActivity WebSearch";
-const IDLE_RESPONSES: &str = "additional_tools agent_message compaction compaction_summary ghost_snapshot \
-    image_generation_call message reasoning tool_search_call tool_search_output web_search_call";
+    undo_completed view_image_tool_call web_search_end",
+);
+const IDLE_ITEMS: Names = Names(
+    "AgentMessage CollabAgentToolCall ContextCompaction DynamicToolCall EnteredReviewMode \
+    ExitedReviewMode HookPrompt ImageGeneration ImageView Plan Reasoning Sleep SubAgentActivity WebSearch",
+);
+const IDLE_RESPONSES: Names = Names(
+    "additional_tools agent_message compaction compaction_summary ghost_snapshot \
+    image_generation_call message reasoning tool_search_call tool_search_output web_search_call",
+);
 
 fn recognises(record: &Fields) -> bool {
     match record.string("type").as_deref() {
@@ -54,6 +63,13 @@ struct Record<'a> {
     payload: Option<Fields<'a>>,
 }
 
+/// The two kinds of record that can tell of one prompt.
+#[derive(Clone, Copy)]
+enum Echo {
+    Event,
+    Item,
+}
+
 struct Rollout {
     calls: Calls,
     has_header: bool,
@@ -62,8 +78,8 @@ struct Rollout {
     first_own: i64,
     /// The current turn, or failing that the thread. A fork's copy of a record has the same.
     scope: String,
-    /// How many prompts the scope has had.
-    prompts: u64,
+    /// How many prompts the scope has had, by each [`Echo`].
+    prompts: [u64; 2],
     /// The commands that are still running, by the number that the model asks for more of their output with.
     running: BTreeMap<i64, (Stamp, String, Outcome)>,
     /// The last such request: its call and that number.
@@ -87,7 +103,7 @@ impl Decoder for Rollout {
             ("event_msg", Some(event)) => self.event(event, log),
             ("response_item", Some(_)) if self.is_paginated => {}
             ("response_item", Some(item)) => self.response(item, log),
-            (kind, _) if is_among(IDLE_RECORDS, kind) => {}
+            (kind, _) if IDLE_RECORDS.has(kind) => {}
             (kind, Some(_)) => log.unknown_record(kind),
             (_, None) => self.bare(&serde_json::from_str(json)?, log),
         }
@@ -101,10 +117,6 @@ impl Decoder for Rollout {
     }
 }
 
-fn is_among(names: &str, name: &str) -> bool {
-    names.split(' ').any(|known| known == name)
-}
-
 impl Rollout {
     fn new() -> Self {
         Self {
@@ -113,7 +125,7 @@ impl Rollout {
             is_paginated: false,
             first_own: 0,
             scope: String::new(),
-            prompts: 0,
+            prompts: [0; 2],
             running: BTreeMap::new(),
             poll: None,
         }
@@ -141,7 +153,7 @@ impl Rollout {
 
     fn enter(&mut self, scope: Option<String>) {
         if let Some(scope) = scope.filter(|scope| *scope != self.scope) {
-            (self.scope, self.prompts) = (scope, 0);
+            (self.scope, self.prompts) = (scope, [0; 2]);
         }
     }
 
@@ -154,8 +166,8 @@ impl Rollout {
         let call_id = event.string("call_id");
         match event.string("type").unwrap_or_default().as_str() {
             "item_completed" => self.item(&event.object("item"), log),
-            "user_message" if self.is_paginated => {}
-            "user_message" => self.prompt(&event.get("message").unwrap_or_default(), log),
+
+            "user_message" => self.prompt(&event.get("message").unwrap_or_default(), Echo::Event, log),
             "task_started" | "turn_started" => self.enter(event.string("turn_id")),
             "task_complete" | "turn_complete" | "turn_aborted" => self.finish(log),
             // These events tell more than the call's result, whose steps have the same keys and so give way.
@@ -165,7 +177,7 @@ impl Rollout {
                 self.calls.settle(call_id.as_deref().unwrap_or_default());
                 items::patch(event, &self.key(call_id, log), log);
             }
-            kind if is_among(IDLE_EVENTS, kind) => {}
+            kind if IDLE_EVENTS.has(kind) => {}
             kind => log.unknown_record(&format!("event_msg/{kind}")),
         }
     }
@@ -174,11 +186,7 @@ impl Rollout {
         let id = item.string("id");
         let key = self.key(id.clone(), log);
         match item.string("type").unwrap_or_default().as_str() {
-            "UserMessage" => {
-                if let Some(prompt) = HOST.prompt_in(item.get::<Parts>("content").unwrap_or_default().texts()) {
-                    log.push(&key, prompt);
-                }
-            }
+            "UserMessage" => self.prompt(&item.get("content").unwrap_or_default(), Echo::Item, log),
             "CommandExecution" => items::command(item, &key, log),
             "FileChange" => {
                 if !self.is_paginated {
@@ -187,16 +195,18 @@ impl Rollout {
                 items::patch(item, &key, log);
             }
             "McpToolCall" => items::mcp_call(item, &key, log),
-            kind if is_among(IDLE_ITEMS, kind) => {}
+            kind if IDLE_ITEMS.has(kind) => {}
             kind => log.unknown_record(&format!("item_completed/{kind}")),
         }
     }
 
-    /// A prompt of an older rollout, which has no id.
-    fn prompt(&mut self, message: &Parts, log: &mut Log) {
+    /// Older prompts have no id, so a prompt is known by its place in the turn and its text.
+    fn prompt(&mut self, message: &Parts, echo: Echo, log: &mut Log) {
         if let Some(Action::Prompt { text }) = HOST.prompt_in(message.texts()) {
-            self.prompts += 1;
-            let key = self.key(Some(format!("{}:{}", self.prompts, fingerprint(&text))), log);
+            let place = &mut self.prompts[echo as usize];
+            *place += 1;
+            let id = format!("{place}:{}", fingerprint(&text));
+            let key = self.key(Some(id), log);
             log.push(&key, Action::Prompt { text });
         }
     }
@@ -208,7 +218,7 @@ impl Rollout {
             let message: Parts = record.get("content").unwrap_or_default();
             let context = message.texts().find(|text| text.starts_with("<environment_context>"));
             log.set_folder(context.and_then(|text| Some(text.split_once("<cwd>")?.1.split_once("</cwd>")?.0)));
-            self.prompt(&message, log);
+            self.prompt(&message, Echo::Item, log);
         } else if !record.has("record_type") {
             self.response(record, log);
         }
@@ -231,7 +241,7 @@ impl Rollout {
             "custom_tool_call" => self.calls.begin(log, &id, &key, &tool_name(item), item.raw("input")),
             "local_shell_call" => self.calls.begin(log, &id, &key, "local_shell", item.raw("action")),
             "function_call_output" | "custom_tool_call_output" => self.output(&id, item, log),
-            kind if is_among(IDLE_RESPONSES, kind) => {}
+            kind if IDLE_RESPONSES.has(kind) => {}
             kind => log.unknown_record(&format!("response_item/{kind}")),
         }
     }

@@ -42,6 +42,10 @@ impl Decoder for Stream {
         }
         Ok(())
     }
+
+    fn is_terminal_output(&self) -> bool {
+        true
+    }
 }
 
 impl Stream {

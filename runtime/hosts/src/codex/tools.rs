@@ -5,6 +5,7 @@ use serde_json::value::RawValue;
 
 use crate::call::ran;
 use crate::json::{self, Fields};
+use crate::names::Names;
 use crate::{Call, Meaning, Response, shown};
 
 /// How the messages start that Codex itself sends in the user's name.
@@ -19,10 +20,12 @@ pub(crate) const NOT_PROMPTS: &[&str] = &[
 ];
 
 /// The tools that cause no event.
-const IDLE: &str = "close_agent create_goal followup_task get_goal grep_files interrupt_agent list_agents list_dir \
+const IDLE: Names = Names(
+    "close_agent create_goal followup_task get_goal grep_files interrupt_agent list_agents list_dir \
     list_mcp_resource_templates list_mcp_resources read_mcp_resource request_permissions request_user_input \
     resume_agent send_input send_message tool_search update_goal update_plan view_image wait wait_agent web_search \
-    write_stdin";
+    write_stdin",
+);
 
 pub(crate) fn before(tool: &str, raw: &RawValue) -> Meaning {
     let input = Fields::of(raw);
@@ -38,7 +41,7 @@ pub(crate) fn before(tool: &str, raw: &RawValue) -> Meaning {
             Some(message) if !is_encrypted(&message) => Some(Call::brief(message)),
             _ => return Meaning::Idle,
         },
-        name if IDLE.split(' ').any(|idle| idle == name) => return Meaning::Idle,
+        name if IDLE.has(name) => return Meaning::Idle,
         _ => return Call::foreign(tool, raw),
     })
 }
@@ -104,7 +107,7 @@ pub(super) struct Outcome {
 
 impl Outcome {
     pub fn parse(text: &str) -> Option<Self> {
-        if text.starts_with("{\"output\"") {
+        if text.starts_with('{') {
             let fields: Fields = serde_json::from_str(text).ok()?;
             let exit_code = Some(fields.object("metadata").number("exit_code")?);
             return Some(Self { output: fields.string("output")?, exit_code, running: None });
@@ -127,5 +130,7 @@ impl Outcome {
 /// Whether Codex left out the middle of an output.
 pub(super) fn is_cut(output: &str) -> bool {
     ["Total output lines: ", "Warning: truncated output"].iter().any(|opening| output.starts_with(opening))
-        || [" truncated…", " truncated ...", "[... omitted ", " bytes omitted"].iter().any(|mark| output.contains(mark))
+        || [" truncated…", " truncated ...", " truncated for persistence", "[... omitted ", " bytes omitted"]
+            .iter()
+            .any(|mark| output.contains(mark))
 }

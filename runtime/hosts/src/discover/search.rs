@@ -15,6 +15,8 @@ use crate::{Host, gemini, opencode};
 
 /// How much of a file's end is searched for the time of its last record.
 const TAIL_BYTES: u64 = 64 * 1024;
+/// How deep subagents may nest and still be grouped with their session.
+const MAX_NESTING: usize = 32;
 
 pub(super) struct Search {
     /// The spellings of the project's folder, if only its sessions are wanted.
@@ -176,9 +178,6 @@ fn group(candidates: Vec<Candidate>) -> Vec<Vec<Candidate>> {
     groups.retain(|group| !group.is_empty());
     groups
 }
-
-/// How deep subagents may nest and still be grouped with their session.
-const MAX_NESTING: usize = 32;
 
 fn is_in(project: &[String], folder: &str) -> bool {
     project.iter().any(|root| root == folder || path::inside(root, folder).is_some())

@@ -5,6 +5,7 @@ use serde_json::value::RawValue;
 
 use crate::call::{SOME_FAILURE, ran};
 use crate::json::Fields;
+use crate::names::Names;
 use crate::{Call, Meaning, Response, shown};
 
 /// How the messages start that Gemini CLI itself sends in the user's name.
@@ -12,10 +13,12 @@ pub(crate) const NOT_PROMPTS: &[&str] =
     &["<session_context>", "<hook_context>", "<state_snapshot>", "This is the Gemini CLI. We are setting up"];
 
 /// The tools that cause no event.
-const IDLE: &str = "activate_skill ask_user cli_help codebase_investigator complete_task enter_plan_mode \
+const IDLE: Names = Names(
+    "activate_skill ask_user cli_help codebase_investigator complete_task enter_plan_mode \
     exit_plan_mode get_internal_docs glob google_web_search grep_search list_background_processes list_directory \
     list_mcp_resources read_background_output read_many_files read_mcp_resource save_memory search_file_content \
-    update_topic web_fetch write_todos";
+    update_topic web_fetch write_todos",
+);
 
 /// What starts the files that a prompt's `@` mentions bring in.
 pub(super) const ATTACHMENTS: &str = "--- Content from referenced files ---";
@@ -37,7 +40,7 @@ pub(crate) fn before(tool: &str, raw: &RawValue) -> Meaning {
             input.string("command").map(|command| Call::command(command, folder))
         }
         "invoke_agent" => input.string("prompt").map(Call::brief),
-        _ if IDLE.split(' ').any(|idle| idle == tool) || tool.starts_with("tracker_") => return Meaning::Idle,
+        _ if IDLE.has(tool) || tool.starts_with("tracker_") => return Meaning::Idle,
         // Gemini CLI names MCP tools `mcp_SERVER_TOOL`, and itself splits that at the first underscore.
         _ => match tool.strip_prefix("mcp_").map_or_else(|| tool.split_once("__"), |rest| rest.split_once('_')) {
             Some((server, name)) if !server.is_empty() => Call::mcp(server, name, raw),

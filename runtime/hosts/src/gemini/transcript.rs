@@ -5,7 +5,8 @@
 
 use std::collections::HashSet;
 
-use backseat_model::path;
+use backseat_model::{Action, path};
+use jiff::{SignedDuration, Timestamp};
 
 use super::{project, tools};
 use crate::json::{Fields, Parts};
@@ -15,6 +16,9 @@ use crate::{Host, Response};
 const HOST: Host = Host::Gemini;
 
 pub(crate) const FORMAT: Format = Format { host: HOST.name(), recognises, decoder: || Box::new(Transcript::new()) };
+
+/// A message that follows the end of a turn sooner than this was not written in answer to it.
+const REACTION_TIME: SignedDuration = SignedDuration::from_secs(1);
 
 fn recognises(record: &Fields) -> bool {
     let is_message = || {
@@ -33,6 +37,10 @@ struct Transcript {
     project_hash: String,
     /// The keys of the calls that have been read.
     finished: HashSet<String>,
+    /// When the agent ended its turn, if nothing has happened since.
+    stopped: Option<Timestamp>,
+    /// What the user typed, once that has been looked up.
+    typed: Option<HashSet<String>>,
 }
 
 impl Decoder for Transcript {
@@ -45,7 +53,10 @@ impl Decoder for Transcript {
                 self.message(&message, log);
             }
         } else if record.has("$set") {
-            for message in record.object("$set").objects("messages") {
+            let update = record.object("$set");
+            // A resume sets the id again.
+            self.stopped.take_if(|_| update.has("sessionId"));
+            for message in update.objects("messages") {
                 self.message(&message, log);
             }
         } else if !record.has("$patch") && !record.has("$rewindTo") {
@@ -57,18 +68,19 @@ impl Decoder for Transcript {
 
 impl Transcript {
     fn new() -> Self {
-        Self { calls: Calls::new(HOST), project_hash: String::new(), finished: HashSet::new() }
+        Self {
+            calls: Calls::new(HOST),
+            project_hash: String::new(),
+            finished: HashSet::new(),
+            stopped: None,
+            typed: None,
+        }
     }
 
     fn header(&mut self, header: &Fields, log: &mut Log) {
         let id = header.string("sessionId");
         if header.string("kind").is_some_and(|kind| kind == "subagent") {
-            // Only the name of the file's folder says whose subagent this is.
-            let folder = log
-                .file
-                .as_deref()
-                .and_then(|file| file.parent().filter(|at| at.parent().is_some_and(|up| up.ends_with("chats"))));
-            let parent = folder.and_then(|folder| Some(folder.file_name()?.to_string_lossy().into_owned()));
+            let parent = log.file.as_deref().and_then(project::parent_session);
             log.set_thread(parent.as_deref().or(id.as_deref()), id.as_deref());
         } else {
             log.set_thread(id.as_deref(), None);
@@ -80,19 +92,35 @@ impl Transcript {
     }
 
     fn message(&mut self, message: &Fields, log: &mut Log) {
-        log.set_time(message.string("timestamp").as_deref());
+        let time = message.string("timestamp");
+        log.set_time(time.as_deref());
+        let time = time.and_then(|time| time.parse::<Timestamp>().ok());
         let id = message.string("id").unwrap_or_else(|| format!("{}:{}", log.session(), log.record));
         match message.string("type").unwrap_or_default().as_str() {
-            "user" => prompt(message, &id, log),
+            "user" => {
+                let pause = self.stopped.take().zip(time).map(|(stopped, time)| time.duration_since(stopped));
+                let is_instant = pause.is_some_and(|pause| pause.is_positive() && pause < REACTION_TIME);
+                if let Some(prompt) = prompt(message, log).filter(|prompt| !is_instant || self.was_typed(prompt, log)) {
+                    log.push(&id, prompt);
+                }
+            }
             "gemini" => {
                 log.set_model(message.string("model").as_deref());
-                for call in message.objects("toolCalls") {
+                let calls = message.objects("toolCalls");
+                self.stopped = time.filter(|_| calls.is_empty());
+                for call in calls {
                     self.call(&call, &id, log);
                 }
             }
             "info" | "warning" | "error" => {}
             kind => log.unknown_record(kind),
         }
+    }
+
+    /// A stop hook's reason for going on is saved like a prompt that the user had queued. Only the latter is logged.
+    fn was_typed(&mut self, prompt: &Action, log: &Log) -> bool {
+        let typed = self.typed.get_or_insert_with(|| log.file.as_deref().and_then(project::typed).unwrap_or_default());
+        matches!(prompt, Action::Prompt { text } if typed.contains(text.trim()))
     }
 
     fn call(&mut self, call: &Fields, message: &str, log: &mut Log) {
@@ -126,7 +154,7 @@ impl Transcript {
     }
 }
 
-fn prompt(message: &Fields, id: &str, log: &mut Log) {
+fn prompt(message: &Fields, log: &mut Log) -> Option<Action> {
     let content: Parts = message.get("content").unwrap_or_default();
     if !log.has_folder() {
         log.set_folder(content.texts().filter(|text| text.starts_with("<session_context>")).find_map(workspace));
@@ -135,9 +163,7 @@ fn prompt(message: &Fields, id: &str, log: &mut Log) {
     let typed = content.texts().scan(false, |is_attached, text| {
         (!std::mem::replace(is_attached, text.contains(tools::ATTACHMENTS))).then_some(text)
     });
-    if let Some(prompt) = HOST.prompt_in(typed) {
-        log.push(id, prompt);
-    }
+    HOST.prompt_in(typed)
 }
 
 /// The folder that the opening context names.

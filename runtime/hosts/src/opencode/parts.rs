@@ -1,12 +1,13 @@
 //! `OpenCode`'s sessions, messages and parts, which are the same in its database and in an export.
 
 use crate::json::Fields;
+use crate::names::Names;
 use crate::transcript::{Calls, Log, fingerprint};
 use crate::{Host, Response};
 
 const HOST: Host = Host::OpenCode;
 
-const IDLE_PARTS: &str = "agent compaction file patch reasoning retry snapshot step-finish step-start subtask";
+const IDLE_PARTS: Names = Names("agent compaction file patch reasoning retry snapshot step-finish step-start subtask");
 
 /// Says which session the next messages belong to.
 pub(super) fn enter(id: &str, parent: Option<&str>, folder: Option<&str>, log: &mut Log) {
@@ -29,7 +30,7 @@ pub(super) fn message(info: &Fields, parts: &[Fields], log: &mut Log) {
         match part.string("type").unwrap_or_default().as_str() {
             "text" if is_users && !part.flag("synthetic") && !part.flag("ignored") => typed.extend(part.string("text")),
             "tool" => call(part, &scope, log),
-            kind if kind == "text" || IDLE_PARTS.split(' ').any(|known| known == kind) => {}
+            kind if kind == "text" || IDLE_PARTS.has(kind) => {}
             kind => log.unknown_record(kind),
         }
     }

@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use backseat_model::{Thread, path};
 use jiff::Timestamp;
-use rusqlite::{Connection, OpenFlags, Row};
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use rusqlite::{Connection, ErrorCode, OpenFlags, Row};
 
 use super::parts;
 use crate::Host;
@@ -25,10 +26,20 @@ pub(crate) fn is_database(file: &Path) -> io::Result<bool> {
 }
 
 fn connect(database: &Path) -> rusqlite::Result<Connection> {
-    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    let connection = Connection::open_with_flags(database, flags)?;
-    connection.busy_timeout(LOCK_WAIT)?;
-    Ok(connection)
+    let open = |name: &Path, flags| {
+        let connection = Connection::open_with_flags(name, OpenFlags::SQLITE_OPEN_READ_ONLY | flags)?;
+        connection.busy_timeout(LOCK_WAIT)?;
+        connection.table_exists(None, "session").map(|_| connection)
+    };
+    open(database, OpenFlags::empty()).or_else(|error| {
+        // Even a reader makes files beside the database. Where the folder forbids that, nothing is writing either.
+        let forbidden = matches!(error.sqlite_error_code(), Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen));
+        if !forbidden || Path::new(&format!("{}-wal", database.display())).exists() {
+            return Err(error);
+        }
+        let name = percent_encode(database.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
+        open(Path::new(&format!("file:{name}?immutable=1")), OpenFlags::SQLITE_OPEN_URI)
+    })
 }
 
 /// A session as the database lists it.
@@ -100,18 +111,13 @@ impl Rows {
         };
         let info: Vec<String> = data("SELECT data FROM message WHERE id = ?")?;
         let parts: Vec<String> = data("SELECT data FROM part WHERE message_id = ? ORDER BY time_created, id")?;
-        let (info_count, count) = (info.len(), info.len() + parts.len());
-        let mut whole: Vec<Fields> = Vec::new();
-        for (at, text) in info.iter().chain(&parts).enumerate() {
-            whole.extend(serde_json::from_str(text).ok().or_else(|| (at < info_count).then(Fields::default)));
+        let whole: Vec<Fields> = parts.iter().filter_map(|part| serde_json::from_str(part).ok()).collect();
+        // A message that was deleted while we read has no row, and no parts either.
+        let info = info.first().map_or(Ok(Fields::default()), |info| serde_json::from_str(info));
+        if (info.is_err() || whole.len() < parts.len()) && !std::mem::replace(&mut self.has_warned, true) {
+            log.warn(&format!("message {id} is damaged; every whole part was read"));
         }
-        if whole.len() < count && !std::mem::replace(&mut self.has_warned, true) {
-            log.warn(&format!("a part of message {id} is damaged; every whole part was read"));
-        }
-        // A message can be deleted while we read, and its parts go with it.
-        if let Some((info, parts)) = whole.split_first().filter(|_| info_count > 0) {
-            parts::message(info, parts, log);
-        }
+        parts::message(&info.unwrap_or_default(), &whole, log);
         Ok(true)
     }
 }

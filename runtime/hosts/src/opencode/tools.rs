@@ -5,11 +5,14 @@ use serde_json::value::RawValue;
 
 use crate::call::{SOME_FAILURE, hint, ran};
 use crate::json::Fields;
+use crate::names::Names;
 use crate::{Call, Meaning, Response, shown};
 
 /// The tools that cause no event.
-const IDLE: &str = "batch codesearch glob grep invalid list ls lsp plan_enter plan_exit question skill todoread \
-    todowrite webfetch websearch";
+const IDLE: Names = Names(
+    "batch codesearch glob grep invalid list ls lsp plan_enter plan_exit question skill todoread \
+    todowrite webfetch websearch",
+);
 
 pub(crate) fn before(tool: &str, raw: &RawValue) -> Meaning {
     let input = Fields::of(raw);
@@ -24,7 +27,7 @@ pub(crate) fn before(tool: &str, raw: &RawValue) -> Meaning {
         }
         "bash" | "shell" => input.string("command").map(|command| Call::command(command, input.string("workdir"))),
         "task" => input.string("prompt").map(Call::brief),
-        _ if IDLE.split(' ').any(|idle| idle == tool) => return Meaning::Idle,
+        _ if IDLE.has(tool) => return Meaning::Idle,
         // An MCP tool is named `SERVER_TOOL`, and nothing says where a server's own underscores end.
         _ => tool.split_once('_').and_then(|(server, name)| Call::mcp(server, name, raw)),
     })
@@ -83,6 +86,9 @@ pub(crate) fn after(call: Call, response: &Response) -> Option<Action> {
 
 /// The lines in a listing whose rows read `7: text`, or in older versions `00007| text`.
 fn lines(listing: &str) -> Option<Excerpt> {
+    if listing.trim_start().starts_with("(End of file - total 0 lines)") {
+        return Some(shown::excerpt(1, String::new(), true));
+    }
     let (start, lines) = shown::unnumber(listing, |row| {
         let (number, text) = row.split_once([':', '|'])?;
         Some((number, text.strip_prefix(' ').unwrap_or(text)))

@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::json::{self, Fields, Flag, List, Object, Parts, Text};
+use crate::names::Names;
 use crate::transcript::{Calls, Decoder, Format, Log, fingerprint};
 use crate::{Host, Response};
 
@@ -12,10 +13,10 @@ const HOST: Host = Host::Pi;
 pub(crate) const FORMAT: Format =
     Format { host: HOST.name(), recognises, decoder: || Box::new(Transcript { calls: Calls::new(HOST) }) };
 
-const BOOKKEEPING: &str =
-    "branch_summary compaction custom custom_message label model_change session_info thinking_level_change";
+const BOOKKEEPING: Names =
+    Names("branch_summary compaction custom custom_message label model_change session_info thinking_level_change");
 /// The roles of messages that are neither the user's words nor the agent's doing.
-const OTHER_ROLES: &str = "system custom hookMessage bashExecution branchSummary compactionSummary";
+const OTHER_ROLES: Names = Names("system custom hookMessage bashExecution branchSummary compactionSummary");
 
 fn recognises(record: &Fields) -> bool {
     match record.string("type").as_deref() {
@@ -70,7 +71,7 @@ impl Decoder for Transcript {
                 log.set_folder(entry.cwd.get());
             }
             ("message", Some(message)) => self.message(&entry, message, log),
-            (kind, _) if BOOKKEEPING.split(' ').any(|known| known == kind) => {}
+            (kind, _) if BOOKKEEPING.has(kind) => {}
             (kind, _) => log.unknown_record(kind),
         }
         Ok(())
@@ -103,7 +104,7 @@ impl Transcript {
                 let (content, details, failed) = (message.content, message.details, message.is_error.is_set());
                 self.calls.end(log, message.tool_call_id.as_str(), &Response { content, details, failed });
             }
-            role if OTHER_ROLES.split(' ').any(|known| known == role) => {}
+            role if OTHER_ROLES.has(role) => {}
             role => log.unknown_record(&format!("message/{role}")),
         }
     }

@@ -10,6 +10,8 @@ use crate::{Call, Host, Meaning, Response};
 
 /// How many results may wait for their calls. A host stores one ahead of its call only within a single reply.
 const MAX_EARLY_RESULTS: usize = 64;
+/// How much they may hold before the oldest gives way to another.
+const MAX_EARLY_BYTES: usize = 8 << 20;
 
 /// The calls of one transcript that have no result yet.
 #[derive(Debug)]
@@ -84,7 +86,12 @@ impl Calls {
             Some(Open::Unknown(tool)) if !response.failed => log.unknown_tool(&tool),
             Some(Open::Unknown(_) | Open::Idle) => {}
             None => {
-                if self.early.len() == MAX_EARLY_RESULTS {
+                let size = |early: &Early| {
+                    early.content.iter().chain(&early.details).map(|raw| raw.get().len()).sum::<usize>()
+                };
+                while self.early.len() == MAX_EARLY_RESULTS
+                    || self.early.iter().map(size).sum::<usize>() > MAX_EARLY_BYTES
+                {
                     self.early.pop_front();
                 }
                 let [content, details] = [response.content, response.details].map(|raw| raw.map(RawValue::to_owned));

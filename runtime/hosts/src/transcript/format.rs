@@ -23,6 +23,11 @@ pub(crate) trait Decoder: Send {
 
     /// Logs what was held back for records that never came.
     fn finish(&mut self, _: &mut Log) {}
+
+    /// Whether the records were printed, so that plain lines among them are the host's warnings and not damage.
+    fn is_terminal_output(&self) -> bool {
+        false
+    }
 }
 
 const FORMATS: &[Format] = &[

@@ -11,8 +11,10 @@ use super::{Report, Source};
 
 /// How many steps may wait for a record that names the session's folder.
 const MAX_HELD_STEPS: usize = 256;
-/// How many names of unknown types a transcript may report, and how long each may be.
-const MAX_UNKNOWN: usize = 100;
+/// How many models, or unknown types of one kind, a transcript may name.
+const MAX_NAMES: usize = 100;
+/// How much of the name of an unknown type is kept.
+const MAX_NAME_BYTES: usize = 100;
 
 /// What a transcript's first records say about it.
 #[derive(Clone, Debug, Default)]
@@ -194,7 +196,7 @@ impl Log {
 
 impl Report {
     fn add_model(&mut self, model: &str) {
-        if self.models.len() < MAX_UNKNOWN && !self.models.iter().any(|known| known == model) {
+        if self.models.len() < MAX_NAMES && !self.models.iter().any(|known| known == model) {
             self.models.push(model.to_owned());
         }
     }
@@ -225,8 +227,8 @@ fn named_files(action: &Action) -> Vec<&str> {
 }
 
 fn count(counts: &mut BTreeMap<String, u64>, name: &str) {
-    let name = &name[..name.floor_char_boundary(MAX_UNKNOWN)];
-    let name = if counts.len() < MAX_UNKNOWN || counts.contains_key(name) { name } else { "(others)" };
+    let name = &name[..name.floor_char_boundary(MAX_NAME_BYTES)];
+    let name = if counts.len() < MAX_NAMES || counts.contains_key(name) { name } else { "(others)" };
     *counts.entry(name.to_owned()).or_default() += 1;
 }
 

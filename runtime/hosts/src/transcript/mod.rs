@@ -1,10 +1,11 @@
 //! Reading a saved session as a stream of steps.
 //!
-//! Bytes become records (`records`), the first recognised record decides the format (`format`), and that format's
+//! Bytes become records (`records`, `lines`), the first recognised record decides the format (`format`), and that format's
 //! decoder writes steps to a `Log`. A [`Reader`] merges the steps of a session's files in the order of their times.
 
 mod calls;
 mod format;
+mod lines;
 mod log;
 mod reader;
 mod records;
