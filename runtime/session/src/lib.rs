@@ -4,4 +4,5 @@ pub mod change;
 pub mod fate;
 pub mod judge;
 pub mod project;
+pub mod replay;
 pub mod shell;

@@ -7,8 +7,8 @@ use brush_parser::{ParserOptions, Token};
 const MAX_BYTES: usize = 1 << 20;
 /// Of groups, loops and conditions.
 const MAX_DEPTH: usize = 24;
-/// The parser tries each open parenthesis in several ways, so its time is exponential in their depth.
-const MAX_PARENTHESES: usize = 6;
+/// The parser tries each parenthesis and `case` in several ways, so its time is exponential in their depth.
+const MAX_RETRIED: usize = 6;
 /// Of `$(`, `${` and `$[` in a command. Only the tokenizer knows which of them nest, so each counts as if it did.
 const MAX_EXPANSIONS: usize = 2048;
 /// So many nested expansions or test operators fit into any thread's stack.
@@ -37,27 +37,30 @@ pub(super) fn parse(command: &str) -> Option<Program> {
 }
 
 fn is_shallow(tokens: &[Token]) -> bool {
-    let (mut depth, mut parentheses, mut prefixes) = (0_usize, 0_usize, 0);
+    // The word that closes each construct that is open.
+    let mut open: Vec<&str> = Vec::new();
     // Within `[[ … ]]` each operator is one more level of the tree.
     let mut test_operators = None;
-    let mut starts_command = true;
+    let mut may_close = false;
     for token in tokens {
         let (text, is_operator) = (token.to_str(), matches!(token, Token::Operator(..)));
+        let closes = open.last() == Some(&text) && (may_close || is_operator);
         match text {
-            "(" if is_operator => parentheses += 1,
-            ")" if is_operator => parentheses = parentheses.saturating_sub(1),
-            "{" | "if" | "case" | "do" | "while" | "until" => depth += 1,
-            "}" | "fi" | "esac" if starts_command => depth = depth.saturating_sub(1),
-            "done" if starts_command => depth = depth.saturating_sub(2),
-            "for" => depth += 1,
-            "coproc" => prefixes += 1,
+            _ if closes => drop(open.pop()),
+            "(" => open.push(")"),
+            "{" => open.push("}"),
+            "if" => open.push("fi"),
+            "case" => open.push("esac"),
+            "for" | "while" | "until" => open.push("done"),
+            "coproc" => open.push(""),
             "[[" => test_operators = test_operators.or(Some(0)),
             "]]" => test_operators = None,
             "!" | "&&" | "||" => test_operators = test_operators.map(|count| count + 1),
             _ => {}
         }
-        starts_command = is_operator;
-        if depth + prefixes > MAX_DEPTH || parentheses > MAX_PARENTHESES || test_operators > Some(SHALLOW) {
+        may_close = closes || (is_operator && matches!(text, ";" | ";;" | "&" | "\n"));
+        let retried = open.iter().filter(|closer| matches!(**closer, ")" | "esac")).count();
+        if open.len() > MAX_DEPTH || retried > MAX_RETRIED || test_operators > Some(SHALLOW) {
             return false;
         }
     }

@@ -198,7 +198,7 @@ fn deep_nesting_is_refused() {
         ("sudo ", ""),
     ];
     for (open, close) in nests {
-        for depth in [6, 12, 1000, 50_000] {
+        for depth in [6, 20, 1000, 10_000] {
             let command = format!("{}rm a{}", open.repeat(depth), close.repeat(depth));
             assert!(!parse(&command).read_only || open == "${a:-", "{open} {depth}");
         }

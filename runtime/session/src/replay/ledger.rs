@@ -1,0 +1,224 @@
+//! Applies one step's changes to the files, and keeps what each file went through.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use backseat_model::{Before, Effect, Excerpt, FileChange, path};
+
+use super::content::{Content, is_text};
+use super::edit::{self, Outcome};
+use super::tree::{Known, Tree};
+
+/// What happened to a file, on its way to becoming an event.
+pub(super) enum Entry {
+    /// `news` if the file was not known to hold this, so that the read may tell a finding's fate.
+    Read {
+        content: Arc<Content>,
+        news: bool,
+    },
+    /// With no content `before`, every line counts as written.
+    Write {
+        before: Option<Arc<Content>>,
+        after: Arc<Content>,
+        is_new: bool,
+        moved_from: Option<String>,
+    },
+    Fragment {
+        old: String,
+        new: String,
+        moved_from: Option<String>,
+    },
+    Delete {
+        before: Arc<Content>,
+    },
+}
+
+pub(super) struct Ledger<'a> {
+    pub tree: &'a mut Tree,
+    /// By absolute path, in order. One that was superseded is `None`.
+    pub entries: Vec<Option<(String, Entry)>>,
+    pub unseen: u64,
+    pub skipped: u64,
+    /// Where each file's [`Entry::Write`] is, so that a file that the step writes again has one event.
+    writes: HashMap<String, usize>,
+}
+
+impl<'a> Ledger<'a> {
+    pub fn new(tree: &'a mut Tree) -> Self {
+        Self { tree, entries: Vec::new(), unseen: 0, skipped: 0, writes: HashMap::new() }
+    }
+
+    /// What is known of a file's text, unless detectors may not see it.
+    pub fn content(&self, path: &str) -> Option<Arc<Content>> {
+        match self.tree.get(path) {
+            Some(Known::File(content)) => Some(content.clone()),
+            Some(Known::Skipped) => None,
+            _ => Some(Arc::new(Content::UNKNOWN)),
+        }
+    }
+
+    /// A read that showed an excerpt, perhaps `printed` by a command. One of which nothing is known gives no event.
+    pub fn read(&mut self, path: &str, shown: Option<&Excerpt>, printed: bool) {
+        let was_file = self.tree.get(path).is_some_and(Known::is_file);
+        let known = self.content(path);
+        if let Some(excerpt) = shown.filter(|shown| known.is_some() || (shown.start <= 1 && shown.reaches_end)) {
+            let content = known.as_deref().unwrap_or(&Content::UNKNOWN).with_excerpt(excerpt, printed);
+            if content.as_ref() != known.as_deref() {
+                self.tree.set(path, Known::file(content));
+            }
+        }
+        match self.content(path) {
+            None => self.skipped += 1,
+            Some(content) if *content == Content::UNKNOWN => {}
+            Some(content) => {
+                let news = was_file && content.is_whole() && !known.is_some_and(|known| Arc::ptr_eq(&known, &content));
+                self.entries.push(Some((path.to_owned(), Entry::Read { content, news })));
+            }
+        }
+    }
+
+    /// A change that a host recorded, with paths from `cwd`.
+    pub fn change(&mut self, cwd: &str, change: &FileChange) {
+        let from = path::absolute(cwd, &change.path);
+        let to = change.moved_to.as_ref().map_or_else(|| from.clone(), |to| path::absolute(cwd, to));
+        self.note(&from, &change.before);
+        let moved_from = (to != from).then(|| from.clone());
+        let absent = matches!(self.tree.get(&from), Some(Known::Absent));
+        let known = self.content(&from);
+        let outcome = match (&change.effect, known.as_deref()) {
+            (Effect::Delete, _) => return self.delete(&from),
+            (Effect::Write(text), _) if moved_from.is_none() => return self.write(&to, Content::whole(text.clone())),
+            (Effect::Write(text), Some(known)) => {
+                let before = if known.is_whole() { known.clone() } else { Content::UNKNOWN };
+                Content::whole(text.clone()).map_or(Outcome::Skipped, |after| Outcome::Placed { before, after })
+            }
+            (Effect::Unknown, _) => {
+                self.unseen += 1;
+                self.tree.set(&to, Known::Forgotten);
+                return moved_from.into_iter().for_each(|from| self.tree.set(&from, Known::Absent));
+            }
+            (_, None) => Outcome::Skipped,
+            (Effect::Edit { replacements, hints }, Some(known)) => {
+                let empty = (change.before == Before::Absent).then(|| Content::whole(String::new())).flatten();
+                let recorded = matches!(change.before, Before::Content(_));
+                edit::edit(empty.as_ref().unwrap_or(known), recorded, replacements, hints)
+            }
+            (Effect::Patch(hunks), Some(known)) => {
+                let empty = (change.before == Before::Absent).then(|| Content::whole(String::new())).flatten();
+                edit::patch(empty.as_ref().unwrap_or(known), hunks)
+            }
+        };
+        // An edit of nothing creates a file.
+        let fills = matches!(&outcome, Outcome::Placed { before, .. } if before.is_whole() && before.raw().is_empty());
+        let is_new = fills && (absent || self.tree.get(&from).is_none());
+        self.record(&to, outcome, is_new, moved_from);
+    }
+
+    /// Takes in what a host recorded of a file just before a change.
+    pub fn note(&mut self, path: &str, before: &Before) {
+        let known = match (before, self.tree.get(path)) {
+            (Before::Absent, _) => Known::Absent,
+            (Before::Present, known) if !known.is_some_and(Known::is_file) => Known::file(Some(Content::UNKNOWN)),
+            // Some hosts record it without the carriage returns that we know it has.
+            (Before::Content(text), Some(Known::File(known))) if !text.contains('\r') && known.is_like(text) => return,
+            (Before::Content(text), _) => Known::file(Content::whole(text.clone())),
+            (Before::Unknown | Before::Present, _) => return,
+        };
+        self.tree.set(path, known);
+    }
+
+    /// Gives a file new content. If the session has not met the file before, it counts as created.
+    pub fn write(&mut self, path: &str, after: Option<Content>) {
+        let is_new = !self.tree.get(path).is_some_and(Known::is_file);
+        let before = self.content(path).filter(|before| before.is_whole());
+        self.put(path, before, after, is_new, None);
+    }
+
+    pub fn append(&mut self, path: &str, text: &str) {
+        if matches!(self.tree.get(path), Some(Known::Absent)) {
+            return self.write(path, Content::whole(text.to_owned()));
+        }
+        match self.content(path).filter(|_| is_text(text)) {
+            Some(known) if known.is_open() => {
+                let outcome = Outcome::Fragment { old: String::new(), new: text.to_owned(), after: (*known).clone() };
+                self.record(path, outcome, false, None);
+            }
+            known => {
+                let after = known.as_ref().and_then(|known| known.appended(text));
+                self.put(path, known, after, false, None);
+            }
+        }
+    }
+
+    pub fn rename(&mut self, from: &str, to: &str) {
+        let content = self.content(from);
+        let temporary = self.writes.get(from).copied();
+        if let Some(at) =
+            temporary.filter(|at| matches!(self.entries[*at], Some((_, Entry::Write { is_new: true, .. }))))
+        {
+            // Written under one name only to be moved to another.
+            self.entries[at] = None;
+            self.write(to, content.as_deref().cloned());
+        } else {
+            self.writes.remove(to);
+            self.put(to, content.clone(), content.as_deref().cloned(), false, Some(from.to_owned()));
+        }
+        self.writes.remove(from);
+        self.tree.set(from, Known::Absent);
+    }
+
+    pub fn delete(&mut self, path: &str) {
+        match self.content(path) {
+            Some(before) => self.entries.push(Some((path.to_owned(), Entry::Delete { before }))),
+            None => self.skipped += 1,
+        }
+        self.writes.remove(path);
+        self.tree.set(path, Known::Absent);
+    }
+
+    fn record(&mut self, path: &str, outcome: Outcome, is_new: bool, moved_from: Option<String>) {
+        if let Some(from) = &moved_from {
+            self.writes.remove(from);
+            self.tree.set(from, Known::Absent);
+        }
+        match outcome {
+            Outcome::Placed { before, after } => {
+                self.put(path, Some(Arc::new(before)), Some(after), is_new, moved_from)
+            }
+            Outcome::Fragment { old, new, after } if is_text(&old) && is_text(&new) => {
+                self.writes.remove(path);
+                self.tree.set(path, Known::file(Some(after)));
+                self.entries.push(Some((path.to_owned(), Entry::Fragment { old, new, moved_from })));
+            }
+            Outcome::Fragment { .. } | Outcome::Skipped => self.put(path, None, None, false, None),
+        }
+    }
+
+    fn put(
+        &mut self,
+        path: &str,
+        before: Option<Arc<Content>>,
+        after: Option<Content>,
+        is_new: bool,
+        moved_from: Option<String>,
+    ) {
+        let previous = self.content(path);
+        let known = Known::file(after);
+        self.tree.set(path, known.clone());
+        let Known::File(after) = known else {
+            self.skipped += 1;
+            return;
+        };
+        if let Some(Some((_, Entry::Write { after: earlier, .. }))) =
+            self.writes.get(path).map(|at| &mut self.entries[*at])
+            && moved_from.is_none()
+            && earlier.is_whole()
+            && previous.is_some_and(|previous| Arc::ptr_eq(&previous, earlier))
+        {
+            *earlier = after;
+            return;
+        }
+        self.writes.insert(path.to_owned(), self.entries.len());
+        self.entries.push(Some((path.to_owned(), Entry::Write { before, after, is_new, moved_from })));
+    }
+}
