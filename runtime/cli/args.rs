@@ -62,10 +62,9 @@ pub enum Command {
 
     // Events(commands::events::Args),
     // Check(commands::check::Args),
-
-    // New(commands::new::Args),
-    // Test(commands::test::Args),
-    // List(commands::list::Args),
+    New(commands::new::Args),
+    Test(commands::test::Args),
+    List(commands::list::Args),
 
     // Hook(commands::hook::Args),
 

@@ -1,6 +1,6 @@
 //! Our folders, which follow XDG on every system. They may not exist yet, and a user with no home has none.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 use etcetera::base_strategy::Xdg;
@@ -23,6 +23,15 @@ pub fn cache() -> Option<PathBuf> {
 /// Holds what sessions remember, and logs.
 pub fn state() -> Option<PathBuf> {
     ours(Xdg::state_dir)
+}
+
+/// Holds the principles of the nearest project at or above a folder. Outside any project, the folder stands for one.
+pub fn project_detectors(folder: &Path) -> PathBuf {
+    let home = home();
+    let mut candidates = folder.ancestors().filter(|each| each.parent().is_some() && Some(*each) != home.as_deref());
+    let root =
+        candidates.find(|each| [".backseat", ".git", ".wellactually.json"].iter().any(|mark| each.join(mark).exists()));
+    root.unwrap_or(folder).join(".backseat/detectors")
 }
 
 fn ours(base: impl FnOnce(&Xdg) -> Option<PathBuf>) -> Option<PathBuf> {

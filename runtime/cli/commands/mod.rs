@@ -20,15 +20,15 @@ pub mod completions;
 
 // pub mod lint;
 
-// pub mod list;
+pub mod list;
 
 // pub mod mcp;
 
-// pub mod new;
+pub mod new;
 
 // pub mod run;
 
-// pub mod test;
+pub mod test;
 
 // pub mod uninstall;
 
@@ -44,10 +44,9 @@ pub fn run(command: Command, context: &Context) -> anyhow::Result<ExitCode> {
 
         // Command::Events(args) => events::run(&args, context),
         // Command::Check(args) => check::run(&args, context),
-
-        // Command::New(args) => new::run(&args, context),
-        // Command::Test(args) => test::run(&args, context),
-        // Command::List(args) => list::run(&args, context),
+        Command::New(args) => new::run(&args, context),
+        Command::Test(args) => test::run(&args, context),
+        Command::List(args) => list::run(&args, context),
 
         // Command::Hook(args) => hook::run(&args, context),
 

@@ -1,0 +1,102 @@
+//! `backseat list`: every principle that was found, and why one does not run.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use backseat_model::{EventKind, Level};
+use serde::Serialize;
+
+use crate::board::{Assembly, Seat, Standing};
+use crate::context::Context;
+use crate::output::style::{ERROR, WARNING};
+use crate::output::{Table, one_line, plain};
+
+/// The table stays readable with long lists of globs. `--verbose` and JSON have them whole.
+const GLOBS_WIDTH: usize = 48;
+
+/// Show the principles that apply here: their source, events, globs and level, or why they did not load
+#[derive(Debug, clap::Args)]
+pub struct Args {}
+
+pub fn run(_: &Args, context: &Context) -> anyhow::Result<ExitCode> {
+    let assembly = Assembly::load(context, &std::env::current_dir()?);
+    let problems = assembly.folder_problems();
+    problems.log();
+    let rows: Vec<Row> = assembly.seats.iter().map(Row::of).collect();
+    context.output.result(|| serde_json::json!({ "rows": rows }), |out| write(out, &rows, context.global.verbose))?;
+    Ok(if problems.errors.is_empty() { ExitCode::SUCCESS } else { crate::exit::UNTRUSTED.into() })
+}
+
+/// One principle. As in every table's JSON, the values are strings.
+#[derive(Serialize)]
+#[serde(rename_all = "PascalCase")]
+struct Row {
+    principle: String,
+    source: String,
+    level: &'static str,
+    events: String,
+    globs: String,
+    status: &'static str,
+    title: String,
+    folder: String,
+    reason: String,
+    warnings: String,
+}
+
+impl Row {
+    fn of(seat: &Seat) -> Self {
+        let principle = seat.loaded.as_ref().ok();
+        let handlers = principle.map(|principle| principle.handlers.as_slice()).unwrap_or_default();
+        let events = EventKind::ALL.into_iter().filter(|kind| handlers.iter().any(|handler| handler.kind == *kind));
+        let mut globs: Vec<_> = handlers.iter().map(|handler| handler.globs.join(" ")).collect();
+        globs.retain(|globs| !globs.is_empty());
+        globs.dedup();
+        let status = match seat.standing {
+            Standing::Replaced => "replaced",
+            Standing::Refused => "refused",
+            Standing::Seated if principle.is_none() => "failed",
+            Standing::Seated if seat.level == Level::Off => "off",
+            Standing::Seated if handlers.is_empty() => "no detector",
+            Standing::Seated => "on",
+        };
+        Self {
+            principle: seat.id.clone(),
+            source: seat.origin.to_string(),
+            level: seat.level.name(),
+            events: events.map(EventKind::name).collect::<Vec<_>>().join(", "),
+            globs: globs.join("; "),
+            status,
+            title: principle.map(|principle| principle.title.clone()).unwrap_or_default(),
+            folder: seat.folder.as_ref().map(|folder| folder.display().to_string()).unwrap_or_default(),
+            reason: seat.loaded.as_ref().err().cloned().unwrap_or_default(),
+            warnings: seat.warnings.join("\n"),
+        }
+    }
+}
+
+fn write(out: &mut dyn Write, rows: &[Row], verbose: bool) -> io::Result<()> {
+    if rows.is_empty() {
+        return writeln!(out, "No principle applies here. `backseat new ID` starts one.");
+    }
+    let mut table = Table::new(&["Principle", "Source", "Level", "Status", "Events", "Globs"]);
+    for row in rows {
+        let globs = match row.globs.char_indices().nth(GLOBS_WIDTH) {
+            Some((end, _)) if !verbose => format!("{}…", &row.globs[..end]),
+            _ => row.globs.clone(),
+        };
+        table.row([&row.principle, &row.source, row.level, row.status, &row.events, &globs]);
+    }
+    table.write(out)?;
+    for row in rows {
+        let (id, folder) = (one_line(&row.principle), one_line(&row.folder));
+        if !row.reason.is_empty() {
+            writeln!(out, "\n{ERROR}{id} did not load{ERROR:#} ({folder})")?;
+            plain(&row.reason).lines().try_for_each(|line| writeln!(out, "  {line}"))?;
+        }
+        if !row.warnings.is_empty() {
+            writeln!(out, "\n{WARNING}{id} has warnings{WARNING:#} ({folder})")?;
+            plain(&row.warnings).lines().try_for_each(|line| writeln!(out, "  {line}"))?;
+        }
+    }
+    Ok(())
+}

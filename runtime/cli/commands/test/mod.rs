@@ -1,0 +1,85 @@
+//! `backseat test`: runs the tests of principles.
+
+mod results;
+mod text;
+mod watch;
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use backseat_detect::{Engine, Entry, Source, Workload};
+use rayon::prelude::*;
+
+use self::results::{Results, Tested};
+use crate::context::Context;
+use crate::dirs;
+use crate::output::Output;
+
+/// Run the tests of principles
+///
+/// A principle passes when all its tests pass, one of them gets a finding from the detector, and one runs the detector
+/// and gets none. Exits 1 if a principle fails, and 2 if one cannot be tested.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Principles, or folders that hold them at any depth [default: the project's .backseat/detectors]
+    #[arg(value_name = "DIR")]
+    folders: Vec<PathBuf>,
+    /// Run only the tests whose name contains this text
+    #[arg(long, short = 't', value_name = "TEXT")]
+    filter: Option<String>,
+    /// Run again whenever a principle, its tests or its imports change
+    #[arg(long, short)]
+    watch: bool,
+    /// How to print the results [default: text, or json for an agent]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
+    // Tests are many short scripts, each run once.
+    let engine = context.engine(Workload::Brief)?;
+    let cwd = std::env::current_dir()?;
+    let mut folders = [args.folders.as_slice(), &context.global.detectors].concat();
+    if folders.is_empty() {
+        let own = dirs::project_detectors(&cwd);
+        anyhow::ensure!(own.exists(), "{} does not exist: name a folder, or run `backseat new ID`", own.display());
+        folders.push(own);
+    }
+    let output = match args.format {
+        Some(Format::Text) => Output::Human,
+        Some(Format::Json) => Output::Agent,
+        None => context.output,
+    };
+    let once = || {
+        let results = test(&folders, engine, args.filter.as_deref());
+        results.errors.iter().for_each(|error| tracing::error!("{}", error.message));
+        output.result(|| &results, |out| text::write(out, &results, &cwd, context.global.verbose))?;
+        anyhow::Ok(results.exit_code())
+    };
+    if args.watch { watch::repeat(&folders, output, once) } else { once() }
+}
+
+fn load(folders: &[PathBuf]) -> Vec<Entry> {
+    let sources: Vec<_> = folders.iter().cloned().map(Source::Folder).collect();
+    backseat_detect::load(&sources, dirs::cache().as_deref())
+}
+
+fn test(folders: &[PathBuf], engine: Engine, filter: Option<&str>) -> Results {
+    let mut entries = load(folders);
+    let barren = folders.iter().enumerate().filter(|(at, _)| !entries.iter().any(|entry| entry.source == *at));
+    let errors = barren.map(|(_, folder)| match folder.read_dir() {
+        Ok(_) => format!("{} holds no principle, which is a folder with a principle.md", folder.display()),
+        Err(error) => format!("{}: {error}", folder.display()),
+    });
+    let errors = errors.collect();
+    let mut seen = HashSet::new();
+    entries.retain(|entry| seen.insert(entry.folder.clone()));
+    Results::new(entries.into_par_iter().map(|entry| Tested::run(entry, engine, filter)).collect(), errors, filter)
+}

@@ -1,0 +1,97 @@
+//! The principles that ship in the binary, and the types and packages that detectors build on.
+
+use crate::support::{Run, Sandbox, checkout, node_modules};
+
+fn pass_their_tests(engine: &str) {
+    let detectors = checkout("detectors");
+    let run = Sandbox::new().run(&["test", detectors.to_str().unwrap(), "--engine", engine, "--verbose"]).exits(0);
+    assert!(!run.stdout.contains("warning:"), "{}", run.stdout);
+}
+
+fn import_real_packages(engine: &str) {
+    let sandbox = Sandbox::new();
+    std::os::unix::fs::symlink(node_modules(), sandbox.project.join("node_modules")).unwrap();
+    let folder = sandbox.principle(
+        "stable-images",
+        "import { parse } from 'yaml';
+         import semver from 'semver';
+         onWrite({ *detect({ text }) {
+           const { version } = parse(text).image;
+           if (!semver.satisfies(version, '>=1')) yield { match: version };
+         } });",
+    );
+    sandbox.write(folder.join("package.json"), r#"{ "dependencies": { "yaml": "^2.0.0", "semver": "^7.0.0" } }"#);
+    sandbox.write(
+        folder.join("detector.test.ts"),
+        r"import { expect, test } from 'vitest';
+          import { detect, write } from '@wellactually/sdk/v5/test';
+          const found = (version: string) => detect(write('a.yaml', `image:\n  version: '${version}'\n`));
+          test('unstable', () => expect(found('0.9.1')).toEqual([{ match: '0.9.1' }]));
+          test('stable', () => expect(found('1.2.0')).toEqual([]));",
+    );
+    sandbox.run(&["test", "--engine", engine]).exits(0);
+}
+
+#[test]
+fn they_pass_their_tests_on_quickjs() {
+    pass_their_tests("quickjs");
+}
+
+#[test]
+#[cfg(feature = "v8")]
+#[ignore = "needs V8"]
+fn they_pass_their_tests_on_v8() {
+    pass_their_tests("v8");
+}
+
+#[test]
+fn each_one_is_embedded_loads_and_is_documented() {
+    let listed = Sandbox::new().run(&["list", "--agent"]).exits(0).json();
+    let rows = listed["rows"].as_array().unwrap();
+    let folders = checkout("detectors").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    assert_eq!(rows.len(), folders.filter(|folder| folder.join("principle.md").exists()).count());
+    let page = std::fs::read_to_string(checkout("docs/built-ins.md")).unwrap();
+    for row in rows {
+        assert_eq!(row["Status"], "on", "{row}");
+        assert!(page.contains(&format!("| `{}` |", row["Principle"].as_str().unwrap())), "{row}");
+    }
+}
+
+#[test]
+#[ignore = "needs npm packages"]
+fn detectors_import_real_packages_on_quickjs() {
+    import_real_packages("quickjs");
+}
+
+#[test]
+#[cfg(feature = "v8")]
+#[ignore = "needs V8 and npm packages"]
+fn detectors_import_real_packages_on_v8() {
+    import_real_packages("v8");
+}
+
+#[test]
+#[ignore = "needs Node and TypeScript"]
+fn the_scaffold_gives_tsc_every_version_under_both_names() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["new", "my-rule"]).exits(0);
+    sandbox.write(
+        ".backseat/detectors/my-rule/versions.ts",
+        "import fs from 'fs';
+         import { join } from 'node:path';
+         import * as v3 from '@wellactually/detector-sdk/v3';
+         import * as v4 from '@wellactually/sdk/v4';
+         import * as v5 from '@wellactually/detector-sdk/v5';
+         import { detect, read } from '@wellactually/detector-sdk/v3/test';
+         console.log(detect(read('a', fs.readFileSync(join('a', 'b'), 'utf8'))));
+         v4.onDelete({ detect: (event) => event.removed });
+         v5.onTool({ detect: (event) => v5.mentioned(event, [event.server]) });
+         // @ts-expect-error v3 has no removed lines
+         v3.onWrite({ detect: (event) => event.removed });
+         // @ts-expect-error v4 has no tool calls
+         v4.onTool({ detect() {} });
+         // @ts-expect-error a command has no lines to point at
+         v5.onCommand({ detect: () => [{ line: 1 }] });",
+    );
+    Run::of(sandbox.program(node_modules().join(".bin/tsc")).args(["-p", ".backseat/detectors"]), "").exits(0);
+}
