@@ -75,7 +75,8 @@ pub enum Command {
     // Agent(commands::agent::Args),
 
     // Mcp(commands::mcp::Args),
-    // Run(commands::run::Args),
+    #[cfg(feature = "blocks")]
+    Run(commands::run::Args),
     Catalog(commands::catalog::Args),
     Completions(commands::completions::Args),
 }

@@ -12,7 +12,7 @@ pub fn failure(command: Option<&str>) -> ExitCode {
     match command {
         // A host takes 2 from a hook as an order to block the call.
         Some("hook") => ExitCode::SUCCESS,
-        Some("agent") => ExitCode::FAILURE,
+        Some("agent" | "run") => ExitCode::FAILURE,
         _ => ExitCode::from(UNTRUSTED),
     }
 }

@@ -2,5 +2,9 @@
 
 mod authoring;
 mod built_ins;
+#[cfg(any(feature = "blocks", feature = "mcp"))]
+mod processes;
+#[cfg(feature = "blocks")]
+mod run;
 mod support;
 mod usage;

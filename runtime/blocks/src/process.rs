@@ -40,7 +40,7 @@ pub(crate) struct Supervisor {
 impl Supervisor {
     pub(crate) fn new() -> io::Result<Self> {
         let signal = Arc::new(AtomicUsize::new(0));
-        for number in [SIGINT, SIGTERM, SIGHUP] {
+        for number in [SIGINT, SIGTERM].into_iter().chain((!ignores_hangup()).then_some(SIGHUP)) {
             signal_hook::flag::register_usize(number, Arc::clone(&signal), number.unsigned_abs() as usize)?;
         }
         // Orphans then become our children rather than init's, so even a daemon can be found. Where the system
@@ -177,6 +177,16 @@ impl Supervisor {
             }
             thread::sleep(TICK);
         }
+    }
+}
+
+/// Whether we were started with `nohup`, which a handler would undo for us and for every block.
+#[allow(unsafe_code)]
+fn ignores_hangup() -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it in.
+    unsafe {
+        let mut current: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(SIGHUP, std::ptr::null(), &raw mut current) == 0 && current.sa_sigaction == libc::SIG_IGN
     }
 }
 

@@ -26,7 +26,8 @@ pub mod list;
 
 pub mod new;
 
-// pub mod run;
+#[cfg(feature = "blocks")]
+pub mod run;
 
 pub mod test;
 
@@ -57,7 +58,8 @@ pub fn run(command: Command, context: &Context) -> anyhow::Result<ExitCode> {
         // Command::Agent(args) => agent::run(&args, context),
 
         // Command::Mcp(args) => mcp::run(&args, context),
-        // Command::Run(args) => run::run(&args, context),
+        #[cfg(feature = "blocks")]
+        Command::Run(args) => run::run(&args, context),
         Command::Catalog(catalog::Args) => catalog::run(),
         Command::Completions(args) => completions::run(&args),
     }
