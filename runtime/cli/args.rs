@@ -58,7 +58,7 @@ pub enum EngineChoice {
 /// Every command, in the order of `--help`. The doc comment of each `Args` is its help.
 #[derive(Debug, Subcommand)]
 pub enum Command {
-    // Lint(commands::lint::Args),
+    Lint(commands::lint::Args),
 
     // Events(commands::events::Args),
     // Check(commands::check::Args),

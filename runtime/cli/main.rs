@@ -11,6 +11,7 @@ mod dirs;
 mod exit;
 mod output;
 mod report;
+mod transcripts;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

@@ -2,6 +2,8 @@
 
 mod authoring;
 mod built_ins;
+mod config;
+mod lint;
 #[cfg(any(feature = "blocks", feature = "mcp"))]
 mod processes;
 #[cfg(feature = "blocks")]

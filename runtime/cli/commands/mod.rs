@@ -18,7 +18,7 @@ pub mod completions;
 
 // pub mod install;
 
-// pub mod lint;
+pub mod lint;
 
 pub mod list;
 
@@ -41,7 +41,7 @@ use crate::context::Context;
 /// Runs a command.
 pub fn run(command: Command, context: &Context) -> anyhow::Result<ExitCode> {
     match command {
-        // Command::Lint(args) => lint::run(&args, context),
+        Command::Lint(args) => lint::run(&args, context),
 
         // Command::Events(args) => events::run(&args, context),
         // Command::Check(args) => check::run(&args, context),
