@@ -152,7 +152,7 @@ pub enum Effect {
 }
 
 /// One search and replace.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Replacement {
     /// The text to find.
     pub old: String,
@@ -160,6 +160,8 @@ pub struct Replacement {
     pub new: String,
     /// Whether every occurrence is replaced, rather than the only one.
     pub all: bool,
+    /// Whether a newline after the text goes with it, if the file has one there.
+    pub with_newline: bool,
 }
 
 /// One run of changed lines, with its context.

@@ -2,7 +2,7 @@
 //!
 //! A main agent's results have details beside the text that the model saw. A subagent's transcript has only the text.
 
-use backseat_model::{Action, Before, Effect, Excerpt, FileChange, Hunk, Replacement, Row, patch};
+use backseat_model::{Action, Before, Effect, Excerpt, FileChange, Hunk, Replacement, patch};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -66,15 +66,18 @@ fn write(input: &Fields) -> Option<Call> {
 }
 
 fn edit(input: &Fields) -> Option<Call> {
-    let replacement = |edit: &Fields| {
-        let (old, new) = (edit.string("old_string")?, edit.string("new_string")?);
-        Some(Replacement { old, new, all: edit.flag("replace_all") })
-    };
+    let replacement =
+        |edit: &Fields| Some(replace(edit.string("old_string")?, edit.string("new_string")?, edit.flag("replace_all")));
     let replacements = match replacement(input) {
         Some(only) => vec![only],
         None => input.objects("edits").iter().map(replacement).collect::<Option<_>>()?,
     };
     Call::edit(input.string("file_path")?, replacements)
+}
+
+/// Claude Code takes a text that is replaced by nothing to mean its line.
+fn replace(old: String, new: String, all: bool) -> Replacement {
+    Replacement { with_newline: new.is_empty() && !old.ends_with('\n'), old, new, all }
 }
 
 #[derive(Default, Deserialize)]
@@ -175,37 +178,10 @@ fn complete_change(change: &mut FileChange, response: &Response) -> Option<()> {
     } else if let Effect::Edit { replacements, hints } = &mut change.effect {
         *hints = details.structured_patch.map(hunks).unwrap_or_default();
         if let ([only], Some(old), Some(new)) = (&mut replacements[..], details.old_string.0, details.new_string.0) {
-            (only.old, only.new) = (old.into_owned(), new.into_owned());
+            *only = replace(old.into_owned(), new.into_owned(), only.all);
         }
-        take_newlines(replacements, &change.before, hints);
     }
     Some(())
-}
-
-/// Replacing a text by nothing also removes the newline that follows it.
-fn take_newlines(replacements: &mut [Replacement], before: &Before, hints: &[Hunk]) {
-    let rows = || hints.iter().flat_map(|hunk| &hunk.rows);
-    for each in replacements.iter_mut().filter(|each| each.new.is_empty() && !each.old.ends_with('\n')) {
-        let with_newline = format!("{}\n", each.old);
-        let is_followed = if let Before::Content(original) = before {
-            original.contains(&with_newline)
-        } else {
-            // The diff alters indentation, so only the end of the text is compared.
-            let last = each.old.rsplit('\n').next().unwrap_or_default().trim_start();
-            rows().any(|row| matches!(row, Row::Removed(line) if line.ends_with(last)))
-                && !hints.last().is_some_and(|hunk| hunk.at_end)
-        };
-        if is_followed && !diff_keeps_line_count(each, hints) {
-            each.old = with_newline;
-        }
-    }
-}
-
-/// Whether the host's diff shows that just the newlines within the replaced text went.
-fn diff_keeps_line_count(replacement: &Replacement, hints: &[Hunk]) -> bool {
-    let count = |wanted: fn(&Row) -> bool| hints.iter().flat_map(|hunk| &hunk.rows).filter(|row| wanted(row)).count();
-    let (removed, added) = (count(|row| matches!(row, Row::Removed(_))), count(|row| matches!(row, Row::Added(_))));
-    !hints.is_empty() && removed == added + replacement.old.matches('\n').count()
 }
 
 #[derive(Default, Deserialize)]

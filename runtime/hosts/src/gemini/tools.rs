@@ -51,7 +51,7 @@ pub(crate) fn before(tool: &str, raw: &RawValue) -> Meaning {
 
 fn replacement(input: &Fields) -> Option<Replacement> {
     let all = input.flag("allow_multiple") || input.number("expected_replacements").is_some_and(|count: u32| count > 1);
-    Some(Replacement { old: input.string("old_string")?, new: input.string("new_string")?, all })
+    Some(Replacement { old: input.string("old_string")?, new: input.string("new_string")?, all, with_newline: false })
 }
 
 pub(crate) fn after(call: Call, response: &Response) -> Option<Action> {

@@ -39,6 +39,7 @@ fn replacements(input: &Fields) -> Vec<Replacement> {
             old: edit.string("oldString")?,
             new: edit.string("newString")?,
             all: edit.flag("replaceAll"),
+            with_newline: false,
         })
     };
     input.objects("edits").iter().chain([input]).filter_map(replacement).collect()

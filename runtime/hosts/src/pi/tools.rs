@@ -23,8 +23,14 @@ pub(crate) fn before(tool: &str, raw: &RawValue) -> Meaning {
 
 /// Older versions take one replacement, beside the path.
 fn replacements(input: &Fields) -> Vec<Replacement> {
-    let replacement =
-        |edit: &Fields| Some(Replacement { old: edit.string("oldText")?, new: edit.string("newText")?, all: false });
+    let replacement = |edit: &Fields| {
+        Some(Replacement {
+            old: edit.string("oldText")?,
+            new: edit.string("newText")?,
+            all: false,
+            with_newline: false,
+        })
+    };
     input.objects("edits").iter().chain([input]).filter_map(replacement).collect()
 }
 

@@ -23,7 +23,7 @@ pub(crate) struct Calls {
 
 #[derive(Debug)]
 enum Open {
-    Call(Call, Stamp),
+    Call(Box<Call>, Stamp),
     Idle,
     /// A tool that we do not know. It is only worth naming if it works: models also call tools that do not exist.
     Unknown(String),
@@ -69,7 +69,7 @@ impl Calls {
             Action::Command { .. } => log.push_stamped(stamp.clone(), call.action.clone()),
             _ => {}
         }
-        Open::Call(call, stamp)
+        Open::Call(Box::new(call), stamp)
     }
 
     /// Logs what the call `id` did.
@@ -82,7 +82,7 @@ impl Calls {
     /// What the call `id` did, for a decoder that is not ready to log it.
     pub fn outcome(&mut self, log: &mut Log, id: &str, response: &Response) -> Option<(Stamp, Action)> {
         match self.open.remove(id) {
-            Some(Open::Call(call, stamp)) => return Some((stamp, self.host.after(call, response)?)),
+            Some(Open::Call(call, stamp)) => return Some((stamp, self.host.after(*call, response)?)),
             Some(Open::Unknown(tool)) if !response.failed => log.unknown_tool(&tool),
             Some(Open::Unknown(_) | Open::Idle) => {}
             None => {

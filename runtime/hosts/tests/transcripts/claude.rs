@@ -168,6 +168,12 @@ fn a_multi_edit_is_one_change_with_the_hosts_diff() {
 }
 
 #[test]
+fn removing_a_text_takes_its_newline() {
+    let steps = read(&[edit("1", "x", ""), answer("1", "ok"), edit("2", "x\n", ""), answer("2", "ok")]);
+    assert_eq!(steps.iter().map(|step| replacements(step)[0].with_newline).collect::<Vec<_>>(), [true, false]);
+}
+
+#[test]
 fn a_notebook_edit_is_a_write_of_the_notebook() {
     let notebook = |id| call(id, "NotebookEdit", json!({"notebook_path": "n.ipynb", "new_source": "x"}));
     let steps = read(&[

@@ -9,7 +9,7 @@ use super::{BOM, Mismatch};
 
 /// `text` with the first occurrence replaced, or every one. An empty search text fills an empty file.
 pub(crate) fn replace(text: &str, replacement: &Replacement) -> Result<String, Mismatch> {
-    let Replacement { old, new, all } = replacement;
+    let Replacement { old, new, all, with_newline } = replacement;
     if old.is_empty() {
         return if text.trim_start_matches(BOM).trim().is_empty() { Ok(new.clone()) } else { Err(Mismatch::NotFound) };
     }
@@ -24,6 +24,9 @@ pub(crate) fn replace(text: &str, replacement: &Replacement) -> Result<String, M
         }
         _ => plain_new,
     };
+
+    let line = with_newline.then(|| format!("{old}\n")).filter(|line| plain.contains(line.as_str()));
+    let old = line.map_or(old, Cow::Owned);
 
     let mut result = String::with_capacity(text.len() + new.len());
     let mut done = 0;
@@ -48,7 +51,7 @@ mod tests {
     use super::*;
 
     fn replaced(text: &str, old: &str, new: &str, all: bool) -> Result<String, Mismatch> {
-        replace(text, &Replacement { old: old.into(), new: new.into(), all })
+        replace(text, &Replacement { old: old.into(), new: new.into(), all, with_newline: false })
     }
 
     #[test]
@@ -56,6 +59,13 @@ mod tests {
         assert_eq!(replaced("é a a", "a", "$&", false).unwrap(), "é $& a");
         assert_eq!(replaced("é a a", "a", "aa", true).unwrap(), "é aa aa");
         assert_eq!(replaced("a", "b", "c", true), Err(Mismatch::NotFound));
+    }
+
+    #[test]
+    fn a_newline_can_go_with_the_text() {
+        let removal = Replacement { old: "b".into(), with_newline: true, ..Replacement::default() };
+        assert_eq!(replace("a\r\nb\r\nc", &removal).unwrap(), "a\r\nc");
+        assert_eq!(replace("a b c\n", &removal).unwrap(), "a  c\n");
     }
 
     #[test]
