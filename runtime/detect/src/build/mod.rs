@@ -99,7 +99,7 @@ impl Linked {
         Script { code: code.into(), bytecode, map: map.into(), keeps_realm, globals, life: Life::default() }
     }
 
-    /// Also finds the syntax errors that only an engine looks for, such as an invalid regular expression.
+    /// Also finds the syntax errors that only an engine looks for, such as a name declared twice.
     pub fn compile(self, compiler: Option<&Compiler>) -> Result<Script, String> {
         match compiler.ok_or("QuickJS could not start")?.compile(&self.code, !self.keeps_realm) {
             Ok(bytecode) => Ok(self.with_bytecode(bytecode.into())),

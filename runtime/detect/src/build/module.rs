@@ -86,7 +86,12 @@ fn parse<'a>(allocator: &'a Allocator, path: &Path, source: &'a str) -> Result<P
         }
     }
     let is_typescript = path.extension().is_some_and(|ext| ext == "ts" || ext == "mts" || ext == "cts");
-    let options = ParseOptions { allow_return_outside_function: true, preserve_parens: false, ..Default::default() };
+    let options = ParseOptions {
+        allow_return_outside_function: true,
+        parse_regular_expression: true,
+        preserve_parens: false,
+        ..Default::default()
+    };
     let source_type = SourceType::unambiguous().with_typescript(is_typescript);
     let parsed = Parser::new(allocator, source, source_type).with_options(options).parse();
     first_error(path, source, parsed.diagnostics.iter())?;
