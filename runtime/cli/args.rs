@@ -68,8 +68,8 @@ pub enum Command {
 
     // Hook(commands::hook::Args),
 
-    // Install(commands::install::Args),
-    // Uninstall(commands::uninstall::Args),
+    Install(commands::install::Args),
+    Uninstall(commands::uninstall::Args),
     // Doctor(commands::doctor::Args),
 
     // Agent(commands::agent::Args),

@@ -3,6 +3,7 @@
 mod authoring;
 mod built_ins;
 mod config;
+mod install;
 mod lint;
 #[cfg(any(feature = "blocks", feature = "mcp"))]
 mod processes;

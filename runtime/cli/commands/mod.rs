@@ -16,7 +16,7 @@ pub mod completions;
 
 // pub mod hook;
 
-// pub mod install;
+pub mod install;
 
 pub mod lint;
 
@@ -31,7 +31,7 @@ pub mod run;
 
 pub mod test;
 
-// pub mod uninstall;
+pub mod uninstall;
 
 use std::process::ExitCode;
 
@@ -51,8 +51,8 @@ pub fn run(command: Command, context: &Context) -> anyhow::Result<ExitCode> {
 
         // Command::Hook(args) => hook::run(&args, context),
 
-        // Command::Install(args) => install::run(&args, context),
-        // Command::Uninstall(args) => uninstall::run(&args, context),
+        Command::Install(args) => install::run(&args, context),
+        Command::Uninstall(args) => uninstall::run(&args, context),
         // Command::Doctor(args) => doctor::run(&args, context),
 
         // Command::Agent(args) => agent::run(&args, context),

@@ -87,6 +87,8 @@ pub struct Installed {
     pub programs: Vec<String>,
     /// Whether installing again, with the same program, would change nothing.
     pub is_current: bool,
+    /// The whole file.
+    pub text: String,
 }
 
 impl Site {
@@ -143,8 +145,9 @@ impl Site {
         programs.sort();
         programs.dedup();
         let Some(program) = programs.first() else { return Ok(None) };
-        let is_current = self.install(program)?.is_empty();
-        Ok(Some(Installed { programs, is_current }))
+        // Git may have checked a plugin out with other line endings.
+        let is_current = self.install(program)?.new.is_some_and(|new| new.lines().eq(text.lines()));
+        Ok(Some(Installed { programs, is_current, text }))
     }
 
     /// Whether the host will run the hook in `project`, once this site holds `text`.

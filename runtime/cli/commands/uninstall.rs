@@ -1,0 +1,39 @@
+//! `backseat uninstall`.
+
+use std::process::ExitCode;
+
+use backseat_hosts::Host;
+use backseat_hosts::install::{Scope, Site};
+
+use super::install::outcome::{self, Outcome, Verb};
+use super::install::target::{self, Target};
+use crate::context::Context;
+
+/// Disconnect a coding agent from Backseat, and leave its other settings as they are
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    target: target::Args,
+}
+
+pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
+    let Target { site, root, env } = args.target.resolve()?;
+    let change = site.uninstall().map_err(outcome::left_alone)?;
+    let mut outcome = Outcome::of(Verb::Uninstall, &site, &change, args.target.dry_run)?;
+    let (other, flag) = match site.scope {
+        Scope::Project => (Site::user(site.host, &env), " --user"),
+        Scope::User => ((!target::is_home(&root)).then(|| Site::project(site.host, &root)), ""),
+    };
+    if let Some(other) = other.filter(|other| other.inspect().is_ok_and(|installed| installed.is_some())) {
+        let (path, host) = (other.path.display(), other.host);
+        outcome.notes.push(format!("It is still installed in {path}; `backseat uninstall {host}{flag}` removes that."));
+    }
+    if site.host == Host::Codex && !change.is_empty() && change.new.is_some() {
+        outcome.notes.push("Codex knows a hook by its place, so any that came after ours needs approval again.".into());
+    }
+    if site.scope == Scope::Project && !change.is_empty() && !args.target.dry_run {
+        change.prune(&root);
+    }
+    outcome.print(context.output)?;
+    Ok(ExitCode::SUCCESS)
+}
