@@ -60,8 +60,8 @@ pub enum EngineChoice {
 pub enum Command {
     Lint(commands::lint::Args),
 
-    // Events(commands::events::Args),
-    // Check(commands::check::Args),
+    Events(commands::events::Args),
+    Check(commands::check::Args),
     New(commands::new::Args),
     Test(commands::test::Args),
     List(commands::list::Args),

@@ -6,13 +6,13 @@
 
 pub mod catalog;
 
-// pub mod check;
+pub mod check;
 
 pub mod completions;
 
 // pub mod doctor;
 
-// pub mod events;
+pub mod events;
 
 // pub mod hook;
 
@@ -43,8 +43,8 @@ pub fn run(command: Command, context: &Context) -> anyhow::Result<ExitCode> {
     match command {
         Command::Lint(args) => lint::run(&args, context),
 
-        // Command::Events(args) => events::run(&args, context),
-        // Command::Check(args) => check::run(&args, context),
+        Command::Events(args) => events::run(&args),
+        Command::Check(args) => check::run(&args, context),
         Command::New(args) => new::run(&args, context),
         Command::Test(args) => test::run(&args, context),
         Command::List(args) => list::run(&args, context),

@@ -1,0 +1,101 @@
+//! `backseat events`: what detectors would get from saved sessions.
+
+use std::collections::HashSet;
+use std::io::Write;
+use std::ops::Not;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use backseat_hosts::{discover, transcript};
+use backseat_model::{Detail, Event, EventKind, Line, Origin};
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+
+use crate::report::Provenance;
+use crate::{exit, output, transcripts};
+
+/// Print the events that detectors would get from saved sessions, as JSON lines
+///
+/// No detector runs, so nothing is masked: the lines hold whatever the transcripts do.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Transcript files, or folders to search for them; `-` is stdin
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// Use only what the transcripts hold, and none of this machine's files
+    #[arg(long)]
+    no_disk: bool,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
+    let found = discover::named(&args.paths, None);
+    let mut errors = found.errors;
+    if found.sessions.is_empty() && errors.is_empty() {
+        tracing::warn!("no sessions found");
+    }
+    let (mut out, mut seen) = (output::stdout(), HashSet::new());
+    for session in &found.sessions {
+        let (mut reader, mut replay) = (transcript::open(session), transcripts::replay(args.no_disk));
+        for step in reader.by_ref() {
+            if seen.insert(transcripts::key(&step)) {
+                for replayed in replay.apply(&step) {
+                    output::json_line(&mut out, &Row::new(&replayed.event, &step.origin))?;
+                }
+            } else {
+                replay.recall(&step);
+            }
+        }
+        let read = reader.finish();
+        read.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        errors.extend(read.errors);
+        let (unseen, skipped) = (replay.counts().unseen, replay.counts().skipped);
+        if unseen + skipped > 0 {
+            tracing::info!("{}: {unseen} unseen, {skipped} skipped", read.transcript);
+        }
+    }
+    out.flush()?;
+    errors.iter().for_each(|error| tracing::error!("{error}"));
+    Ok(if errors.is_empty() { ExitCode::SUCCESS } else { exit::UNTRUSTED.into() })
+}
+
+/// One line of output. Its keys are a contract.
+#[skip_serializing_none]
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Row<'a> {
+    event: EventKind,
+    path: Option<&'a str>,
+    is_new: Option<bool>,
+    command: Option<&'a str>,
+    server: Option<&'a str>,
+    tool: Option<&'a str>,
+    #[serde(skip_serializing_if = "Not::not")]
+    partial: bool,
+    written: Option<Vec<Line>>,
+    removed: Option<&'a [Line]>,
+    text: &'a str,
+    #[serde(flatten)]
+    provenance: Provenance,
+}
+
+impl<'a> Row<'a> {
+    fn new(event: &'a Event, origin: &Origin) -> Self {
+        let is_write = event.kind() == EventKind::Write;
+        let written = event.lines().zip(1..).filter(|(_, line)| event.written().binary_search(line).is_ok());
+        let call = if let Detail::Tool { server, tool } = &event.detail { Some((&**server, &**tool)) } else { None };
+        let (server, tool) = call.unzip();
+        Self {
+            event: event.kind(),
+            path: event.file().map(|file| &*file.relative_path),
+            is_new: event.file().filter(|_| is_write).map(|file| file.is_new),
+            command: event.command(),
+            server,
+            tool,
+            partial: event.is_partial(),
+            written: is_write.then(|| written.map(|(text, line)| Line { line, text: text.to_owned() }).collect()),
+            removed: (is_write || event.kind() == EventKind::Delete).then(|| event.removed()),
+            text: &event.text,
+            provenance: origin.into(),
+        }
+    }
+}
