@@ -66,7 +66,7 @@ pub enum Command {
     Test(commands::test::Args),
     List(commands::list::Args),
 
-    // Hook(commands::hook::Args),
+    Hook(commands::hook::Args),
 
     Install(commands::install::Args),
     Uninstall(commands::uninstall::Args),

@@ -14,7 +14,7 @@ pub mod completions;
 
 pub mod events;
 
-// pub mod hook;
+pub mod hook;
 
 pub mod install;
 
@@ -49,7 +49,7 @@ pub fn run(command: Command, context: &Context) -> anyhow::Result<ExitCode> {
         Command::Test(args) => test::run(&args, context),
         Command::List(args) => list::run(&args, context),
 
-        // Command::Hook(args) => hook::run(&args, context),
+        Command::Hook(args) => hook::run(&args, context),
 
         Command::Install(args) => install::run(&args, context),
         Command::Uninstall(args) => uninstall::run(&args, context),

@@ -3,6 +3,7 @@
 pub mod change;
 pub mod fate;
 pub mod judge;
+pub mod live;
 pub mod project;
 pub mod replay;
 pub mod shell;

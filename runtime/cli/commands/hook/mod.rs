@@ -1,0 +1,184 @@
+//! `backseat hook`: answers one call from an agent's host.
+//!
+//! The agent waits for this on every tool call, and must never be held up by it. So whatever happens, it ends soon and
+//! with exit code 0.
+
+mod guard;
+mod log;
+mod notice;
+
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context as _, bail, ensure};
+use backseat_detect::{Disk, Engine, Workload};
+use backseat_hosts::Host;
+use backseat_hosts::hook::{self, Accepts, Call, Moment, Reply, Say};
+use backseat_model::Thread;
+use backseat_session::judge::{Judge, Rules};
+use backseat_session::live::{self, Options, Report, Session, Telling};
+use backseat_session::project::Projects;
+use xxhash_rust::xxh3::xxh3_64;
+
+pub use self::log::log_path;
+use self::notice::Outcome;
+use crate::board::Assembly;
+use crate::context::Context;
+use crate::dirs;
+
+/// No detector starts on a further file after this. One event can take 1.5 s more, which the backstop allows for.
+const WORKING_TIME: Duration = Duration::from_secs(3);
+const MAX_PAYLOAD_BYTES: u64 = 256 << 20;
+
+/// Answer one call from an agent's hook (`install` sets this up)
+///
+/// Reads the host's payload on stdin and prints the host's reply. It always exits 0; what goes wrong is written to
+/// hook.log in the state folder.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The agent that calls: claude, codex, gemini, pi or opencode
+    host: Host,
+}
+
+/// What is known of this run. The backstop's thread reads it too.
+struct Hook {
+    host: Host,
+    state: PathBuf,
+    began: Instant,
+    call: OnceLock<Call>,
+}
+
+pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
+    if io::stdin().is_terminal() {
+        bail!(
+            "`hook` is run by an agent, with a payload on stdin; set it up with `backseat install {}`",
+            args.host.name()
+        );
+    }
+    let state = dirs::state().context("there is no home folder to keep state in")?;
+    let hook = Arc::new(Hook { host: args.host, state, began: Instant::now(), call: OnceLock::new() });
+    let backstop = Arc::clone(&hook);
+    guard::run(|| hook.serve(context), move |problem| backstop.give_up(problem))
+}
+
+impl Hook {
+    fn serve(&self, context: &Context) -> anyhow::Result<()> {
+        let mut payload = Vec::with_capacity(64 << 10);
+        io::stdin().take(MAX_PAYLOAD_BYTES + 1).read_to_end(&mut payload).context("cannot read the hook's input")?;
+        ensure!(payload.len() as u64 <= MAX_PAYLOAD_BYTES, "the hook's input is over {} MiB", MAX_PAYLOAD_BYTES >> 20);
+        let call = hook::parse(self.host, &payload)?;
+        let call = self.call.get_or_init(|| call);
+
+        let mut standing = Vec::new();
+        let judge = match call.moment {
+            Moment::Other | Moment::Prompt { text: None } => return Ok(()),
+            Moment::Compacted | Moment::End => Judge::new(Arc::new(Rules::new([])), Engine::QuickJs),
+            _ => load_judge(context, call, &mut standing),
+        };
+        let options = self.options(call);
+        let project = Projects::new(Arc::new(Disk), options.home.as_deref()).root(&call.cwd);
+        let mut session = Session::new(&self.state, &call.thread, judge, options);
+        let (say, report) = answer(&mut session, call);
+
+        let outcome = Outcome { report, standing, folder: Some(project.unwrap_or_else(|| call.cwd.clone())) };
+        let notice = notice::settle(&self.state, self.host, call, outcome);
+        self.print(call, &Reply { say, notice }).context("cannot answer the host")?;
+        let mut report = Report::default();
+        session.delivered(&mut report);
+        log::append(&self.state, self.host, &report.problems);
+        // The process is about to end, which frees engines and boards faster than their destructors would.
+        std::mem::forget(session);
+        Ok(())
+    }
+
+    fn options(&self, call: &Call) -> Options {
+        let id = if let Moment::Before { id, .. } | Moment::After { id, .. } = &call.moment { id } else { "" };
+        let text = if let Moment::Prompt { text: Some(text) } = &call.moment { text } else { "" };
+        let name = |occurrence: &String| {
+            let thread = call.thread.subagent.as_deref().unwrap_or_default();
+            xxh3_64([&call.event, thread, occurrence, id, text].join("\n").as_bytes())
+        };
+        Options {
+            budget: call.accepts.budget,
+            time_limit: WORKING_TIME.saturating_sub(self.began.elapsed()),
+            telling: if matches!(self.host, Host::Claude | Host::Gemini) { Telling::OldContent } else { Telling::Bare },
+            hears_before_call: call.accepts.advice,
+            confirms_delivery: true,
+            occurrence: call.occurrence.as_ref().map(name),
+            ..Options::default()
+        }
+    }
+
+    fn print(&self, call: &Call, reply: &Reply) -> io::Result<()> {
+        let text = hook::reply(self.host, call, reply);
+        if text.is_empty() || !guard::claim_stdout() {
+            return Ok(());
+        }
+        let mut stdout = io::stdout().lock();
+        stdout.write_all(text.as_bytes())?;
+        stdout.flush()
+    }
+
+    /// Lets the call go ahead unchecked, and says why.
+    fn give_up(&self, problem: String) {
+        let unread = Call {
+            moment: Moment::Other,
+            occurrence: None,
+            thread: Thread::default(),
+            cwd: String::new(),
+            accepts: Accepts { notice: true, ..Accepts::default() },
+            event: String::new(),
+        };
+        let call = self.call.get().unwrap_or(&unread);
+        let report = Report { problems: vec![format!("a call went unchecked: {problem}")], ..Report::default() };
+        let notice = notice::settle(&self.state, self.host, call, Outcome { report, ..Outcome::default() });
+        // If stdout is closed, the log has it all.
+        self.print(call, &Reply { say: None, notice }).ok();
+    }
+}
+
+/// The judge for the call's folder. What is wrong with its board goes to `problems`.
+fn load_judge(context: &Context, call: &Call, problems: &mut Vec<String>) -> Judge {
+    // A folder from another system, such as `C:/proj`, means nothing here.
+    let folder =
+        Some(PathBuf::from(&call.cwd)).filter(|cwd| cwd.is_absolute()).or_else(|| std::env::current_dir().ok());
+    let assembly = Assembly::load(context, folder.as_deref().unwrap_or(Path::new("/")));
+    let found = assembly.problems();
+    problems.extend(found.errors.into_iter().chain(found.warnings));
+    let engine = context.engine(Workload::Brief).unwrap_or_else(|error| {
+        problems.push(format!("{error:#}"));
+        Engine::QuickJs
+    });
+    let judge = Judge::new(assembly.rules(), engine);
+    std::mem::forget(assembly);
+    judge
+}
+
+fn answer(session: &mut Session, call: &Call) -> (Option<Say>, Report) {
+    let tool_call = |id, actions| live::Call { id: Some(id), cwd: &call.cwd, actions };
+    let reply = match &call.moment {
+        Moment::Prompt { text: Some(text) } => session.prompt(&call.cwd, text),
+        Moment::Before { id, actions } => session.before(&tool_call(id, actions)),
+        Moment::After { id, actions } => session.after(&tool_call(id, actions)),
+        Moment::Stop { again } => session.stop(*again),
+        Moment::Compacted => return (None, session.reset()),
+        Moment::Start => {
+            session.start();
+            live::Reply::default()
+        }
+        Moment::End => {
+            session.end();
+            live::Reply::default()
+        }
+        Moment::Other | Moment::Prompt { text: None } => live::Reply::default(),
+    };
+    let say = match call.moment {
+        Moment::Stop { .. } => Say::Hold,
+        _ if reply.denied => Say::Deny,
+        _ => Say::Advice,
+    };
+    (reply.text.map(say), reply.report)
+}
