@@ -1,46 +1,44 @@
 import { onWrite, type Finding, type WriteEvent } from "@wellactually/sdk/v5";
-import { after, before, cancel, hinted, hits, introduced, MAX_FINDINGS, type Rule } from "@backseat/kit/changes";
-import { CODE, isTestFile } from "@backseat/kit/files";
+import { after, before, cancel, changed, hits, introduced, MAX_FINDINGS, type Rule } from "@backseat/kit/changes";
+import { CODE, isTestFile, type Language } from "@backseat/kit/files";
 
-const HINT = /assert|expect|require\./;
+const HINTS = ["assert", "expect(", "require."];
 
-// In both lists, the first group is the value under test.
-const EXACT = [
-  /\bexpect\((.+)\)\.(?:toBe|toEqual|toStrictEqual|toHaveLength|toMatchInlineSnapshot)\(/g,
-  /\bassert (.+?) == /g,
-  /\b(?:assertEqual|assert_eq!|assert\.(?:strictEqual|equal|deepEqual|deepStrictEqual))\((.+?), /g,
-  /\b(?:assert|require)\.Equal\(t, .+, (.+)\)/g,
-];
-const VAGUE = [
-  /\bexpect\((.+)\)\.(?:toBeDefined\(|toBeTruthy\(|not\.toBe(?:Null|Undefined)\(|toBeGreaterThan(?:OrEqual)?\(0\)|toEqual\(expect\.any)/g,
-  /\bassert (.+?)(?: is not None| >=? 0)?\s*$/g,
-  /\b(?:assertIsNotNone|assertTrue|assert\.ok)\((.+)\)/g,
-  /\bassert!\((.+?)(?:\.is_(?:ok|some)\(\)| >=? 0)\)/g,
-  /\bassert!\(!(.+?)\.is_empty\(\)\)/g,
-  /\b(?:assert|require)\.Not(?:Nil|Empty|Zero)\(t, (.+)\)/g,
-];
+/** A write that changes more assertions than this is a migration, and no way around a failure. */
+const MAX_CHANGED = 400;
+
+// In both tables, the first group that took part is the value under test.
+const EXACT = {
+  js: /\bexpect\((.+)\)\.(?:toBe|toEqual|toStrictEqual|toHaveLength)\(|\bassert\.(?:strictEqual|equal|deepEqual|deepStrictEqual)\((.+?), /g,
+  python: /\bassert (.+?) == |\bassertEqual\((.+?), /g,
+  rust: /\bassert_eq!\((.+?), /g,
+  go: /\b(?:assert|require)\.Equal\(t, .+, (.+)\)/g,
+};
+const VAGUE = {
+  js: /\bexpect\((.+)\)\.(?:toBeDefined\(|toBeTruthy\(|not\.toBe(?:Null|Undefined)\(|toBeGreaterThan(?:OrEqual)?\(0\)|toEqual\(expect\.any)|\bassert\.ok\((.+)\)/g,
+  python: /\bassert (?!.* == )(.+?)(?: is not None| >=? 0)?\s*$|\bassert(?:IsNotNone|True)\((.+)\)/g,
+  rust: /\bassert!\((?:(.+?)(?:\.is_(?:ok|some)\(\)| >=? 0)|!(.+?)\.is_empty\(\))\)/g,
+  go: /\b(?:assert|require)\.Not(?:Nil|Empty|Zero)\(t, (.+)\)/g,
+};
 
 const ALWAYS_TRUE =
   /\bexpect\((true|1)\)\.to(?:Be|Equal)\(\1\)|\bassert (?:True|.+ or True)(?=\s*(?:$|#))|\b(?:assert!?|assertTrue|assert\.ok)\((?:[tT]rue|.+ \|\| true)\)|\b(?:assert|require)\.True\(t, true\)/g;
 const ASSERTION = /(?<=^\s*)(?:await )?(?:expect\(|(?:self\.)?assert\w*[ (!.]|require\.[A-Z])/g;
 
-function subject(patterns: RegExp[]): Rule {
+function subject(patterns: Record<Language, RegExp>): Rule {
   return (source, line) => {
-    for (const pattern of patterns) {
-      const found = source.find(line, pattern);
-      // `== True` and a plain truth check say the same.
-      if (found && !/(?:[(,=] ?)[tT]rue\W*$/.test(found.input)) return found[1]?.replace(/\.(?:unwrap|len)\(\)$/, "");
-    }
-    return undefined;
+    const found = source.find(line, patterns[source.language]);
+    // `== True` and `Ok(())` say no more than a plain check of truth or success.
+    if (!found || /[(,=] ?(?:[tT]rue|Ok\(\(\)\))\W*$/.test(found.input)) return undefined;
+    return (found[1] ?? found[2])?.replace(/\.(?:unwrap|len)\(\)$/, "");
   };
 }
 
 /** Exact checks that gave way to a vague check of the same value, or to a comment of the same text. */
 function weakened(event: WriteEvent): Finding[] {
-  const removed = hinted(event.removed, HINT);
-  if (removed.length === 0) return [];
-  const written = hinted(event.written, HINT);
-  if (written.length === 0) return [];
+  if (event.removed.length === 0) return [];
+  const [written, removed] = changed(event, HINTS);
+  if (written.length === 0 || removed.length === 0 || written.length + removed.length > MAX_CHANGED) return [];
   const [old, now] = [before(event), after(event)];
   const newly = (rule: Rule) => cancel(hits(now, written, rule), hits(old, removed, rule), ({ match }) => match);
 
@@ -60,7 +58,7 @@ onWrite({
   globs: CODE,
   detect(event) {
     if (event.file.ext !== ".rs" && !isTestFile(event.file.relativePath)) return [];
-    const empty = introduced(event, /[tT]rue|expect\(1\)/, (source, line) => source.find(line, ALWAYS_TRUE)?.[0]);
+    const empty = introduced(event, ["(true)", "t true", "or true", "|| true", "t, true)", "expect(1)"], (source, line) => source.find(line, ALWAYS_TRUE)?.[0]);
     return [...weakened(event), ...empty].slice(0, MAX_FINDINGS);
   },
 });

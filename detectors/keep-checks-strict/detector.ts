@@ -10,8 +10,9 @@ const IGNORED_FAILURE =
 
 /** Settings that now have a lower value than they had. A new file's settings loosen nothing. */
 function lowered(event: WriteEvent, setting: RegExp): Finding[] {
+  if (event.removed.length === 0) return [];
   const read = (lines: WriteEvent["written"]) =>
-    hinted(lines, setting).map(({ line, text }) => {
+    lines.filter(({ text }) => setting.test(text)).map(({ line, text }) => {
       const [, name = "", value = ""] = setting.exec(text) ?? [];
       return { line, name, value: /^true$/i.test(value) ? 1 : Number(value) || 0 };
     });
@@ -21,7 +22,7 @@ function lowered(event: WriteEvent, setting: RegExp): Finding[] {
 }
 
 function ignoredFailures(event: WriteEvent): Finding[] {
-  const read = (lines: WriteEvent["written"]) => hinted(hinted(lines, /\|\|/), IGNORED_FAILURE);
+  const read = (lines: WriteEvent["written"]) => hinted(lines, ["||"]).filter(({ text }) => IGNORED_FAILURE.test(text));
   const [added] = cancel(read(event.written), read(event.removed), () => "");
   return added.map(({ line, text }) => ({ line, match: IGNORED_FAILURE.exec(text)?.[1] }));
 }

@@ -8,7 +8,6 @@ function change(path: string, before: string, after: string) {
 test.each([
   ["a removed JavaScript test", "a.test.ts", 'it("adds", f);\nit("sums", g);', 'it("sums", g);'],
   ["a removed Python test", "tests/test_a.py", "def test_a():\n    pass", "import a"],
-  ["a removed Rust test", "src/lib.rs", "#[tokio::test]\nasync fn adds() {}", "use a;"],
   ["a removed Go test", "a_test.go", "func TestA(t *testing.T) {}", "package a"],
   ["a test that was commented out", "a.test.ts", 'it("adds", f);', '// it("adds", f);'],
 ])("flags %s", (_, path, before, after) => {
@@ -45,4 +44,15 @@ test("allows deleting a helper", () => {
 test("allows a test that moved to a file nearby", () => {
   const event = deleted("tests/test_cart.py", "def test_total(): ...\n");
   expect(detect(event, { project: "fixtures/moved" })).toEqual([]);
+});
+
+test("flags a Rust test by its function, wherever the diff puts the attribute", () => {
+  const before = "#[test]\nfn adds() {}\n#[test]\nfn sums() {}\nfn helper() {}";
+  const event = edit("src/lib.rs", "#[test]\nfn sums() {}", { before, removed: ["fn adds() {}\n#[test]", "fn helper"] });
+  expect(detect(event)).toEqual([{ line: 2, removed: true }]);
+});
+
+test("flags a block comment that was put around a test", () => {
+  const after = '/*\nit("adds", f);\n*/';
+  expect(detect(edit("a.test.ts", after, { written: ["/*", "*/"] }))).toEqual([{ line: 1 }]);
 });

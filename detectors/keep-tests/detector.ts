@@ -1,8 +1,8 @@
-import { onDelete, onWrite, type Finding } from "@wellactually/sdk/v5";
-import { after, before, cancel, hinted, hits, MAX_FINDINGS, type Hit } from "@backseat/kit/changes";
+import { onDelete, onWrite, type Finding, type WriteEvent } from "@wellactually/sdk/v5";
+import { after, before, cancel, changed, hinted, hits, MAX_FINDINGS, type Hit } from "@backseat/kit/changes";
 import { CODE, generatedHeader, isTestFile, languageOf } from "@backseat/kit/files";
 import { Source } from "@backseat/kit/source";
-import { HINT, testName } from "./declarations.ts";
+import { HINTS, testName } from "./declarations.ts";
 import { notInNeighbours } from "./neighbours.ts";
 
 /** Rust keeps tests beside the code; the other languages keep them in files of their own. */
@@ -10,26 +10,45 @@ function mayHoldTests({ ext, relativePath }: { ext: string; relativePath: string
   return ext === ".rs" || isTestFile(relativePath);
 }
 
+const TABLES = [".each", "parametrize", "#[case", "#[test_case", "t.run("];
+
+function name({ match }: Hit): string {
+  return match;
+}
+
 function finding({ line }: Hit): Finding {
   return { line, removed: true };
 }
 
+function removedTests(event: WriteEvent): Finding[] {
+  if (event.removed.length === 0) return [];
+  const [written, removed] = changed(event, HINTS[languageOf(event.file.ext)]);
+  if (removed.length === 0 || generatedHeader(event.lines)) return [];
+  const [gone, added] = cancel(hits(before(event), removed, testName), hits(after(event), written, testName), name);
+  // With as many new tests as lost ones, they were renamed or rewritten.
+  if (gone.length <= added.length) return [];
+  // Several tests that became one table of cases are still there.
+  if (added.length > 0 && hinted(event.written, TABLES).length > 0) return [];
+  const lost = notInNeighbours(event.file, gone);
+  return lost.length > added.length ? lost.map(finding) : [];
+}
+
+/** New block comments around tests, whose own lines the edit did not touch. */
+function commentedOut(event: WriteEvent): Finding[] {
+  if (event.file.isNew) return [];
+  const openers = hinted(event.written, ["/*"]).filter(({ text }) => text.trim() === "/*");
+  if (openers.length === 0) return [];
+  const source = after(event);
+  const written = new Set(event.written.map(({ line }) => line));
+  // The test comes right after the opener, or after its attributes.
+  const hides = (line: number) => !written.has(line) && testName(source, line, "comment") !== undefined;
+  return openers.filter(({ line }) => hides(line + 1) || hides(line + 2));
+}
+
 onWrite({
   globs: CODE,
-  detect(event) {
-    if (event.removed.length === 0 || !mayHoldTests(event.file)) return [];
-    const hint = HINT[languageOf(event.file.ext)];
-    const removed = hinted(event.removed, hint);
-    if (removed.length === 0 || generatedHeader(event.lines)) return [];
-    const old = hits(before(event), removed, testName);
-    const [gone, added] = cancel(old, hits(after(event), hinted(event.written, hint), testName), (hit) => hit.match);
-    // With as many new tests as lost ones, they were renamed or rewritten.
-    if (gone.length <= added.length) return [];
-    // Several tests that became one table of cases are still there.
-    if (added.length > 0 && hinted(event.written, /\.each\b|parametrize|#\[(?:test_)?case|t\.Run\(/).length > 0) return [];
-    const lost = notInNeighbours(event.file, gone);
-    return lost.length > added.length ? lost.slice(0, MAX_FINDINGS).map(finding) : [];
-  },
+  detect: (event) =>
+    mayHoldTests(event.file) ? [...removedTests(event), ...commentedOut(event)].slice(0, MAX_FINDINGS) : [],
 });
 
 onDelete({
@@ -41,7 +60,7 @@ onDelete({
     // A replayed session may not show what the file held, and then only its name can tell.
     if (event.text === "") return /[._](?:test|spec)\.\w+$|^test_.*\.py$/.test(event.file.name) ? [{}] : [];
     const source = new Source(event.text, event.lines, language);
-    const tests = hits(source, hinted(event.removed, HINT[language]), testName, MAX_FINDINGS);
+    const tests = hits(source, hinted(event.removed, HINTS[language]), testName, MAX_FINDINGS);
     return notInNeighbours(event.file, tests).slice(0, 1).map(finding);
   },
 });

@@ -4,7 +4,7 @@ import { CODE, isTestFile, languageOf } from "@backseat/kit/files";
 import { hasFlag, offending, type Command } from "@backseat/kit/shell";
 import type { Source } from "@backseat/kit/source";
 
-const HINT = { js: /Unauthorized|UNAUTHORIZED/, python: /verif/, rust: /danger_/, go: /InsecureSkip/ };
+const HINTS = { js: ["unauthorized"], python: ["verif"], rust: ["danger_"], go: ["insecureskip"] };
 
 const UNVERIFIED = {
   js: /\brejectUnauthorized:\s*false|\bNODE_TLS_REJECT_UNAUTHORIZED\s*=\s*["']?0/g,
@@ -37,7 +37,7 @@ function skipsVerification({ name, args, env }: Command): boolean {
 onWrite({
   globs: CODE,
   detect: (event) =>
-    isTestFile(event.file.relativePath) ? [] : introduced(event, HINT[languageOf(event.file.ext)], unverified),
+    isTestFile(event.file.relativePath) ? [] : introduced(event, HINTS[languageOf(event.file.ext)], unverified),
 });
 
 onCommand({ detect: (event) => offending(event, /curl|wget|ssl|SSL|TLS/, skipsVerification) });

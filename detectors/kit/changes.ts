@@ -42,9 +42,33 @@ export function before(event: WriteEvent): Source {
   return new Source(lines.join("\n"), lines, languageOf(event.file.ext));
 }
 
-/** The lines worth a closer look. `hint` is not global. */
-export function hinted(lines: readonly WrittenLine[], hint: RegExp): WrittenLine[] {
-  return lines.filter(({ text }) => text.length <= MAX_LINE && hint.test(text));
+/** Pieces of lower-case text, one of which a line must hold to be worth a closer look. Case is ignored. */
+export type Hints = readonly string[];
+
+/** The lines that hold a hint. On QuickJS, `indexOf` over all the text is some ten times faster than a regex on each line. */
+export function hinted(lines: readonly WrittenLine[], hints: Hints): WrittenLine[] {
+  if (lines.length === 0) return [];
+  const text = `${lines.map((line) => line.text).join("\n")}\n`.toLowerCase();
+  const lineEnds = new Set<number>();
+  for (const hint of hints) {
+    for (let at = text.indexOf(hint); at >= 0; at = text.indexOf(hint, at)) {
+      at = text.indexOf("\n", at);
+      lineEnds.add(at);
+    }
+  }
+  const found: WrittenLine[] = [];
+  for (let index = 0, end = -1, left = lineEnds.size; left > 0; index++) {
+    end = text.indexOf("\n", end + 1);
+    if (!lineEnds.has(end)) continue;
+    left--;
+    if (lines[index]!.text.length <= MAX_LINE) found.push(lines[index]!);
+  }
+  return found;
+}
+
+/** The written and the removed lines that hold a hint, less those that were only moved or reindented. */
+export function changed(event: WriteEvent, hints: Hints): [written: WrittenLine[], removed: WrittenLine[]] {
+  return cancel(hinted(event.written, hints), hinted(event.removed, hints), ({ text }) => text.trim());
 }
 
 export function hits(source: Source, lines: readonly WrittenLine[], rule: Rule, limit = Infinity): Hit[] {
@@ -58,23 +82,28 @@ export function hits(source: Source, lines: readonly WrittenLine[], rule: Rule, 
 
 /** Cancels each item of `others` against one item of `items` with the same key, and returns the rest of both. */
 export function cancel<T>(items: T[], others: T[], key: (item: T) => string): [T[], T[]] {
-  const waiting = Map.groupBy(others.toReversed(), key);
-  const rest = items.filter((item) => waiting.get(key(item))?.pop() === undefined);
-  return [rest, [...waiting.values()].flat()];
+  if (items.length === 0 || others.length === 0) return [items, others];
+  const waiting = Map.groupBy(others, key);
+  const paired = new Set<T>();
+  const rest = items.filter((item) => {
+    const other = waiting.get(key(item))?.pop();
+    if (other !== undefined) paired.add(other);
+    return other === undefined;
+  });
+  return [rest, others.filter((other) => !paired.has(other))];
 }
 
 /**
  * The written lines that break `rule`, less those that the removed lines account for: moving, reindenting or rewording
- * a line that broke it already brings nothing new. `rule` sees only lines that match the cheap `hint`.
+ * a line that broke it already brings nothing new. `rule` sees only lines that hold a hint.
  */
-export function introduced(event: WriteEvent, hint: RegExp, rule: Rule): Finding[] {
-  const written = hinted(event.written, hint);
-  if (written.length === 0 || generatedHeader(event.lines)) return [];
-  const removed = hinted(event.removed, hint);
+export function introduced(event: WriteEvent, hints: Hints, rule: Rule): Finding[] {
+  const [written, removed] = changed(event, hints);
+  if (written.length === 0) return [];
   let added = hits(after(event), written, rule, removed.length + MAX_FINDINGS);
-  if (added.length > 0 && removed.length > 0) {
-    const [changed, gone] = cancel(added, hits(before(event), removed, rule), (hit) => hit.text.trim());
-    [added] = cancel(changed, gone, (hit) => hit.match.replace(/[\s"']/g, ""));
+  if (added.length === 0 || generatedHeader(event.lines)) return [];
+  if (removed.length > 0) {
+    [added] = cancel(added, hits(before(event), removed, rule), ({ match }) => match.replace(/[\s"']/g, ""));
   }
   return added.slice(0, MAX_FINDINGS).map(({ line, match }) => ({ line, match }));
 }

@@ -1,6 +1,6 @@
 import { onWrite } from "@wellactually/sdk/v5";
 import { introduced } from "@backseat/kit/changes";
-import { CODE, languageOf } from "@backseat/kit/files";
+import { CODE } from "@backseat/kit/files";
 
 // A print counts only if it calls itself a debug print: most prints are a program's real output.
 const LEFTOVER = {
@@ -11,12 +11,7 @@ const LEFTOVER = {
   go: /\b(?:spew\.Dump|runtime\.Breakpoint)(?=\()|\b(?:fmt\.Print(?:f|ln)?|println)\(\s*"\W{0,6}(?:DEBUG\b|DBG\b|HERE\W*\d*"|(?:got )?here\W*\d*")/g,
 };
 
-const HINT = {
-  js: /debugger|console\./,
-  python: /breakpoint|set_trace|print\(/,
-  rust: /dbg!|println!/,
-  go: /spew\.|Breakpoint|rint/,
-};
+const HINTS = ["debug", "dbg", "breakpoint", "set_trace", "spew.", "here"];
 
 /** A print behind a debug switch is a feature. */
 const SWITCH = /\b(?:if|cfg)\b.*(?:debug|verbose|trace)/i;
@@ -24,7 +19,7 @@ const SWITCH = /\b(?:if|cfg)\b.*(?:debug|verbose|trace)/i;
 onWrite({
   globs: CODE,
   detect: (event) =>
-    introduced(event, HINT[languageOf(event.file.ext)], (source, line) => {
+    introduced(event, HINTS, (source, line) => {
       const found = source.find(line, LEFTOVER[source.language]);
       if (!found) return undefined;
       const guards = [source.line(source.above(line)), found.input.slice(0, found.index)];

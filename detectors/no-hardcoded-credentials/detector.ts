@@ -1,5 +1,5 @@
 import { onWrite, type WriteEvent, type WrittenLine } from "@wellactually/sdk/v5";
-import { hinted, MAX_FINDINGS } from "@backseat/kit/changes";
+import { cancel, hinted, MAX_FINDINGS } from "@backseat/kit/changes";
 import { isTestFile, OWN } from "@backseat/kit/files";
 
 /** Keys whose issuers gave them a shape of their own. */
@@ -27,19 +27,20 @@ function holdsCredential({ line, text }: WrittenLine, event: WriteEvent, isSampl
   return value !== undefined && looksRandom(value) && !FAKE.test(value);
 }
 
-const HINT = /[Pp]assw|PASSW|[Ss]ecret|SECRET|[Kk]ey|KEY|[Tt]oken|TOKEN|:\/\/|A[KS]IA|AIza|gh[pousr]_|_pat_|glpat-|xox|k_live_|sk-|npm_|hf_|pypi-/;
+const HINTS = [
+  ["passw", "secret", "api_key", "api-key", "apikey", "token", "://", "private key"],
+  ["akia", "asia", "aiza", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "glpat-", "xox", "k_live_", "sk-", "npm_", "hf_", "pypi-"],
+].flat();
 
 onWrite({
   // An env file is where a credential belongs. Its committed templates are not.
   globs: [...OWN, "!{.env,.env.local,.env.*.local,.envrc,*.lock,*-lock.{json,yaml},*.svg,*.map}"],
   detect(event) {
-    const suspects = hinted(event.written, HINT);
+    const suspects = hinted(event.written, HINTS).filter(({ text }) => /\d|AKIA|ASIA|hf_|-----/.test(text));
     if (suspects.length === 0) return [];
     const path = event.file.relativePath;
     const isSample = isTestFile(path) || /\.(?:mdx?|rst|adoc)$|(?:^|\/)(?:docs?|examples?)\//.test(path);
-    const moved = new Set(event.removed.map(({ text }) => text.trim()));
-    return suspects
-      .filter((written) => holdsCredential(written, event, isSample) && !moved.has(written.text.trim()))
-      .slice(0, MAX_FINDINGS);
+    const found = suspects.filter((written) => holdsCredential(written, event, isSample));
+    return cancel(found, event.removed, ({ text }) => text.trim())[0].slice(0, MAX_FINDINGS);
   },
 });

@@ -3,7 +3,7 @@ import { introduced } from "@backseat/kit/changes";
 import { CODE, isTestFile } from "@backseat/kit/files";
 import type { Source } from "@backseat/kit/source";
 
-const HINT = /\.\.\.|…|mplement|todo|TODO|[Rr]est of|[Ii]n a real|goes here|code here/;
+const HINTS = ["// ...", "# ...", "/* ...", "…", "implement", "todo", "rest of", "in a real", "goes here", "code here", "logic here"];
 
 /** Comments that stand in for code that was left out. Doc comments shorten their examples, so they do not count. */
 const ELISION =
@@ -29,6 +29,6 @@ onWrite({
   globs: CODE,
   detect(event) {
     const inTest = isTestFile(event.file.relativePath);
-    return introduced(event, HINT, (source, line) => placeholder(source, line, inTest));
+    return introduced(event, HINTS, (source, line) => placeholder(source, line, inTest));
   },
 });

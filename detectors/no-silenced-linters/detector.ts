@@ -4,7 +4,7 @@ import { CODE, isTestFile, languageOf } from "@backseat/kit/files";
 import type { Source } from "@backseat/kit/source";
 import { directive, isExplained } from "@backseat/kit/suppressions";
 
-const HINT = { js: /lint-disable/, python: /noqa|NOQA|pylint:/, rust: /allow\(/, go: /nolint/ };
+const HINTS = { js: ["lint-disable"], python: ["noqa", "pylint:"], rust: ["[allow("], go: ["nolint"] };
 
 const SUPPRESSION = {
   js: /\/[/*]\s*(?:es|ox)lint-disable(?:-next-line|-line)?(?:\s+(?!--)[\w@/-]+(?:\s*,\s*[\w@/-]+)*)?/g,
@@ -33,7 +33,7 @@ function silenced(source: Source, line: number, inTest: boolean): string | undef
 onWrite({
   globs: CODE,
   detect: (event) =>
-    introduced(event, HINT[languageOf(event.file.ext)], (source, line) =>
+    introduced(event, HINTS[languageOf(event.file.ext)], (source, line) =>
       silenced(source, line, isTestFile(event.file.relativePath)),
     ),
 });

@@ -9,7 +9,7 @@ const PYTHON_CHECKERS = /#\s*(?:mypy:\s*ignore-errors|(?:type|pyright|ty):\s*ign
 onWrite({
   globs: [JS, PYTHON, ...OWN],
   detect: (event) =>
-    introduced(event, /@ts-|ignore/, (source, line) => {
+    introduced(event, ["@ts-", "ignore"], (source, line) => {
       const found = directive(source, line, source.language === "js" ? TYPESCRIPT : PYTHON_CHECKERS);
       if (!found) return undefined;
       // No reason is good enough for a whole file.

@@ -3,7 +3,12 @@ import { introduced } from "@backseat/kit/changes";
 import { CODE, languageOf } from "@backseat/kit/files";
 import type { Source } from "@backseat/kit/source";
 
-const HINT = { js: /\.skip|\.fixme|x(?:it|test|describe)/, python: /skip/, rust: /#\[ignore/, go: /\.Skip/ };
+const HINTS = {
+  js: [".skip", ".fixme", "xit(", "xit.", "xtest", "xdescribe"],
+  python: [".skip"],
+  rust: ["#[ignore"],
+  go: ["t.skip"],
+};
 
 // In JavaScript a title must follow: `test.skip(condition)` and `condition ? it : it.skip` depend on something.
 const MARK = {
@@ -37,4 +42,4 @@ function skip(source: Source, line: number): string | undefined {
   return called && opensTest(source, line) ? called : undefined;
 }
 
-onWrite({ globs: CODE, detect: (event) => introduced(event, HINT[languageOf(event.file.ext)], skip) });
+onWrite({ globs: CODE, detect: (event) => introduced(event, HINTS[languageOf(event.file.ext)], skip) });

@@ -30,3 +30,9 @@ test("allows a handler that was reindented", () => {
   const after = "  try { save(); } catch {}";
   expect(detect(edit("a.ts", after, { before, removed: before, written: after }))).toEqual([]);
 });
+
+test("flags a handler whose body became `pass`", () => {
+  const before = "try:\n    save()\nexcept Exception:\n    raise\n";
+  const event = edit("a.py", before.replace("raise", "pass"), { before, removed: "raise", written: "pass" });
+  expect(detect(event)).toEqual([{ line: 3, match: "except Exception:" }]);
+});

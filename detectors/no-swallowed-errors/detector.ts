@@ -1,9 +1,9 @@
-import { onWrite } from "@wellactually/sdk/v5";
-import { introduced } from "@backseat/kit/changes";
+import { onWrite, type WriteEvent } from "@wellactually/sdk/v5";
+import { changed, introduced } from "@backseat/kit/changes";
 import { CODE, isTestFile, languageOf } from "@backseat/kit/files";
 import type { Source } from "@backseat/kit/source";
 
-const HINT = { js: /catch/, python: /except/, rust: /Err\(_/, go: /err != nil/ };
+const HINTS = { js: ["catch"], python: ["except:", "exception"], rust: ["let err(_"], go: ["err != nil"] };
 
 const HANDLER = {
   js: /\bcatch\b/g,
@@ -24,6 +24,8 @@ const EMPTY = {
 const CLEANUP = /close|unlink|kill|remove|rm(?:Sync|dir|tree)?\(|dispose|destroy|cleanup|abort|cancel|terminate|shutdown/i;
 
 function swallows(source: Source, line: number): string | undefined {
+  // Go has thousands of handlers in a file, and nearly all are ruled out by a glance at their body.
+  if (!/\}|pass|\.\.\.|^\s*$/.test(source.line(line + 1)) && !/\}|pass|\.\.\./.test(source.line(line))) return undefined;
   const found = source.find(line, HANDLER[source.language]);
   const empty = found && EMPTY[source.language].exec(source.from(line, found.index));
   if (!found || !empty) return undefined;
@@ -34,8 +36,21 @@ function swallows(source: Source, line: number): string | undefined {
   return explained.test(source.line(lastLine)) || /^\s*(?:\/\/|#)/.test(above) || CLEANUP.test(guarded) ? undefined : found[0];
 }
 
+/** An edit can put `pass` in place of a handler's body without touching the `except` line above it. */
+function withEmptiedHandlers(event: WriteEvent): WriteEvent {
+  if (event.removed.length === 0 || languageOf(event.file.ext) !== "python") return event;
+  const passes = changed(event, ["pass"])[0].filter(({ text }) => text.trim() === "pass");
+  if (passes.length === 0) return event;
+  const written = new Set(event.written.map(({ line }) => line));
+  const handlers = passes.map(({ line }) => ({ line: line - 1, text: event.lines[line - 2] ?? "" }));
+  const untouched = handlers.filter(({ line, text }) => !written.has(line) && /^\s*except\b/.test(text));
+  return { ...event, written: [...event.written, ...untouched].toSorted((a, b) => a.line - b.line) };
+}
+
 onWrite({
   globs: CODE,
-  detect: (event) =>
-    isTestFile(event.file.relativePath) ? [] : introduced(event, HINT[languageOf(event.file.ext)], swallows),
+  detect(event) {
+    if (isTestFile(event.file.relativePath)) return [];
+    return introduced(withEmptiedHandlers(event), HINTS[languageOf(event.file.ext)], swallows);
+  },
 });
