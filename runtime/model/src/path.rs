@@ -38,7 +38,9 @@ pub fn resolve(base: &str, path: &str) -> String {
 
 /// A host's path in the one spelling that we compare: resolved, with forward slashes and an upper-case drive.
 pub fn absolute(cwd: &str, path: &str) -> String {
-    let mut path = resolve(&cwd.replace('\\', "/"), &path.replace('\\', "/"));
+    // Windows puts this prefix on a path whose links have been resolved.
+    let slashed = |path: &str| path.strip_prefix(r"\\?\").unwrap_or(path).replace('\\', "/");
+    let mut path = resolve(&slashed(cwd), &slashed(path));
     if root_len(&path) == 3 {
         path[..1].make_ascii_uppercase();
     }
@@ -86,6 +88,7 @@ mod tests {
     #[test]
     fn spells_windows_paths_one_way() {
         assert_eq!(absolute(r"c:\proj", r"src\a.ts"), "C:/proj/src/a.ts");
+        assert_eq!(absolute(r"\\?\C:\proj", "a.ts"), "C:/proj/a.ts");
         assert_eq!(absolute("/x", r"C:\proj\a.ts"), "C:/proj/a.ts");
     }
 

@@ -125,9 +125,7 @@ impl Search {
         } else {
             let head = transcript::head(&source)?;
             session = head.thread.as_ref().filter(|thread| thread.subagent.is_none()).map(|main| main.session.clone());
-            let is_recent = self.since.is_none_or(|since| {
-                head.time.is_some_and(|start| start >= since) || last_activity(file).is_none_or(|last| last >= since)
-            });
+            let is_recent = self.since.is_none_or(|since| was_active(file, since).unwrap_or(true));
             self.candidates.push(Candidate { source, head, is_recent });
         }
         self.seen.insert(twin);
@@ -183,16 +181,19 @@ fn is_in(project: &[String], folder: &str) -> bool {
     project.iter().any(|root| root == folder || path::inside(root, folder).is_some())
 }
 
-/// The latest time in the file's last records, or else when it was modified. Copying a file changes only the latter.
-fn last_activity(file: &Path) -> Option<Timestamp> {
+/// Whether the file has changed since then, and its last records agree. Copying an old file makes it look new.
+fn was_active(file: &Path, since: Timestamp) -> Option<bool> {
     let mut file = File::open(file).ok()?;
     let metadata = file.metadata().ok()?;
+    if Timestamp::try_from(metadata.modified().ok()?).ok()? < since {
+        return Some(false);
+    }
     let mut tail = Vec::new();
     file.seek(SeekFrom::Start(metadata.len().saturating_sub(TAIL_BYTES))).ok()?;
     file.take(TAIL_BYTES).read_to_end(&mut tail).ok()?;
     let tail = String::from_utf8_lossy(&tail);
     let times = tail.split("\"timestamp\":").skip(1).filter_map(|rest| rest.split('"').nth(1)?.parse().ok());
-    times.max().or_else(|| metadata.modified().ok()?.try_into().ok())
+    times.max().map(|last: Timestamp| last >= since)
 }
 
 fn io_error(path: &Path, cause: io::Error) -> Error {

@@ -40,6 +40,10 @@ impl Decoder for Export {
         self.parts = log.record;
         Ok(())
     }
+
+    fn is_terminal_output(&self) -> bool {
+        true
+    }
 }
 
 fn enter(session: &Fields, parent_key: &str, log: &mut Log) {

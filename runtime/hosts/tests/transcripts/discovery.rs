@@ -133,6 +133,8 @@ fn since_goes_by_the_last_record_and_not_by_the_copy() {
     let folder = tempdir().unwrap();
     put(folder.path(), "old.jsonl", lines(&[at(0, user("1", "x")), at(10, user("2", "x"))]));
     put(folder.path(), "resumed.jsonl", lines(&[at(0, user("1", "x")), at(40, user("2", "x"))]));
+    let undated = put(folder.path(), "undated.jsonl", r#"{"type":"thread.started","thread_id":"t"}"#);
+    std::fs::File::open(undated).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
     let found = discover::named(&[folder.path()], "2026-01-01T10:30:00Z".parse().ok());
     assert_eq!(names(&found, folder.path()), ["resumed.jsonl"]);
 }
