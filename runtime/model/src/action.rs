@@ -127,6 +127,9 @@ pub enum Before {
     Absent,
     /// It existed, with content that is not on record.
     Present,
+    /// It existed, and all that is on record is the host's diff from it to what was written. As with the hints of an
+    /// edit, the numbers hold, but a host may alter the rows' whitespace.
+    Diffed(Vec<Hunk>),
     /// It held this.
     Content(String),
 }

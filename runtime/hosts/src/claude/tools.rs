@@ -170,6 +170,10 @@ fn complete_change(change: &mut FileChange, response: &Response) -> Option<()> {
         // An edit that created the file.
         (None, original) if is_write && original.as_ref().is_none_or(String::is_empty) => Before::Absent,
         (_, Some(original)) if is_write || !original.is_empty() => Before::Content(original),
+        (_, None) if is_write => {
+            let diff = details.structured_patch.map(hunks).filter(|diff| !diff.is_empty());
+            diff.map_or(Before::Present, Before::Diffed)
+        }
         _ => Before::Present,
     };
     // The details hold what was really written, after the user's changes and the host's tidying.

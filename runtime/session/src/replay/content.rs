@@ -20,6 +20,7 @@ pub(super) struct Content {
 
 impl Content {
     pub const UNKNOWN: Self = Self { text: String::new(), open: true, trimmed: false };
+    pub const EMPTY: Self = Self { text: String::new(), open: false, trimmed: false };
 
     /// A whole file, unless it is too large for detectors or not text.
     pub fn whole(text: String) -> Option<Self> {

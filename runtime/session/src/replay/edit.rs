@@ -61,8 +61,8 @@ fn edit_alone(known: &Content, replacements: &[Replacement]) -> Outcome {
     if let [Replacement { old, new, .. }] = replacements
         && old.is_empty()
     {
-        let whole = |text: &str| Content::whole(text.to_owned());
-        return whole("").zip(whole(new)).map_or(Outcome::Skipped, |(before, after)| Outcome::Placed { before, after });
+        let filled = |after| Outcome::Placed { before: Content::EMPTY, after };
+        return Content::whole(new.clone()).map_or(Outcome::Skipped, filled);
     }
     let (mut old, mut new) = (String::new(), String::new());
     for each in replacements {
@@ -103,6 +103,24 @@ pub(super) fn patch(known: &Content, hunks: &[Hunk]) -> Outcome {
     })
 }
 
+/// The file before it was overwritten with `after`, from the host's diff of the two.
+pub(super) fn undo(known: &Content, after: &Content, hints: &[Hunk]) -> Content {
+    if known.is_whole() && known.allows(&old_runs(hints), |a, b| a.trim() == b.trim()) && shows(known, after, hints) {
+        return known.clone();
+    }
+    let reverse = |(hint, at): (&Hunk, usize)| {
+        let row = |row: &Row| match row.clone() {
+            Row::Added(line) => Row::Removed(line),
+            Row::Removed(line) => Row::Added(line),
+            kept @ Row::Kept(_) => kept,
+        };
+        Hunk { old_start: Some(diff::line_number(at)), rows: hint.rows.iter().map(row).collect(), ..Hunk::default() }
+    };
+    let reversed: Vec<_> = hints.iter().zip(new_indices(hints)).map(reverse).collect();
+    let text = change::patch(after.raw(), &hints::restore(&reversed, &[], &after.lines()));
+    text.ok().and_then(Content::whole).unwrap_or(Content::UNKNOWN)
+}
+
 fn replace(known: &Content, replacements: &[Replacement]) -> Option<Content> {
     let (first, rest) = replacements.split_first()?;
     if first.old.is_empty() && !known.is_whole() {
@@ -118,15 +136,23 @@ fn replace(known: &Content, replacements: &[Replacement]) -> Option<Content> {
 /// Whether the change from `before` to `after` is the one that the hints show.
 fn shows(before: &Content, after: &Content, hints: &[Hunk]) -> bool {
     let lines = after.lines();
-    let (mut added, mut removed) = (0, 0);
-    let all_there = hints.iter().all(|hint| {
-        let at = (index(hint) + added).saturating_sub(removed);
-        added += hint.rows.iter().filter(|row| matches!(row, Row::Added(_))).count();
-        removed += hint.rows.iter().filter(|row| matches!(row, Row::Removed(_))).count();
+    let all_there = hints.iter().zip(new_indices(hints)).all(|(hint, at)| {
         let mut rows = new_side(&hint.rows).zip(at..);
         rows.all(|(row, at)| lines.get(at).is_some_and(|line| *line == GAP || bare(line).trim() == bare(row).trim()))
     });
-    all_there && before.lines().len() + added == lines.len() + removed
+    let old_rows = hints.iter().flat_map(|hint| old_side(&hint.rows)).count();
+    let new_rows = hints.iter().flat_map(|hint| new_side(&hint.rows)).count();
+    all_there && before.lines().len() + new_rows == lines.len() + old_rows
+}
+
+/// The index that each hunk starts at in the new file.
+fn new_indices(hunks: &[Hunk]) -> impl Iterator<Item = usize> {
+    hunks.iter().scan((0, 0), |(old_rows, new_rows), hunk| {
+        let at = (index(hunk) + *new_rows).saturating_sub(*old_rows);
+        *old_rows += old_side(&hunk.rows).count();
+        *new_rows += new_side(&hunk.rows).count();
+        Some(at)
+    })
 }
 
 fn index(hunk: &Hunk) -> usize {

@@ -84,10 +84,16 @@ impl<'a> Ledger<'a> {
         self.note(&from, &change.before);
         let moved_from = (to != from).then(|| from.clone());
         let absent = matches!(self.tree.get(&from), Some(Known::Absent));
-        let known = self.content(&from);
+        let known = if change.before == Before::Absent { Some(Arc::new(Content::EMPTY)) } else { self.content(&from) };
         let outcome = match (&change.effect, known.as_deref()) {
             (Effect::Delete, _) => return self.delete(&from),
-            (Effect::Write(text), _) if moved_from.is_none() => return self.write(&to, Content::whole(text.clone())),
+            (Effect::Write(text), known) if moved_from.is_none() => {
+                let after = Content::whole(text.clone());
+                if let (Before::Diffed(hints), Some(known), Some(after)) = (&change.before, known, &after) {
+                    self.tree.set(&from, Known::file(Some(edit::undo(known, after, hints))));
+                }
+                return self.write(&to, after);
+            }
             (Effect::Write(text), Some(known)) => {
                 let before = if known.is_whole() { known.clone() } else { Content::UNKNOWN };
                 Content::whole(text.clone()).map_or(Outcome::Skipped, |after| Outcome::Placed { before, after })
@@ -99,14 +105,10 @@ impl<'a> Ledger<'a> {
             }
             (_, None) => Outcome::Skipped,
             (Effect::Edit { replacements, hints }, Some(known)) => {
-                let empty = (change.before == Before::Absent).then(|| Content::whole(String::new())).flatten();
                 let recorded = matches!(change.before, Before::Content(_));
-                edit::edit(empty.as_ref().unwrap_or(known), recorded, replacements, hints)
+                edit::edit(known, recorded, replacements, hints)
             }
-            (Effect::Patch(hunks), Some(known)) => {
-                let empty = (change.before == Before::Absent).then(|| Content::whole(String::new())).flatten();
-                edit::patch(empty.as_ref().unwrap_or(known), hunks)
-            }
+            (Effect::Patch(hunks), Some(known)) => edit::patch(known, hunks),
         };
         // An edit of nothing creates a file.
         let fills = matches!(&outcome, Outcome::Placed { before, .. } if before.is_whole() && before.raw().is_empty());
@@ -118,11 +120,13 @@ impl<'a> Ledger<'a> {
     pub fn note(&mut self, path: &str, before: &Before) {
         let known = match (before, self.tree.get(path)) {
             (Before::Absent, _) => Known::Absent,
-            (Before::Present, known) if !known.is_some_and(Known::is_file) => Known::file(Some(Content::UNKNOWN)),
+            (Before::Present | Before::Diffed(_), known) if !known.is_some_and(Known::is_file) => {
+                Known::file(Some(Content::UNKNOWN))
+            }
             // Some hosts record it without the carriage returns that we know it has.
             (Before::Content(text), Some(Known::File(known))) if !text.contains('\r') && known.is_like(text) => return,
             (Before::Content(text), _) => Known::file(Content::whole(text.clone())),
-            (Before::Unknown | Before::Present, _) => return,
+            (Before::Unknown | Before::Present | Before::Diffed(_), _) => return,
         };
         self.tree.set(path, known);
     }

@@ -2,6 +2,7 @@
 
 use backseat_model::{Excerpt, ShellResult, diff};
 
+use super::content::Content;
 use super::ledger::Ledger;
 use crate::shell::{Effect, Piece, Read, Script};
 
@@ -17,7 +18,12 @@ pub(super) fn learn(ledger: &mut Ledger, script: &Script, result: &ShellResult) 
     for (at, read) in script.reads.iter().enumerate() {
         match parts.get(at) {
             Some(text) if is_error(text, read) => {}
-            text => ledger.read(&read.path, text.and_then(|text| excerpt(read, text)).as_ref(), true),
+            text => {
+                let known = ledger.content(&read.path);
+                let shown = text
+                    .and_then(|text| excerpt(read, text, &known.as_deref().map(Content::lines).unwrap_or_default()));
+                ledger.read(&read.path, shown.as_ref(), true);
+            }
         }
     }
 }
@@ -60,17 +66,28 @@ fn is_error(text: &str, read: &Read) -> bool {
     })
 }
 
-fn excerpt(read: &Read, text: &str) -> Option<Excerpt> {
+/// The lines that `text` shows, unless their place is in doubt or they only repeat `known` lines.
+fn excerpt(read: &Read, text: &str, known: &[&str]) -> Option<Excerpt> {
     // No output may be an empty file, but also an error that was sent elsewhere.
     if text.is_empty() {
         return None;
     }
-    let finished = text.ends_with('\n');
+    // Some hosts trim the space around an output, and with it empty lines and the first line's indentation.
+    let trimmed = !text.ends_with('\n') && !read.numbered;
     let text = if read.numbered { without_numbers(text, read.first)? } else { text.to_owned() };
-    let count = diff::lines(&text).count();
-    // Fewer lines than were asked for mean the end of the file, unless the host trimmed empty ones away.
-    let short = |last: u32| count + (read.first as usize) <= last as usize && (finished || read.numbered);
-    Some(Excerpt { start: read.first, reaches_end: read.last.is_none_or(short), text })
+    let lines: Vec<_> = diff::lines(&text).collect();
+    let short = read.last.is_none_or(|last| lines.len() + read.first as usize <= last as usize);
+    if trimmed && read.last.is_some() {
+        let asked = known.iter().skip(read.first as usize - 1).skip_while(|line| line.trim().is_empty());
+        let repeats = asked.map(|line| line.trim()).take(lines.len()).eq(lines.iter().map(|line| line.trim()));
+        if repeats {
+            return None;
+        }
+    }
+    // A file seldom starts with an empty line, but a stretch within it often does.
+    let placed = !(trimmed && short && read.first > 1);
+    let reaches_end = read.last.is_none() || (short && !trimmed);
+    placed.then_some(Excerpt { start: read.first, reaches_end, text })
 }
 
 fn without_numbers(text: &str, first: u32) -> Option<String> {

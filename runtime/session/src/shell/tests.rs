@@ -48,6 +48,7 @@ fn some_commands_can_only_read() {
 fn every_other_command_can_write() {
     for command in [
         "ls > a",
+        "( (rm a) )",
         "ls 2> a",
         "ls >& a",
         "cat <> a",

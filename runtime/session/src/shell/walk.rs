@@ -256,7 +256,6 @@ impl Walk {
         match compound {
             CompoundCommand::BraceGroup(group) => return self.list(&group.list, last),
             CompoundCommand::Subshell(group) => return self.in_subshell(|walk| walk.list(&group.list, last)),
-            CompoundCommand::Arithmetic(arithmetic) => self.opaque(&arithmetic.expr.value),
             CompoundCommand::ArithmeticForClause(clause) => {
                 self.can_write();
                 lists.push(&clause.body.list);
@@ -277,7 +276,8 @@ impl Walk {
             CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
                 lists.extend([&clause.0, &clause.1.list]);
             }
-            CompoundCommand::Coprocess(_) => {
+            // The parser also takes a subshell within a subshell for arithmetic.
+            CompoundCommand::Arithmetic(_) | CompoundCommand::Coprocess(_) => {
                 self.can_write();
                 self.vague = true;
             }
@@ -288,7 +288,7 @@ impl Walk {
         vec![Piece::Unknown]
     }
 
-    /// A test or a calculation, which changes no file unless it runs a command.
+    /// A test, which changes no file unless it runs a command.
     fn opaque(&mut self, text: &str) {
         if text.contains("$(") || text.contains("<(") || text.contains(">(") || text.contains('`') {
             self.can_write();
