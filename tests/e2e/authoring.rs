@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::support::{Run, Sandbox};
+use crate::lint::Transcript;
+use crate::support::{Run, Sandbox, checkout};
 
 const SUDO: &str = "onCommand({ detect: (event) => (event.command.includes('sudo') ? [{ match: 'sudo' }] : []) });";
 const FIRES: &str = "test('fires', () => expect(detect(command('sudo ls'))).toHaveLength(1));";
@@ -40,6 +41,34 @@ fn a_new_principle_passes_its_tests_with_nothing_on_the_path() {
     Principles: 1 passed
     Tests:      2 passed
     ");
+}
+
+#[test]
+fn the_guide_works_as_written_with_nothing_on_the_path() {
+    let sandbox = Sandbox::new();
+    let past = Transcript::new("past").shell("npm install zod", "added 1 package");
+    sandbox.write(sandbox.home.join(".claude/projects/app/past.jsonl"), past.text());
+    let run = |args: &[&str], input: &str| Run::of(sandbox.command(args).env("PATH", ""), input);
+
+    let guide = std::fs::read_to_string(checkout("docs/guide.md")).unwrap();
+    let pieces: Vec<_> = guide.split("```").collect();
+    let mut runs = Vec::new();
+    for [prose, block] in pieces.as_chunks().0 {
+        let (language, text) = block.split_once('\n').unwrap();
+        match language {
+            "sh" => runs.extend(text.lines().map(|line| run(&line.split(' ').skip(1).collect::<Vec<_>>(), ""))),
+            "text" => assert_eq!(runs.last().unwrap().stdout, text),
+            _ => drop(sandbox.write(prose.rsplit('`').nth(1).unwrap(), text)),
+        }
+    }
+    assert_eq!(runs.iter().map(|run| run.code).collect::<Vec<_>>(), [0, 0, 1, 0, 0], "{runs:#?}");
+    assert!(runs[2].stdout.contains("npm install zod"));
+
+    let call = json!({ "session_id": "live", "cwd": sandbox.project, "hook_event_name": "PreToolUse",
+        "tool_name": "Bash", "tool_input": { "command": "npm i zod" } });
+    let reply = &run(&["hook", "claude"], &call.to_string()).json()["hookSpecificOutput"];
+    assert_eq!(reply["permissionDecision"], "deny");
+    assert!(reply["permissionDecisionReason"].as_str().unwrap().contains("pnpm add"));
 }
 
 #[test]

@@ -1,5 +1,8 @@
 //! The principles that ship in the binary, and the types and packages that detectors build on.
 
+use serde_json::json;
+
+use crate::lint::{Transcript, columns};
 use crate::support::{Run, Sandbox, checkout, node_modules};
 
 fn pass_their_tests(engine: &str) {
@@ -55,6 +58,46 @@ fn each_one_is_embedded_loads_and_is_documented() {
         assert_eq!(row["Status"], "on", "{row}");
         assert!(page.contains(&format!("| `{}` |", row["Principle"].as_str().unwrap())), "{row}");
     }
+}
+
+#[test]
+fn a_hook_tells_a_lock_file_edited_by_hand_from_one_that_a_program_wrote() {
+    let sandbox = Sandbox::new();
+    sandbox.git(&["init"]);
+    sandbox.principle("sees-writes", "onWrite({ globs: ['*.lock'], detect: () => [{}] });");
+    let lock = sandbox.write("Cargo.lock", "version = 1\n");
+    let call = |tool: &str, input: serde_json::Value, content: &str| {
+        let send = |event: &str| {
+            let payload = json!({ "session_id": "s", "cwd": sandbox.project, "hook_event_name": event,
+                "tool_name": tool, "tool_use_id": content, "tool_input": input, "tool_response": {} });
+            sandbox.run_with_input(&["hook", "claude"], payload.to_string()).exits(0).stdout
+        };
+        let before = send("PreToolUse");
+        sandbox.write(&lock, content);
+        before + &send("PostToolUse")
+    };
+    let by_program = call("Bash", json!({ "command": "cargo update" }), "version = 22\n");
+    assert!(by_program.contains("sees-writes") && !by_program.contains("no-lockfile-edits"), "{by_program}");
+    let write = |content| call("Write", json!({ "file_path": lock, "content": content }), content);
+    assert!(write("version = 3\n").contains("no-lockfile-edits"));
+    sandbox.write(".backseat/config.toml", "[levels]\nno-lockfile-edits = 'deny'\n");
+    assert!(write("version = 4\n").contains(r#""permissionDecision":"deny""#));
+    sandbox.run(&["check", "Cargo.lock", "--fail-on", "deny"]).exits(0);
+}
+
+#[test]
+fn lint_reports_each_hand_edit_of_a_lock_file_once() {
+    let sandbox = Sandbox::new();
+    Transcript::new("s")
+        .edit("go.sum", Some("a v1\n"), "v1", "v2")
+        .shell("echo 'b v1' >> go.sum", "")
+        .shell("go mod tidy", "")
+        .save(&sandbox);
+    let report = sandbox.run(&["lint", "sessions", "--format", "json"]).exits(1).json();
+    assert_eq!(
+        columns(report["findings"].as_array().unwrap(), &["principle", "event"]),
+        ["no-lockfile-edits write", "no-lockfile-edits command"]
+    );
 }
 
 #[test]

@@ -66,6 +66,9 @@ impl Board {
     pub(crate) fn wanting(&self, event: &Event) -> Vec<usize> {
         let covering = self.interests[event.kind() as usize].iter().filter(|interest| interest.covers(event));
         let mut wanting: Vec<_> = covering.flat_map(|interest| interest.principles.iter().copied()).collect();
+        if matches!(event.kind(), EventKind::Write | EventKind::Delete) && !event.by_hand {
+            wanting.retain(|&index| !self.principles[index].hand_edits_only);
+        }
         wanting.sort_unstable();
         wanting.dedup();
         wanting

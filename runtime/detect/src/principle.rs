@@ -20,6 +20,8 @@ pub struct Principle {
     pub advice: String,
     /// Whether the lines it flags must be masked.
     pub secret: bool,
+    /// Whether it gets only the writes and deletes that were made with a file tool.
+    pub hand_edits_only: bool,
     /// The SDK version of its detector, if it has one.
     pub version: Option<u8>,
     /// What its detector registered at build time. Empty if it has no detector.

@@ -163,12 +163,14 @@ pub struct Event {
     pub detail: Detail,
     /// How much of the text is known.
     pub coverage: Coverage,
+    /// Whether it is known to be a change made with a file tool, rather than by a program that the agent ran.
+    pub by_hand: bool,
 }
 
 impl Event {
     /// An event whose text is known whole.
     pub fn new(place: Place, text: impl Into<String>, detail: Detail) -> Self {
-        Self { place, text: text.into(), detail, coverage: Coverage::Whole }
+        Self { place, text: text.into(), detail, coverage: Coverage::Whole, by_hand: false }
     }
 
     /// A write, with its lines from a diff. Without old content, every line counts as written.

@@ -46,6 +46,7 @@ impl<'a> Loader<'a> {
             summary: advice.summary,
             advice: advice.text,
             secret: manifest["backseat"]["secret"] == true,
+            hand_edits_only: manifest["backseat"]["handEditsOnly"] == true,
             version: None,
             handlers: Vec::new(),
             script: None,

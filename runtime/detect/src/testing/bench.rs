@@ -103,7 +103,7 @@ impl Bench {
         let mut call: Call = serde_json::from_str(call)
             .map_err(|error| format!("detect() needs an event from a builder such as write(): {error}"))?;
         let fixture = call.fixture.take();
-        let event = Arc::new(call.into_event());
+        let event = Arc::new(Event { by_hand: true, ..call.into_event() });
         let files = Arc::new(Fixture::new(&self.folder, fixture.as_deref(), &event)?);
         let is_wanted = self.runner.board().wants(&event);
 

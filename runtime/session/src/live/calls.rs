@@ -31,7 +31,7 @@ impl Session {
             let mut events = self.events(rules.denying(), call, &mut work);
             let planned: Arc<dyn Files> = Arc::new(events.plan(changes(call)));
             let Judged { remarks, refusals, .. } =
-                self.judge_with(Judge::run_denying, events.list, &planned, &mut work);
+                self.judge_with(Judge::run_denying, by_hand(events.list), &planned, &mut work);
             judged.remarks.notices.extend(remarks.notices);
             judged.refusals.extend(refusals);
         }
@@ -124,7 +124,7 @@ impl Session {
                 events.change(change, before.unwrap_or(&change.before), self.options.telling == Telling::Exact);
             }
         }
-        events.list
+        by_hand(events.list)
     }
 
     fn after_command(
@@ -220,6 +220,11 @@ fn wants_changes(board: &Board) -> bool {
 /// Whether a command can make a change that would be the agent's own.
 fn can_write(script: &Script) -> bool {
     !script.read_only && !script.only_checks_out()
+}
+
+/// Marks the events of a file tool.
+fn by_hand(events: Vec<Event>) -> Vec<Event> {
+    events.into_iter().map(|event| Event { by_hand: true, ..event }).collect()
 }
 
 fn changes<'a>(call: &Call<'a>) -> impl Iterator<Item = &'a FileChange> {

@@ -140,8 +140,12 @@ impl Replay {
         if !events.is_empty() && !self.snapshot.is_same(&self.tree) {
             self.snapshot = Arc::new(self.tree.clone());
         }
-        let replayed =
-            |(event, moved_from)| Replayed { event: Arc::new(event), files: self.snapshot.clone(), moved_from };
+        let by_hand = matches!(step.action, Action::Change(_));
+        let replayed = |(event, moved_from)| Replayed {
+            event: Arc::new(Event { by_hand, ..event }),
+            files: self.snapshot.clone(),
+            moved_from,
+        };
         events.into_iter().map(replayed).collect()
     }
 
