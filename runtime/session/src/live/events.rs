@@ -167,8 +167,12 @@ fn undo(effect: &Effect, after: &str) -> Option<String> {
             let by_hints =
                 (!hints.is_empty()).then(|| Effect::Edit { replacements: Vec::new(), hints: reverse(hints) });
             by_hints.and_then(backwards).or_else(|| {
-                let swap =
-                    |each: &Replacement| Replacement { old: each.new.clone(), new: each.old.clone(), all: each.all };
+                let swap = |each: &Replacement| Replacement {
+                    old: each.new.clone(),
+                    new: each.old.clone(),
+                    all: each.all,
+                    with_newline: false,
+                };
                 let replacements: Vec<_> = replacements.iter().rev().map(swap).collect();
                 let can_be_found = !replacements.is_empty() && replacements.iter().all(|each| !each.old.is_empty());
                 can_be_found.then_some(Effect::Edit { replacements, hints: Vec::new() }).and_then(backwards)
