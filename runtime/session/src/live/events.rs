@@ -226,7 +226,7 @@ mod tests {
     fn an_edit_is_undone_at_its_true_place() {
         let hints = parse_unified("@@ -1 +1,2 @@\n-a\n+x\n+y\n@@ -3 +4 @@\n-c\n+x\n");
         assert_eq!(undo(&Effect::Patch(hints), "x\ny\nb\nx\n").unwrap(), "a\nb\nc\n");
-        let replacements = vec![Replacement { old: "b".into(), new: "x".into(), all: false }];
+        let replacements = vec![Replacement { old: "b".into(), new: "x".into(), ..Replacement::default() }];
         let hints = parse_unified("@@ -2 +2 @@\n-b\n+x\n");
         assert_eq!(undo(&Effect::Edit { replacements, hints }, "x\nx\n").unwrap(), "x\nb\n");
     }
