@@ -64,14 +64,12 @@ impl Call {
 
     /// An edit. Hosts let one whose first search text is empty create the file.
     pub(crate) fn edit(path: String, replacements: Vec<Replacement>) -> Option<Self> {
-        let (first, rest) = replacements.split_first()?;
-        if !first.old.is_empty() {
-            return Some(Self::change(path, Effect::Edit { replacements, hints: Vec::new() }));
-        }
-        let content = rest.iter().fold(first.new.clone(), |text, each| {
-            text.replacen(&each.old, &each.new, if each.all { usize::MAX } else { 1 })
-        });
-        let change = FileChange { path, moved_to: None, before: Before::Absent, effect: Effect::Write(content) };
+        let before = if replacements.first()?.old.is_empty() { Before::Absent } else { Before::Unknown };
+        let effect = match &replacements[..] {
+            [only] if only.old.is_empty() => Effect::Write(only.new.clone()),
+            _ => Effect::Edit { replacements, hints: Vec::new() },
+        };
+        let change = FileChange { path, moved_to: None, before, effect };
         Some(Action::Change(vec![change]).into())
     }
 

@@ -168,7 +168,9 @@ fn complete_change(change: &mut FileChange, response: &Response) -> Option<()> {
     change.before = match (details.r#type.get(), details.original_file.owned()) {
         (Some("create"), _) => Before::Absent,
         // An edit that created the file.
-        (None, original) if is_write && original.as_ref().is_none_or(String::is_empty) => Before::Absent,
+        (None, original) if change.before == Before::Absent && original.as_ref().is_none_or(String::is_empty) => {
+            Before::Absent
+        }
         (_, Some(original)) if is_write || !original.is_empty() => Before::Content(original),
         (_, None) if is_write => {
             let diff = details.structured_patch.map(hunks).filter(|diff| !diff.is_empty());

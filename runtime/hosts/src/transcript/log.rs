@@ -109,6 +109,12 @@ impl Log {
     pub fn set_time(&mut self, time: Option<&str>) {
         if let Some(time) = time {
             time.clone_into(&mut self.time);
+            // Hosts write UTC, which needs no parsing. A file that has been through another tool may not.
+            if !(time.ends_with('Z') && time.contains('T'))
+                && let Ok(instant) = time.parse::<Timestamp>()
+            {
+                self.time = format!("{instant:.3}");
+            }
             self.head.time = self.head.time.or_else(|| time.parse().ok());
         }
     }

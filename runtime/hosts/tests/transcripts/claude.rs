@@ -168,6 +168,14 @@ fn a_multi_edit_is_one_change_with_the_hosts_diff() {
 }
 
 #[test]
+fn a_multi_edit_can_create_its_file() {
+    let edits = json!([{"old_string": "", "new_string": "a"}, {"old_string": "a", "new_string": "b"}]);
+    let multi_edit = call("1", "MultiEdit", json!({"file_path": "f", "edits": edits}));
+    let steps = read(&[multi_edit, detailed("1", json!({"originalFileContents": ""}))]);
+    assert_eq!((&change(&steps[0]).before, replacements(&steps[0]).len()), (&Before::Absent, 2));
+}
+
+#[test]
 fn removing_a_text_takes_its_newline() {
     let steps = read(&[edit("1", "x", ""), answer("1", "ok"), edit("2", "x\n", ""), answer("2", "ok")]);
     assert_eq!(steps.iter().map(|step| replacements(step)[0].with_newline).collect::<Vec<_>>(), [true, false]);
@@ -212,6 +220,12 @@ fn inline_subagents_are_told_apart_and_their_briefs_count_once() {
 #[test]
 fn windows_folders_get_one_spelling() {
     assert_eq!(&*read(&[with(user("1", "Go."), json!({"cwd": r"c:\proj\src"}))])[0].cwd, "C:/proj/src");
+}
+
+#[test]
+fn times_are_given_in_utc() {
+    let steps = read(&[with(user("1", "Go."), json!({"timestamp": "2026-01-01 15:30:00+05:30"}))]);
+    assert_eq!(steps[0].origin.time.as_deref(), Some("2026-01-01T10:00:00.000Z"));
 }
 
 #[test]
