@@ -72,7 +72,8 @@ pub enum Command {
     Uninstall(commands::uninstall::Args),
     // Doctor(commands::doctor::Args),
 
-    // Agent(commands::agent::Args),
+    #[cfg(any(feature = "oneshot", feature = "repl"))]
+    Agent(commands::agent::Args),
 
     // Mcp(commands::mcp::Args),
     #[cfg(feature = "blocks")]

@@ -12,6 +12,8 @@ mod exit;
 mod output;
 mod report;
 mod transcripts;
+#[cfg(any(feature = "oneshot", feature = "repl", feature = "mcp"))]
+mod workbench;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

@@ -1,11 +1,15 @@
 //! The real binary, end to end. Each module covers a command, in a [`support::Sandbox`] of its own per test.
 
+#[cfg(feature = "oneshot")]
+mod agent;
 mod authoring;
 mod built_ins;
 mod config;
 mod install;
 mod lint;
-#[cfg(any(feature = "blocks", feature = "mcp"))]
+#[cfg(feature = "oneshot")]
+mod model_server;
+#[cfg(any(feature = "blocks", feature = "mcp", feature = "oneshot"))]
 mod processes;
 #[cfg(feature = "blocks")]
 mod run;

@@ -17,6 +17,12 @@ fn comes_true(mut condition: impl FnMut() -> bool) -> bool {
     true
 }
 
+/// Waits until the condition holds.
+#[track_caller]
+pub fn wait_until(what: &str, condition: impl FnMut() -> bool) {
+    assert!(comes_true(condition), "gave up waiting for {what}");
+}
+
 impl Sandbox {
     /// Waits until a file in the project holds a whole line, and returns it.
     #[track_caller]

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use backseat_tools::{Effect, Intent};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 /// Sees what the agent is told and does. Its methods may block.
 pub trait Observer: Send {
@@ -24,7 +24,7 @@ pub trait Observer: Send {
 }
 
 /// Words for the model.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Advice {
     /// The whole block.
     pub text: String,
@@ -42,10 +42,13 @@ pub struct Review {
 }
 
 /// A file on both sides of a change. This is part of the saved format.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct FileChange {
     /// Absolute.
     pub path: String,
+    /// Its new name, if it was renamed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moved_to: Option<String>,
     /// Whether there was no such file before.
     pub created: bool,
     /// What it held, if that is known.

@@ -2,7 +2,8 @@
 //!
 //! An `Err` is logged, and ends the process with the code from [`crate::exit::failure`].
 
-// pub mod agent;
+#[cfg(any(feature = "oneshot", feature = "repl"))]
+pub mod agent;
 
 pub mod catalog;
 
@@ -55,7 +56,8 @@ pub fn run(command: Command, context: &Context) -> anyhow::Result<ExitCode> {
         Command::Uninstall(args) => uninstall::run(&args, context),
         // Command::Doctor(args) => doctor::run(&args, context),
 
-        // Command::Agent(args) => agent::run(&args, context),
+        #[cfg(any(feature = "oneshot", feature = "repl"))]
+        Command::Agent(args) => agent::run(&args, context),
 
         // Command::Mcp(args) => mcp::run(&args, context),
         #[cfg(feature = "blocks")]

@@ -81,6 +81,7 @@ impl Deed {
             }
             Effect::Wrote(change) => Self::Wrote(FileChange {
                 path: change.path.display().to_string(),
+                moved_to: None,
                 created: change.before == Previous::Absent,
                 before: if let Previous::Text(text) = change.before { Some(text) } else { None },
                 after: Some(change.after),

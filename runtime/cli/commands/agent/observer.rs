@@ -1,0 +1,57 @@
+//! Seats the detectors in the agent's loop.
+
+use backseat_agent::{Advice, FileChange, Observer, Review};
+use backseat_model::{Before, blocklist};
+use backseat_session::live::Reply;
+use backseat_tools::{Effect, Intent};
+
+use crate::workbench::Watcher;
+
+pub struct Detectors(pub Watcher);
+
+impl Observer for Detectors {
+    fn prompt(&mut self, text: &str) -> Result<Option<Advice>, Advice> {
+        verdict(self.0.prompt(text))
+    }
+
+    fn before(&mut self, intent: &Intent) -> Result<(), Advice> {
+        verdict(self.0.before(intent)).map(drop)
+    }
+
+    fn after(&mut self, effect: &Effect) -> Review {
+        let mut reply = self.0.after(effect);
+        let changes = std::mem::take(&mut reply.changes).into_iter().filter_map(saved).collect();
+        Review { advice: advice(reply), changes }
+    }
+
+    fn stop(&mut self, continued: bool) -> Option<Advice> {
+        advice(self.0.stop(continued))
+    }
+
+    fn reset(&mut self) {
+        self.0.reset();
+    }
+}
+
+fn advice(reply: Reply) -> Option<Advice> {
+    Some(Advice { text: reply.text?, principles: reply.principles })
+}
+
+fn verdict(reply: Reply) -> Result<Option<Advice>, Advice> {
+    if reply.denied { Err(advice(reply).unwrap_or_default()) } else { Ok(advice(reply)) }
+}
+
+/// A command's change as the session saves it. The content of a secret-shaped path is never saved.
+fn saved(change: backseat_model::FileChange) -> Option<FileChange> {
+    let is_secret =
+        [Some(&change.path), change.moved_to.as_ref()].into_iter().flatten().any(|path| blocklist::is_secret(path));
+    let after = match change.effect {
+        _ if is_secret => return None,
+        backseat_model::Effect::Write(content) => Some(content),
+        backseat_model::Effect::Delete => None,
+        _ => return None,
+    };
+    let created = change.before == Before::Absent;
+    let before = if let Before::Content(content) = change.before { Some(content) } else { None };
+    Some(FileChange { path: change.path, moved_to: change.moved_to, created, before, after })
+}

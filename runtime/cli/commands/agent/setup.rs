@@ -1,0 +1,77 @@
+//! From flags, the environment and the user's configuration, in that order, to an agent.
+
+use std::env;
+
+use anyhow::{Context as _, anyhow};
+use backseat_agent::{Agent, Provider, ProviderSettings, Redactor, Sandbox, Session, Setup, Vendor};
+use clap::ValueEnum;
+
+use super::Args;
+use super::observer::Detectors;
+use crate::context::Context;
+use crate::dirs;
+use crate::workbench::Workbench;
+use crate::workbench::settings::{ProviderName, SandboxName};
+
+/// Call this before starting any thread: see [`Workbench::open`].
+pub fn agent(args: &Args, context: &Context) -> anyhow::Result<Agent> {
+    let workbench = Workbench::open(&args.tools, context)?;
+    let redactor = Redactor::new(workbench.keys.0.iter().map(|(_, key)| key.as_str()));
+    let provider = Provider::new(provider_settings(args, &workbench)?, redactor.clone())?;
+    let chosen = choice(if args.yolo { Some(SandboxName::Open) } else { args.sandbox }, "BACKSEAT_SANDBOX")?;
+    let sandbox = match chosen.or(workbench.settings.sandbox).unwrap_or_default() {
+        SandboxName::ReadOnly => Sandbox::ReadOnly,
+        SandboxName::AskWrites => Sandbox::AskWrites,
+        SandboxName::Open => Sandbox::Open,
+        SandboxName::DenyAll => Sandbox::DenyAll,
+    };
+    let folder = dirs::state().map(|state| state.join(backseat_hosts::own::SESSIONS));
+    let session = match &args.resume {
+        None => Session::new(folder.as_deref(), workbench.workdir()),
+        Some(id) => {
+            let folder = folder.context("there are no saved sessions, because there is no home folder")?;
+            Session::resume(&folder, workbench.workdir(), id.as_deref())?
+        }
+    };
+    let observer = Box::new(Detectors(workbench.watcher(session.id())));
+    let (toolbox, max_requests) = (workbench.toolbox, args.max_requests);
+    Ok(Agent::new(Setup { provider, toolbox, session, observer, sandbox, max_requests, redactor }))
+}
+
+fn provider_settings(args: &Args, workbench: &Workbench) -> anyhow::Result<ProviderSettings> {
+    let configured = &workbench.settings;
+    let name = choice(args.provider, "BACKSEAT_PROVIDER")?.or(configured.provider).unwrap_or_default();
+    let vendor = match name {
+        ProviderName::Anthropic => Vendor::Anthropic,
+        ProviderName::Openai => Vendor::OpenAi,
+    };
+    // A server that was configured for one provider must not get the other's key.
+    let configured = Some(configured).filter(|configured| configured.provider.is_none_or(|other| other == name));
+    let key = workbench.keys.0.iter().find(|(variable, _)| *variable == vendor.key_variable());
+    Ok(ProviderSettings {
+        vendor,
+        model: args.model.clone().or_else(|| variable("BACKSEAT_MODEL")).or_else(|| configured?.model.clone()),
+        base_url: args
+            .base_url
+            .clone()
+            .or_else(|| variable("BACKSEAT_BASE_URL"))
+            .or_else(|| configured?.base_url.clone()),
+        key: key.map(|(_, key)| key.clone()),
+        context_window: configured.and_then(|configured| configured.context_window).map(usize::from),
+    })
+}
+
+/// A variable's value. CI systems set one to nothing when they mean to leave it out.
+fn variable(name: &str) -> Option<String> {
+    env::var_os(name).map(|value| value.to_string_lossy().trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+/// The flag's value, or else the variable's.
+fn choice<T: ValueEnum>(flag: Option<T>, name: &str) -> anyhow::Result<Option<T>> {
+    let (None, Some(value)) = (&flag, variable(name)) else { return Ok(flag) };
+    T::from_str(&value, true).map(Some).map_err(|_| {
+        let values = T::value_variants().iter().filter_map(T::to_possible_value);
+        let names: Vec<_> = values.map(|value| value.get_name().to_owned()).collect();
+        anyhow!("{name} is {value:?}, but must be one of: {}", names.join(", "))
+    })
+}
