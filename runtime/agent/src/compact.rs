@@ -36,7 +36,7 @@ pub(crate) struct Split<'a> {
 }
 
 /// Keeps the latest step, and as many before it as fit in a quarter of `room`, the tokens that a request may have.
-pub(crate) fn split(messages: &[Message], room: usize) -> Split<'_> {
+pub(crate) fn split<'a>(messages: &'a [Message], request: &str, room: usize) -> Split<'a> {
     let (mut start, mut size) = (None, 0);
     for (at, message) in messages.iter().enumerate().rev() {
         size += message.tokens();
@@ -48,9 +48,9 @@ pub(crate) fn split(messages: &[Message], room: usize) -> Split<'_> {
             start = Some(at);
         }
     }
-    // With no reply among them, the older messages are the user's own words, which a summary could only spoil.
-    let has_reply = |start: &usize| messages[..*start].iter().any(|message| matches!(message, Message::Assistant(_)));
-    let (older, latest) = messages.split_at(start.filter(has_reply).unwrap_or(0));
+    // The request stays word for word, so a summary of it alone would save nothing.
+    let is_worthwhile = |start: &usize| !matches!(&messages[..*start], [only] if holds(only, request));
+    let (older, latest) = messages.split_at(start.filter(is_worthwhile).unwrap_or(0));
     let mut latest = latest.to_vec();
     let mut excess = tokens(&latest).saturating_sub(room / 2);
     let mut by_size: Vec<_> = latest.iter_mut().map(|message| (message.tokens(), message)).collect();
@@ -67,6 +67,12 @@ pub(crate) fn split(messages: &[Message], room: usize) -> Split<'_> {
         }
     }
     Split { older, latest }
+}
+
+/// Whether this is the message in which the user made the request. Advice may follow their words.
+pub(crate) fn holds(message: &Message, request: &str) -> bool {
+    let Message::User { text } = message else { return false };
+    text.strip_prefix(request).is_some_and(|rest| rest.is_empty() || rest.starts_with("\n\n"))
 }
 
 /// The messages as plain text of at most about this many tokens.
@@ -123,14 +129,14 @@ mod tests {
     #[test]
     fn the_latest_steps_stay_whole() {
         let messages = conversation(&[5000, 2000, 1000, 1000]);
-        let Split { older, latest } = split(&messages, 10_000);
+        let Split { older, latest } = split(&messages, "go", 10_000);
         assert_eq!((older, &latest[..]), messages.split_at(5));
     }
 
     #[test]
     fn a_latest_result_that_fills_the_context_is_narrowed() {
         let messages = conversation(&[9000]);
-        let Split { older, latest } = split(&messages, 10_000);
+        let Split { older, latest } = split(&messages, "go", 10_000);
         assert!(older.is_empty());
         assert!(matches!(&latest[2], Message::Result(result) if result.is_error && result.text.contains("Narrow")));
     }

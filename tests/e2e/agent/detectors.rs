@@ -61,7 +61,7 @@ fn a_commands_changes_are_seen_live_and_by_lint() {
     let (sandbox, server) = (project("advise"), ModelServer::start(Wire::OpenAi, script));
     sandbox.write("a.ts", "const a = 1;\nlet old: any;\n");
     sandbox.write("spoil.sh", "echo 'let b: any;' >> a.ts; echo TOKEN=hunter2 > .env");
-    sandbox.write("mend.sh", "head -n 2 a.ts > b; cat b > a.ts");
+    sandbox.write("mend.sh", "head -n 2 a.ts > b; cat b > a.ts; rm b");
     run(&sandbox, &server, &["--message", "go", "--yolo", "--allow", "sh"]).exits(0);
     let result = server.last().results()[0].to_owned();
     assert!(result.contains("let b: any;") && !result.contains("let old"), "{result}");

@@ -38,7 +38,7 @@ impl<F: Frontend> Run<'_, F> {
     }
 
     async fn compact(&mut self, room: usize) -> Result<(), Abort> {
-        let compact::Split { older, latest } = compact::split(self.agent.session.messages(), room);
+        let compact::Split { older, latest } = compact::split(self.agent.session.messages(), &self.task.text, room);
         let mut messages = Vec::new();
         if !older.is_empty() {
             let (material, extract) = (compact::transcript(older, room / 2), compact::transcript(older, room / 8));
@@ -49,7 +49,7 @@ impl<F: Frontend> Run<'_, F> {
                 // A rough extract lets the work go on, and the next request shows whether the provider is down.
                 _ => extract,
             };
-            let is_request = |m: &Message| matches!(m, Message::User { text } if text.starts_with(&self.task.text));
+            let is_request = |message: &Message| compact::holds(message, &self.task.text);
             let request = (!latest.iter().any(is_request)).then_some(self.task.text.as_str());
             messages.push(compact::stand_in(&summary, request));
         }
