@@ -39,17 +39,21 @@ fn diagnostic<'a>(item: &'a Item, principle: &'a Principle) -> Group<'a> {
         level => Tone::WARNING.with_name(level.name()),
     };
     let mut group = Group::with_title(tone.primary_title(one_line(&principle.title)).id(&principle.id));
-    let path = finding.path.as_deref().map(one_line);
+    let (path, subject) = (finding.path.as_deref().map(one_line), item.subject());
     let mut notes = Vec::new();
     if let Some(excerpt) = &item.excerpt {
+        // A snippet gives its path a line and a column, which are not known for a fragment.
+        let (path, label) = match path {
+            Some(path) if !item.numbered => (None, Some(format!("{subject} somewhere in {path}"))),
+            path => (path, (!subject.is_empty()).then(|| subject.to_owned())),
+        };
         let (source, span) = source(excerpt, finding.matched.as_deref());
-        let label = Some(item.subject()).filter(|label| !label.is_empty());
         let snippet = Snippet::source(source).line_start(excerpt.start as usize).line_numbering(item.numbered);
-        group =
-            group.element(snippet.path(path).fold(false).annotation(AnnotationKind::Primary.span(span).label(label)));
+        let underline = AnnotationKind::Primary.span(span).label(label);
+        group = group.element(snippet.path(path).fold(false).annotation(underline));
     } else if let Some(path) = path {
         group = group.element(Origin::path(path));
-        notes.extend(Some(item.subject()).filter(|done| !done.is_empty()).map(|done| format!("the file was {done}")));
+        notes.extend((!subject.is_empty()).then(|| format!("the file was {subject}")));
     }
     notes.extend(
         finding.file.as_ref().filter(|file| Some(*file) != finding.path.as_ref()).map(|file| format!("about {file}")),

@@ -48,8 +48,9 @@ fn formats_by_line() {
 fn json_holds_the_lines_of_jsonl_and_a_summary() {
     let sandbox = varied();
     let mut report = sandbox.run(&["lint", "sessions", "--agent"]).exits(1).json();
-    assert_eq!(report["findings"].take(), serde_json::Value::from(lint(&sandbox, "jsonl").json_lines()));
-    insta::assert_snapshot!(format!("{report:#}"));
+    let findings = report.as_object_mut().unwrap().shift_remove("findings").unwrap();
+    assert_eq!(findings, serde_json::Value::from(lint(&sandbox, "jsonl").json_lines()));
+    insta::assert_snapshot!("json", format!("{report:#}"));
 }
 
 #[test]
@@ -58,7 +59,7 @@ fn sarif_points_at_the_file_or_else_the_transcript() {
     let results = log["runs"][0]["results"].as_array().unwrap().iter();
     let rows = results
         .map(|each| format!("{} {} {}\n  {}\n", each["ruleId"], each["level"], each["message"], each["locations"]));
-    insta::assert_snapshot!(rows.collect::<String>());
+    insta::assert_snapshot!("sarif", rows.collect::<String>().replace('\u{9b}', "[CSI]"));
 }
 
 #[test]

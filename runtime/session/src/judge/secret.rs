@@ -1,8 +1,9 @@
 //! Masking the lines that a secret principle flags, whoever quotes them.
 
 use std::collections::{BTreeSet, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use aho_corasick::AhoCorasick;
 use backseat_detect::{Job, Runner};
 use backseat_model::{Detail, Event, File, Finding};
 
@@ -22,6 +23,8 @@ pub struct Secrets {
     lines: HashSet<String>,
     /// Matches, which make any line that holds them secret.
     parts: BTreeSet<String>,
+    /// Looks for all the parts at once, since a long session may have thousands.
+    finder: OnceLock<Option<AhoCorasick>>,
 }
 
 impl std::fmt::Debug for Secrets {
@@ -33,13 +36,14 @@ impl std::fmt::Debug for Secrets {
 impl Secrets {
     /// Whether this line must be masked.
     pub fn covers(&self, line: &str) -> bool {
-        self.lines.contains(line.trim()) || self.parts.iter().any(|part| line.contains(part))
+        let finder = || self.finder.get_or_init(|| AhoCorasick::new(&self.parts).ok()).as_ref();
+        self.lines.contains(line.trim()) || (!self.parts.is_empty() && finder().is_none_or(|all| all.is_match(line)))
     }
 
     /// Takes in the secrets of another event.
     pub fn extend(&mut self, other: Self) {
         self.lines.extend(other.lines);
-        self.parts.extend(other.parts);
+        self.add_parts(other.parts);
     }
 
     /// Free text, with each line masked that holds a secret.
@@ -50,7 +54,7 @@ impl Secrets {
 
     /// Adds what a secret principle's finding points at. One that names nothing makes the whole text secret.
     pub(super) fn add(&mut self, view: &View<'_>, finding: &Finding) {
-        self.parts.extend(finding.matched.clone());
+        self.add_parts(finding.matched.clone());
         match view.locate(finding) {
             Some(Spot { side, first, last }) => self.add_lines((first..=last).filter_map(|line| view.line(side, line))),
             None => self.add_lines(view.lines(Side::New)),
@@ -86,6 +90,11 @@ impl Secrets {
                 }
             }
         }
+    }
+
+    fn add_parts(&mut self, parts: impl IntoIterator<Item = String>) {
+        self.parts.extend(parts);
+        self.finder.take();
     }
 
     fn add_lines<'a>(&mut self, lines: impl Iterator<Item = &'a str>) {
