@@ -27,7 +27,7 @@ fn is_structure(paragraph: &str) -> bool {
 
 /// Only the title is required. What a registry of principles would refuse becomes a warning.
 pub(super) fn parse(markdown: &str, warnings: &mut Vec<String>) -> Result<Advice, String> {
-    let text = markdown.replace("\r\n", "\n").trim().to_owned();
+    let text = markdown.replace("\r\n", "\n").replace('\r', "\n").trim().to_owned();
     let mut lines = text.lines().map(str::trim);
     let heading = lines.next().filter(|line| line.starts_with("# ") || line.starts_with("#\t"));
     let Some(title) = heading.map(plain).filter(|title| !title.is_empty()) else {
@@ -59,6 +59,11 @@ mod tests {
         assert_eq!((advice.title.as_str(), advice.summary.as_str()), ("Use Result<T>", "See the guide."));
         assert!(!advice.text.contains('\r'));
         assert_eq!(warnings, [""; 0]);
+    }
+
+    #[test]
+    fn a_lone_carriage_return_ends_a_line_as_in_commonmark() {
+        assert_eq!(parse("# Title\r\rSummary.\r", &mut Vec::new()).unwrap().title, "Title");
     }
 
     #[test]
