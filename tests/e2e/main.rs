@@ -4,7 +4,9 @@
 mod agent;
 mod authoring;
 mod built_ins;
+mod check;
 mod config;
+mod events;
 mod install;
 mod lint;
 #[cfg(feature = "oneshot")]
