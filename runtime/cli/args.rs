@@ -70,7 +70,7 @@ pub enum Command {
 
     Install(commands::install::Args),
     Uninstall(commands::uninstall::Args),
-    // Doctor(commands::doctor::Args),
+    Doctor(commands::doctor::Args),
 
     #[cfg(any(feature = "oneshot", feature = "repl"))]
     Agent(commands::agent::Args),

@@ -110,6 +110,11 @@ impl Assembly {
         &self.problems
     }
 
+    /// What is wrong with the configuration and the folders that it names.
+    pub fn setup_problems(&self) -> &Problems {
+        &self.problems
+    }
+
     /// What is wrong with the configuration, and each principle that should run but did not load.
     pub fn problems(&self) -> Problems {
         let mut problems = self.problems.clone();

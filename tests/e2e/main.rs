@@ -2,10 +2,12 @@
 
 #[cfg(feature = "oneshot")]
 mod agent;
+mod agents;
 mod authoring;
 mod built_ins;
 mod check;
 mod config;
+mod doctor;
 mod events;
 mod install;
 mod lint;

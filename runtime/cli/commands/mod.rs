@@ -11,7 +11,7 @@ pub mod check;
 
 pub mod completions;
 
-// pub mod doctor;
+pub mod doctor;
 
 pub mod events;
 
@@ -54,7 +54,7 @@ pub fn run(command: Command, context: &Context) -> anyhow::Result<ExitCode> {
 
         Command::Install(args) => install::run(&args, context),
         Command::Uninstall(args) => uninstall::run(&args, context),
-        // Command::Doctor(args) => doctor::run(&args, context),
+        Command::Doctor(args) => doctor::run(&args, context),
 
         #[cfg(any(feature = "oneshot", feature = "repl"))]
         Command::Agent(args) => agent::run(&args, context),

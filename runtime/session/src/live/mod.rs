@@ -29,7 +29,7 @@ use backseat_model::{Action, FileChange};
 pub use self::activity::{Activity, Run, Trouble};
 pub use self::record::open_private;
 pub use self::report::{Mishap, Report, Skip, Skipped};
-pub use self::session::Session;
+pub use self::session::{SLOW, Session};
 
 /// One tool call.
 #[derive(Clone, Copy, Debug)]

@@ -19,7 +19,7 @@ use super::{Mishap, Options, Reply, Report, Skip, folder};
 use crate::judge::{Judge, Verdict};
 
 /// A detector that takes a quarter of its limit is felt on every call, and will fail on a larger file.
-const SLOW: Duration = Duration::from_millis(25);
+pub const SLOW: Duration = Duration::from_millis(25);
 
 /// One thread of an agent's session. It does no I/O until it is used.
 pub struct Session {

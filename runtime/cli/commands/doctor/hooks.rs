@@ -1,0 +1,116 @@
+//! Each place where the hook is installed: whether it answers, is trusted, and has run.
+
+use std::path::Path;
+
+use backseat_hosts::install::{self, Approval, Installed, PROGRAM, Scope, Site};
+use backseat_hosts::{Env, Host};
+use backseat_session::live::Activity;
+use serde::Serialize;
+
+use super::probe;
+use super::when::When;
+use crate::commands::install::{on_path, target};
+
+/// One install.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Hook {
+    #[serde(skip)]
+    pub title: &'static str,
+    pub host: &'static str,
+    pub scope: Scope,
+    pub path: String,
+    /// What the host runs.
+    pub commands: Vec<String>,
+    /// Whether every command was run, and gave the advice that it should.
+    pub answers: bool,
+    /// Whether the host has all the trust that it needs.
+    pub trusted: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub approvals: Vec<Approval>,
+    /// When this host last called the hook in this project.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_run: Option<When>,
+    /// How many changes, reads and outputs were past a limit in those calls.
+    pub skipped: u64,
+    pub problems: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+/// Every install that applies in the project, and every file of a host's that cannot be read.
+pub fn examine(root: &Path, activity: &Activity) -> Vec<Hook> {
+    let (env, is_project) = (Env::of_process(), !target::is_home(root));
+    let sites =
+        Host::ALL.into_iter().flat_map(|host| [is_project.then(|| Site::project(host, root)), Site::user(host, &env)]);
+    let examine = |site: Site| {
+        let mut hook = Hook::new(&site, root, activity);
+        match site.inspect() {
+            Ok(installed) => hook.check(&site, &installed?, root, &env),
+            // A file that never names us is some other tool's trouble.
+            Err(_) if site.read().is_ok_and(|text| !text.unwrap_or_default().contains(PROGRAM)) => return None,
+            Err(error) => hook.problems.push(format!("The file is of no use: {}.", error.problem)),
+        }
+        Some(hook)
+    };
+    sites.flatten().filter_map(examine).collect()
+}
+
+impl Hook {
+    fn new(site: &Site, root: &Path, activity: &Activity) -> Self {
+        let runs =
+            activity.runs.iter().filter(|run| run.host == site.host.name() && Path::new(&run.folder).starts_with(root));
+        Self {
+            title: site.host.title(),
+            host: site.host.name(),
+            scope: site.scope,
+            path: site.path.display().to_string(),
+            commands: Vec::new(),
+            answers: false,
+            trusted: false,
+            approvals: Vec::new(),
+            last_run: runs.clone().map(|run| When(run.time)).max(),
+            skipped: runs.map(|run| run.skipped).sum(),
+            problems: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    fn check(&mut self, site: &Site, installed: &Installed, root: &Path, env: &Env) {
+        let again =
+            format!("`backseat install {}{}`", site.host, if site.scope == Scope::User { " --user" } else { "" });
+        for program in &installed.programs {
+            let plain = || format!("{program} hook {}", site.host);
+            self.commands.push(if site.is_plugin() { plain() } else { install::shell_command(site.host, program) });
+            if let Some(problem) = refusal(site, program) {
+                self.problems.push(format!("{problem} Run {again}."));
+            } else if let Err(error) = probe::run(site, program) {
+                self.problems.push(format!("The command does not work: {error:#}"));
+            }
+        }
+        self.answers = self.problems.is_empty();
+        if !installed.is_current {
+            self.problems.push(format!("It is not what this version installs, and may miss events. Run {again}."));
+        }
+        let trust = site.trust(&installed.text, root, env);
+        (self.trusted, self.approvals) = (trust.obstacles.is_empty(), trust.approvals);
+        for obstacle in trust.obstacles {
+            if obstacle.silent { &mut self.problems } else { &mut self.warnings }.push(obstacle.step);
+        }
+    }
+}
+
+/// Why a program is not to be run. A cloned project may name anything, so it is only taken at its word for ourselves.
+fn refusal(site: &Site, program: &str) -> Option<String> {
+    if program == PROGRAM {
+        return on_path().is_none().then(|| format!("`{PROGRAM}` is not on PATH, so the hook does nothing."));
+    }
+    let path = Path::new(program);
+    if path.is_absolute() && !path.exists() {
+        return Some(format!("{program} does not exist, so the hook does nothing."));
+    }
+    let known = [std::env::current_exe().ok(), on_path()];
+    let is_known =
+        known.iter().flatten().any(|known| known == path || known.canonicalize().is_ok_and(|real| real == path));
+    let is_ours = path.is_absolute() && (is_known || site.scope == Scope::User);
+    (!is_ours).then(|| format!("The command was not tried, because {program} is not this program."))
+}

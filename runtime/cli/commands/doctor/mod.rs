@@ -1,0 +1,79 @@
+//! `backseat doctor`: shows that the hook is live here, or why it is not.
+
+mod board;
+mod hooks;
+mod probe;
+mod trial;
+mod view;
+mod when;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Context as _;
+use backseat_session::live::Activity;
+use serde::Serialize;
+
+use self::board::Board;
+use self::hooks::Hook;
+use super::hook::log_path;
+use super::install::target;
+use crate::context::Context;
+use crate::{dirs, exit};
+
+/// Show that the hook is live here, or why it is not
+#[derive(Debug, clap::Args)]
+pub struct Args {}
+
+/// All that was found.
+#[derive(Debug, Serialize)]
+struct Checkup {
+    /// Whether a hook is installed and nothing has a problem.
+    ok: bool,
+    version: &'static str,
+    project: String,
+    hooks: Vec<Hook>,
+    #[serde(flatten)]
+    board: Board,
+    /// The hook's log, if it has had anything to say.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    log: Option<String>,
+    /// What is wrong with neither one hook nor one principle.
+    problems: Vec<String>,
+    warnings: Vec<String>,
+}
+
+pub fn run(_: &Args, context: &Context) -> anyhow::Result<ExitCode> {
+    let (root, state) = (target::project_root()?, dirs::state());
+    let activity = state.as_deref().map(Activity::read).unwrap_or_default();
+    let hooks = hooks::examine(&root, &activity);
+    let (board, found) = Board::examine(context, &std::env::current_dir()?, &activity)?;
+    let mut problems = found.errors;
+    if hooks.is_empty() {
+        problems
+            .push("No agent is connected here. Run `backseat install claude`, or codex, gemini, pi, opencode.".into());
+    }
+    if let Err(error) = check_state(state.as_deref()) {
+        problems.push(format!("The hook cannot remember anything, so it misses changes and repeats advice: {error:#}"));
+    }
+    let checkup = Checkup {
+        ok: problems.is_empty() && hooks.iter().all(|hook| hook.problems.is_empty()) && board.is_sound(),
+        version: env!("CARGO_PKG_VERSION"),
+        project: root.display().to_string(),
+        log: state.map(|state| log_path(&state)).filter(|log| log.exists()).map(|log| log.display().to_string()),
+        hooks,
+        board,
+        problems,
+        warnings: found.warnings,
+    };
+    context.output.result(|| &checkup, |out| view::write(out, &checkup))?;
+    Ok(if checkup.ok { ExitCode::SUCCESS } else { exit::FINDINGS.into() })
+}
+
+/// The probe has a state folder of its own, so the real one is tried here.
+fn check_state(state: Option<&Path>) -> anyhow::Result<()> {
+    let state = state.context("there is no home folder")?;
+    let nearest = state.ancestors().find(|folder| folder.exists()).unwrap_or(state);
+    let written = tempfile::NamedTempFile::new_in(nearest).and_then(|file| std::fs::write(file.path(), "doctor"));
+    written.with_context(|| format!("cannot write to {}", state.display()))
+}

@@ -1,0 +1,73 @@
+//! What the hook says reaches each agent's model in its very next request.
+
+use serde_json::json;
+
+use super::Agent;
+
+const PRINCIPLES: &[(&str, &str, &str)] = &[
+    ("asked", "advise", "onPrompt({ detect: (e) => (e.text.includes('greeting') ? [{}] : []) });"),
+    ("by-tool", "insist", "onWrite({ detect: (e) => e.written.filter((l) => l.text === 'by tool') });"),
+    ("by-shell", "advise", "onWrite({ detect: (e) => e.written.filter((l) => l.text === 'by shell') });"),
+    ("about-to", "advise", "onCommand({ detect: (e) => (e.command === 'true' ? [{}] : []) });"),
+    ("failing", "advise", "onOutput({ detect: (e) => (e.text.includes('2 failed') ? [{}] : []) });"),
+    ("no-touch", "deny", "onCommand({ detect: (e) => (e.command.startsWith('touch') ? [{}] : []) });"),
+    ("no-write", "deny", "onWrite({ detect: (e) => e.written.filter((l) => l.text === 'forbidden') });"),
+];
+
+fn is_advised_and_obeys(host: &'static str) {
+    let agent = Agent::new(host, PRINCIPLES);
+    agent.sandbox.write("old.txt", "one\nby hand\n");
+    let steps = [
+        ("by-tool", agent.write("new.txt", "by tool")),
+        ("by-shell", agent.shell("sed -i s/hand/shell/ old.txt")),
+        ("about-to", agent.shell("true")),
+        ("failing", agent.shell("echo $((1 + 1)) failed; exit 3")),
+        ("no-touch", agent.shell("touch touched.txt")),
+        ("no-write", agent.write("written.txt", "forbidden")),
+    ];
+    let script: Vec<_> = steps.iter().map(|(_, step)| step).collect();
+    let requests = agent.play(&json!({ "turns": [{ "prompt": "Add a greeting.", "steps": script }] }));
+
+    let first_with = |text: &str| requests.iter().position(|request| request.text.contains(text));
+    assert_eq!(first_with("The full advice of asked"), Some(0));
+    for (at, (id, step)) in steps.iter().enumerate() {
+        assert_eq!(requests[at].reply["tool"], step["tool"]);
+        assert_eq!(first_with(&format!("The full advice of {id}")), Some(at + 1), "{id}");
+    }
+    assert_eq!(first_with("line 2: by shell"), Some(2));
+    assert!(!agent.sandbox.project.join("touched.txt").exists() && !agent.sandbox.project.join("written.txt").exists());
+    // `opencode run` exits as soon as its session is idle, so only its other modes can be held open.
+    if host != "opencode" {
+        assert_eq!((first_with("still open"), requests.len()), (Some(steps.len() + 1), steps.len() + 2));
+    }
+}
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn claude() {
+    is_advised_and_obeys("claude");
+}
+
+#[test]
+#[ignore = "needs Codex"]
+fn codex() {
+    is_advised_and_obeys("codex");
+}
+
+#[test]
+#[ignore = "needs Gemini CLI"]
+fn gemini() {
+    is_advised_and_obeys("gemini");
+}
+
+#[test]
+#[ignore = "needs Pi"]
+fn pi() {
+    is_advised_and_obeys("pi");
+}
+
+#[test]
+#[ignore = "needs OpenCode"]
+fn opencode() {
+    is_advised_and_obeys("opencode");
+}
