@@ -4,29 +4,20 @@
 
 use std::fmt::{Debug, Write as _};
 use std::io::{self, Write};
-use std::sync::OnceLock;
 
-use indicatif::ProgressBar;
 use serde::Serialize;
 use tracing::field::{Field, Visit};
 use tracing::level_filters::LevelFilter;
 use tracing::span::{Attributes, Id, Record};
 use tracing::{Event, Level, Metadata, Subscriber};
 
-use super::{Output, json_line, plain, style};
-
-static PROGRESS: OnceLock<ProgressBar> = OnceLock::new();
+use super::{Output, json_line, plain, progress, style};
 
 /// Prints our crates' errors, warnings and notes from now on, and with `verbose` their `debug!` lines too.
 pub fn start(output: Output, verbose: bool) {
     let most = if verbose { Level::DEBUG } else { Level::INFO };
     // It fails only if a logger is running already.
     let _ = tracing::subscriber::set_global_default(Logger { output, most });
-}
-
-/// Keeps log lines from being drawn over by this bar.
-pub fn make_room_in(progress: &ProgressBar) {
-    PROGRESS.get_or_init(|| progress.clone());
 }
 
 struct Logger {
@@ -99,10 +90,7 @@ impl Subscriber for Logger {
         };
         event.record(&mut line);
         // With stderr closed there is nobody left to tell.
-        let _ = match PROGRESS.get() {
-            Some(progress) => progress.suspend(|| self.write(level, &line)),
-            None => self.write(level, &line),
-        };
+        let _ = progress::make_room(|| self.write(level, &line));
     }
 
     fn new_span(&self, _: &Attributes<'_>) -> Id {

@@ -5,6 +5,7 @@
 //! themselves.
 
 pub mod log;
+pub mod progress;
 mod stream;
 pub mod style;
 mod table;

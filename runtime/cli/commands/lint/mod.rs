@@ -15,13 +15,12 @@ use anyhow::Context as _;
 use backseat_hosts::discover::Place;
 use backseat_model::Level;
 use backseat_session::judge::Rules;
-use indicatif::{ProgressBar, ProgressStyle};
 
 use self::inputs::Inputs;
 use self::merge::Merge;
 use crate::board::{self, Assembly, Standing};
 use crate::context::Context;
-use crate::output::{self, Output, Tree};
+use crate::output::{Output, Tree, progress};
 use crate::report::{self, Format, Report, Survey};
 
 /// Run the board over saved sessions of Claude Code, Codex, Gemini CLI, Pi, OpenCode and Backseat
@@ -79,13 +78,16 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
         tracing::warn!("{}", String::from_utf8_lossy(&text));
     }
 
-    let (progress, mut merge) = (progress(context.output, found.sessions.len()), Merge::new(&mut report));
+    if !context.output.is_agent() {
+        progress::start("Linting {bar:30.cyan/dim} {pos}/{len} sessions, {elapsed}", found.sessions.len());
+    }
+    let mut merge = Merge::new(&mut report);
     let no_disk = args.no_disk || args.inputs.demo;
     let merged = workers::lint(&found.sessions, &running, engine, no_disk, |linted| {
-        progress.inc(1);
+        progress::advance();
         merge.add(linted)
     });
-    progress.finish_and_clear();
+    progress::finish();
     merged.context("cannot keep the findings in a temporary file")?;
 
     let outcome = report.print(format)?;
@@ -128,20 +130,4 @@ fn nothing_found(places: &[Place], inputs: &Inputs) -> Tree {
     }
     tree.item(0, "To see what Backseat finds in a sample session, run `backseat lint --demo`.");
     tree
-}
-
-/// A bar that is drawn only on a terminal.
-fn progress(output: Output, sessions: usize) -> ProgressBar {
-    if output.is_agent() {
-        return ProgressBar::hidden();
-    }
-    let bar = ProgressBar::new(sessions as u64);
-    if let Ok(style) = ProgressStyle::with_template("Linting {bar:30.cyan/dim} {pos}/{len} sessions, {elapsed}") {
-        bar.set_style(style.progress_chars("━╸─"));
-    }
-    if !bar.is_hidden() {
-        bar.enable_steady_tick(std::time::Duration::from_millis(200));
-        output::log::make_room_in(&bar);
-    }
-    bar
 }
