@@ -11,6 +11,8 @@ pub trait Observer: Send {
     fn prompt(&mut self, text: &str) -> Result<Option<Advice>, Advice>;
 
     /// A call is about to run, if it gets permission. With `Err` it is refused; otherwise `after` follows.
+    ///
+    /// If the user is asked, this is called again once they agree, since they may have edited files meanwhile.
     fn before(&mut self, intent: &Intent) -> Result<(), Advice>;
 
     /// The call has run, failed, or been denied permission.

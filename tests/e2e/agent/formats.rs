@@ -76,6 +76,15 @@ fn the_message_may_come_from_stdin() {
 }
 
 #[test]
+fn a_message_may_look_like_a_flag_but_not_be_endless() {
+    let (sandbox, server) = (bare(), ModelServer::start(Wire::OpenAi, [say("Yes.")]));
+    run(&sandbox, &server, &["--message", "- first item"]).exits(0);
+    assert!(server.last().mentions("- first item"));
+    let flood = Run::of(&mut command(&sandbox, &server, &["--message", "-"]), vec![b'y'; 17 << 20]).exits(1);
+    assert!(flood.stderr.contains("over 16 MiB"));
+}
+
+#[test]
 fn the_work_goes_on_when_the_reader_has_gone() {
     let (sandbox, server) = (bare(), ModelServer::start(Wire::OpenAi, script()));
     let (reader, writer) = std::io::pipe().unwrap();

@@ -77,3 +77,17 @@ fn ctrl_c_cancels_a_turn_or_clears_the_line() {
             && !sandbox.project.join("a").exists()
     );
 }
+
+#[test]
+#[ignore = "needs tmux"]
+fn what_the_user_edits_while_being_asked_is_not_the_commands_doing() {
+    let (sandbox, server) = (bare(), ModelServer::start(Wire::OpenAi, [shell("sh build.sh"), say("Done.")]));
+    sandbox.principle("every-line", "onWrite({ detect: ({ written }) => written });");
+    sandbox.write("build.sh", "echo by the command > theirs");
+    let tmux = start(&sandbox, &server, &["go"]);
+    tmux.wait_for("Allow?");
+    sandbox.write("mine", "by the user\n");
+    tmux.keys(&["y", "Enter"]);
+    tmux.wait_for("Done.");
+    assert!(server.last().mentions("by the command") && !server.last().mentions("by the user"));
+}

@@ -2,7 +2,7 @@
 
 use std::pin::pin;
 
-use backseat_tools::{Cancel, Output};
+use backseat_tools::{Cancel, Intent, Output};
 
 use super::Run;
 use crate::event::{Decider, Decision, Event, Frontend, StopReason};
@@ -13,6 +13,13 @@ use crate::store::{Deed, Record};
 use crate::{compact, goal};
 
 const CANCELLED: &str = "Not run: the user cancelled the turn.";
+
+/// Why a call may run.
+enum Permit {
+    Standing,
+    /// The user was asked, which may have taken any time.
+    JustGiven,
+}
 
 impl<F: Frontend> Run<'_, F> {
     /// Leaves each call with a result, even after a cancellation.
@@ -59,13 +66,15 @@ impl<F: Frontend> Run<'_, F> {
             Err(error) => return unseen(error.into()),
         };
         // Detectors come first, so that nobody is asked about a call that cannot run anyway.
-        let intent = prepared.intent().clone();
-        if let Err(objection) = self.agent.observer.with(move |observer| observer.before(&intent)).await {
-            let output = self.deny(call, Decider::Detector, "a rule of the user's refuses this call.");
-            return (output, Review { advice: Some(objection), changes: Vec::new() });
+        if let Err(refusal) = self.consult_observer(call, prepared.intent()).await {
+            return refusal;
         }
         let output = match self.permit(call, &prepared).await {
-            Ok(()) => self.execute(call, prepared).await,
+            Ok(Permit::Standing) => self.execute(call, prepared).await,
+            Ok(Permit::JustGiven) => match self.consult_observer(call, prepared.intent()).await {
+                Ok(()) => self.execute(call, prepared).await,
+                Err(refusal) => return refusal,
+            },
             Err(refusal) => refusal,
         };
         let observed = self.agent.observer.with(move |observer| (observer.after(&output.effect), output));
@@ -73,12 +82,21 @@ impl<F: Frontend> Run<'_, F> {
         (output, review)
     }
 
-    async fn permit(&mut self, call: &Call, prepared: &backseat_tools::Call) -> Result<(), Output> {
+    async fn consult_observer(&mut self, call: &Call, intent: &Intent) -> Result<(), (Output, Review)> {
+        let intent = intent.clone();
+        self.agent.observer.with(move |observer| observer.before(&intent)).await.map_err(|objection| {
+            let output = self.deny(call, Decider::Detector, "a rule of the user's refuses this call.");
+            (output, Review { advice: Some(objection), changes: Vec::new() })
+        })
+    }
+
+    async fn permit(&mut self, call: &Call, prepared: &backseat_tools::Call) -> Result<Permit, Output> {
         if prepared.permission().is_none() {
-            return Ok(());
+            return Ok(Permit::Standing);
         }
         let by = if self.agent.sandbox == Sandbox::Open { Decider::Sandbox } else { Decider::User };
-        if by == Decider::User && !self.agent.grants.cover(&call.name, prepared.intent()) {
+        let must_ask = by == Decider::User && !self.agent.grants.cover(&call.name, prepared.intent());
+        if must_ask {
             let answer = self.cancel.run_until_cancelled(self.frontend.ask(prepared)).await.unwrap_or(Answer::Cancel);
             self.denied |= matches!(answer, Answer::No | Answer::Unattended);
             match answer {
@@ -96,7 +114,7 @@ impl<F: Frontend> Run<'_, F> {
             }
         }
         self.frontend.show(&Event::PolicyDecision { id: &call.id, name: &call.name, decision: Decision::Allow, by });
-        Ok(())
+        Ok(if must_ask { Permit::JustGiven } else { Permit::Standing })
     }
 
     fn deny(&mut self, call: &Call, by: Decider, why: &str) -> Output {

@@ -167,3 +167,25 @@ fn http_client(url: &Url) -> Result<reqwest::Client, Error> {
     }
     builder.build().map_err(|error| Error::Client(error.into()))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::net::{TcpListener, TcpStream};
+    use std::time::Instant;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_refused_connection_is_tried_twice_more() {
+        // The near end of a connection holds a port of ours on which nothing listens.
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let near_end = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+        let origin = format!("http://{}", near_end.local_addr().unwrap());
+        let settings = ProviderSettings { base_url: Some(origin.clone()), ..ProviderSettings::default() };
+        let (provider, started) = (Provider::new(settings, Redactor::default()).unwrap(), Instant::now());
+        let failure =
+            provider.attempt(Request { system: "", tools: &[], messages: &[] }, "s", |_| {}).await.unwrap_err();
+        assert!(failure.message.starts_with(&format!("cannot reach {origin}: Connection refused")), "{failure:?}");
+        assert!(failure.kind == FailureKind::Unreachable && started.elapsed() >= RECONNECT_WAITS.iter().sum());
+    }
+}

@@ -26,10 +26,10 @@ pub struct Args {
     #[arg(conflicts_with_all = ["message", "goal"])]
     prompt: Option<String>,
     /// Run once on this message; `-` reads it from stdin
-    #[arg(long, value_name = "TEXT", conflicts_with = "goal", num_args = 0..=1, default_missing_value = "")]
+    #[arg(long, value_name = "TEXT", conflicts_with = "goal", allow_hyphen_values = true)]
     message: Option<String>,
     /// Run until the model declares this goal met; `-` reads it from stdin
-    #[arg(long, value_name = "TEXT", num_args = 0..=1, default_missing_value = "")]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     goal: Option<String>,
     /// What a one-shot run prints on stdout [default: text]
     #[arg(long, value_enum)]

@@ -72,8 +72,8 @@ impl Transcript {
         let text = |key| effect.string(key).unwrap_or_default();
         match text("type").as_str() {
             "read" => {
-                let start = effect.number("first_line").unwrap_or(1);
-                let shown = Some(Excerpt { start, text: text("text"), reaches_end: effect.flag("reaches_end") });
+                let lines = effect.number("first_line").zip(effect.string("text"));
+                let shown = lines.map(|(start, text)| Excerpt { start, text, reaches_end: effect.flag("reaches_end") });
                 log.push(&key, Action::Read { path: text("path"), shown });
             }
             "wrote" => match record.get::<Saved>("effect") {

@@ -3,7 +3,7 @@
 mod exit;
 mod printer;
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Read};
 use std::process::ExitCode;
 
 use anyhow::{Context as _, ensure};
@@ -14,6 +14,9 @@ use self::printer::Printer;
 use super::{Args, setup, signals};
 use crate::context::Context;
 use crate::output;
+
+/// More than any model can take in. An endless pipe must not fill the memory.
+const MAX_PIPED_BYTES: u64 = 16 << 20;
 
 pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     let mut printer = Printer::new(output::stdout(), args.format.unwrap_or_default());
@@ -52,7 +55,10 @@ fn work(args: &Args, context: &Context, printer: &mut Printer<impl io::Write>) -
 fn text(given: &str) -> anyhow::Result<String> {
     let mut text = given.to_owned();
     if given == "-" || (given.is_empty() && !io::stdin().is_terminal()) {
-        let piped = io::read_to_string(io::stdin()).context("cannot read the message from stdin")?;
+        let mut piped = Vec::new();
+        io::stdin().take(MAX_PIPED_BYTES + 1).read_to_end(&mut piped).context("cannot read the message from stdin")?;
+        ensure!(piped.len() as u64 <= MAX_PIPED_BYTES, "the message on stdin is over {} MiB", MAX_PIPED_BYTES >> 20);
+        let piped = String::from_utf8_lossy(&piped);
         piped.trim_start_matches('\u{feff}').trim_end().clone_into(&mut text);
     }
     ensure!(!text.trim().is_empty(), "the message is empty; give one with --message or --goal, or on stdin");
