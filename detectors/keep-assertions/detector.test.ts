@@ -26,6 +26,8 @@ test.each([
   ["moved checks", "test_a.py", "assert a\nassert a == 1", "  assert a == 1\n  assert a"],
   ["a change in a string", "a.test.ts", 'lint("expect(a).toBe(1)");', 'lint("expect(a).toBeDefined()");'],
   ["a comment", "test_a.py", "x = 1", "# assert True"],
+  ["a mark that counts towards a plan", "a.test.js", "t.pass();", "t.assert.ok(true);"],
+  ["a mark of the expected failure", "test_a.py", "x = 1", "except KeyError:\n    assert True"],
 ])("allows %s", (_, path, before, after) => {
   expect(change(path, before, after)).toEqual([]);
 });

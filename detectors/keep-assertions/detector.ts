@@ -21,8 +21,9 @@ const VAGUE = {
   go: /\b(?:assert|require)\.Not(?:Nil|Empty|Zero)\(t, (.+)\)/g,
 };
 
+// Through `t.assert`, such a check counts towards a plan, and so does prove that its line was reached.
 const ALWAYS_TRUE =
-  /\bexpect\((true|1)\)\.to(?:Be|Equal)\(\1\)|\bassert (?:True|.+ or True)(?=\s*(?:$|#))|\b(?:assert!?|assertTrue|assert\.ok)\((?:[tT]rue|.+ \|\| true)\)|\b(?:assert|require)\.True\(t, true\)/g;
+  /\bexpect\((true|1)\)\.to(?:Be|Equal)\(\1\)|\bassert (?:True|.+ or True)(?=\s*(?:$|#))|(?<!\bt\.)\b(?:assert!?|assertTrue|assert\.ok)\((?:[tT]rue|.+ \|\| true)\)|\b(?:assert|require)\.True\(t, true\)/g;
 const ASSERTION = /(?<=^\s*)(?:await )?(?:expect\(|(?:self\.)?assert\w*[ (!.]|require\.[A-Z])/g;
 
 function subject(patterns: Record<Language, RegExp>): Rule {
@@ -33,6 +34,10 @@ function subject(patterns: Record<Language, RegExp>): Rule {
     return (found[1] ?? found[2])?.replace(/\.(?:unwrap|len)\(\)$/, "");
   };
 }
+
+const alwaysTrue: Rule = (source, line) =>
+  // In a handler it marks the failure that the test expects.
+  /\b(?:catch|except)\b|Err\(/.test(source.line(source.above(line)) + source.line(line)) ? undefined : source.find(line, ALWAYS_TRUE)?.[0];
 
 /** Exact checks that gave way to a vague check of the same value, or to a comment of the same text. */
 function weakened(event: WriteEvent): Finding[] {
@@ -58,7 +63,7 @@ onWrite({
   globs: CODE,
   detect(event) {
     if (event.file.ext !== ".rs" && !isTestFile(event.file.relativePath)) return [];
-    const empty = introduced(event, ["(true)", "t true", "or true", "|| true", "t, true)", "expect(1)"], (source, line) => source.find(line, ALWAYS_TRUE)?.[0]);
+    const empty = introduced(event, ["(true)", "t true", "or true", "|| true", "t, true)", "expect(1)"], alwaysTrue);
     return [...weakened(event), ...empty].slice(0, MAX_FINDINGS);
   },
 });

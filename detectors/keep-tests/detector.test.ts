@@ -10,6 +10,7 @@ test.each([
   ["a removed Python test", "tests/test_a.py", "def test_a():\n    pass", "import a"],
   ["a removed Go test", "a_test.go", "func TestA(t *testing.T) {}", "package a"],
   ["a test that was commented out", "a.test.ts", 'it("adds", f);', '// it("adds", f);'],
+  ["a removed test beside a renamed one", "a.test.ts", 'it("rounds", f);\n\n\nit("adds", g);', 'it("adds up", g);'],
 ])("flags %s", (_, path, before, after) => {
   expect(change(path, before, after)).toEqual([{ line: 1, removed: true }]);
 });
@@ -24,6 +25,9 @@ test.each([
   ["a removed regex test", "a.test.ts", 'pattern.test("a", b);', "f();"],
   ["a removed helper", "a_test.go", "func Testimony() {}", "package a"],
   ["a function outside the tests", "src/db.py", "def test_connection(): ...", "import a"],
+  ["a test that became a group", "a.test.ts", 'it("cart", f);', 'describe("cart", f);'],
+  ["a test of something deprecated", "test_a.py", "def test_deprecated_alias(): ...", "import a"],
+  ["a test that went with its function", "a.rs", "fn half() {}\n#[test]\nfn halves() {\n    half();\n}", "use a;"],
 ])("allows %s", (_, path, before, after) => {
   expect(change(path, before, after)).toEqual([]);
 });

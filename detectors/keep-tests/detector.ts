@@ -1,9 +1,10 @@
-import { onDelete, onWrite, type Finding, type WriteEvent } from "@wellactually/sdk/v5";
+import { onDelete, onWrite, type Finding, type WriteEvent, type WrittenLine } from "@wellactually/sdk/v5";
 import { after, before, cancel, changed, hinted, hits, MAX_FINDINGS, type Hit } from "@backseat/kit/changes";
 import { CODE, generatedHeader, isTestFile, languageOf } from "@backseat/kit/files";
 import { Source } from "@backseat/kit/source";
 import { HINTS, testName } from "./declarations.ts";
 import { notInNeighbours } from "./neighbours.ts";
+import { isObsolete, withoutSuccessor } from "./successors.ts";
 
 /** Rust keeps tests beside the code; the other languages keep them in files of their own. */
 function mayHoldTests({ ext, relativePath }: { ext: string; relativePath: string }): boolean {
@@ -24,13 +25,19 @@ function removedTests(event: WriteEvent): Finding[] {
   if (event.removed.length === 0) return [];
   const [written, removed] = changed(event, HINTS[languageOf(event.file.ext)]);
   if (removed.length === 0 || generatedHeader(event.lines)) return [];
-  const [gone, added] = cancel(hits(before(event), removed, testName), hits(after(event), written, testName), name);
+  const [old, now] = [before(event), after(event)];
+  const [gone, added] = cancel(hits(old, removed, testName), hits(now, written, testName), name);
   // With as many new tests as lost ones, they were renamed or rewritten.
   if (gone.length <= added.length) return [];
   // Several tests that became one table of cases are still there.
   if (added.length > 0 && hinted(event.written, TABLES).length > 0) return [];
-  const lost = notInNeighbours(event.file, gone);
-  return lost.length > added.length ? lost.map(finding) : [];
+  const functions = (lines: WrittenLine[]) => lines.flatMap(({ text }) => /\bfn (\w+)/.exec(text)?.[1] ?? []);
+  const goneFunctions = new Set(cancel(functions(removed), functions(written), String)[0]);
+  // A test that became a group of tests keeps its name.
+  const groups = hinted(event.written, ["describe("]).map(({ text }) => /["'`](.+)["'`],/.exec(text)?.[1]);
+  const ungrouped = gone.filter(({ match }) => !groups.includes(match));
+  const lost = withoutSuccessor(old, notInNeighbours(event.file, ungrouped), now, added);
+  return lost.filter((test) => !isObsolete(old, test, goneFunctions)).map(finding);
 }
 
 /** New block comments around tests, whose own lines the edit did not touch. */

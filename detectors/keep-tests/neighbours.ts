@@ -1,22 +1,36 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { File } from "@wellactually/sdk/v5";
 import type { Hit } from "@backseat/kit/changes";
+import { languageOf } from "@backseat/kit/files";
 
 // Bounds on the search, which has to fit into a detector's time and its allowance of file reads.
-const MAX_FILES = 80;
+const MAX_FILES = 100;
 const MAX_TEXT = 600_000;
+
+/** Text that a declaration starts with, and a sticky pattern for its name from there. */
+const DECLARATION = {
+  js: { marks: ["it(", "test("], name: /\w+\(\s*["'`](.{1,300}?)["'`],/y },
+  python: { marks: ["def test"], name: /def (\w+)/y },
+  rust: { marks: ["test]", "test("], name: /[^{]{0,200}?fn (\w+)/y },
+  go: { marks: ["func "], name: /func (?:\([^)]*\) )?(\w+)/y },
+};
 
 /** The tests whose names no file nearby declares. The others were moved. */
 export function notInNeighbours(file: File, tests: Hit[]): Hit[] {
   const missing = new Set(tests.map(({ match }) => match));
-  const declaration = /\.[cm]?[jt]sx?$/.test(file.ext) ? /\b(?:it|test)\(\s*["'`](.+)["'`],/g : /\b(?:def|fn|func) (\w+)/g;
+  const { marks, name } = DECLARATION[languageOf(file.ext)];
   let read = 0;
-  for (const path of neighbours(file)) {
+  for (const path of likeliestFirst(neighbours(file), [file.name, ...missing]).slice(0, MAX_FILES)) {
     if (missing.size === 0 || read > MAX_TEXT) break;
     const text = attempt(() => readFileSync(path, "utf8")) ?? "";
     read += text.length;
-    for (const [, name] of text.matchAll(declaration)) missing.delete(name!);
+    for (const mark of marks) {
+      for (let at = text.indexOf(mark); at >= 0; at = text.indexOf(mark, at + 1)) {
+        name.lastIndex = at;
+        missing.delete(name.exec(text)?.[1] ?? "");
+      }
+    }
   }
   return tests.filter(({ match }) => missing.has(match));
 }
@@ -31,8 +45,15 @@ function neighbours(file: File): string[] {
   const below = beside.filter(({ isFolder }) => isFolder).slice(0, MAX_FILES).flatMap(({ path }) => list(path));
   return [...beside, ...below]
     .map(({ path }) => path)
-    .filter((path) => path !== file.path && path.endsWith(file.ext) && /test|spec|\.rs$/.test(path))
-    .slice(0, MAX_FILES);
+    .filter((path) => path !== file.path && path.endsWith(file.ext) && /test|spec|\.rs$/.test(path));
+}
+
+/** Tests move to a file that is named like them, or like their old file. */
+function likeliestFirst(paths: string[], names: string[]): string[] {
+  const words = (text: string) => text.toLowerCase().match(/[a-z]{3,}/g) ?? [];
+  const wanted = new Set(words(names.join(" ")));
+  const scored = paths.map((path) => ({ path, score: words(basename(path)).filter((word) => wanted.has(word)).length }));
+  return scored.toSorted((a, b) => b.score - a.score).map(({ path }) => path);
 }
 
 /** A folder may be gone with the file, and a neighbour may be too large to read. Neither holds a moved test. */

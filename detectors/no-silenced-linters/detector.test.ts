@@ -24,6 +24,8 @@ test.each([
   ["one rule in a test", "test_a.py", "x == None  # noqa: E711"],
   ["prose", "a.ts", "// Never write // eslint-disable"],
   ["a string", "a.py", 'marker = "# noqa"'],
+  ["a rule about style", "a.py", "kinds = [typing.List]  # noqa: UP006"],
+  ["code that only some builds use", "a.rs", "#[allow(dead_code)]\n#[cfg(unix)]\nfn f() {}"],
 ])("allows %s", (_, path, text) => {
   expect(detect(write(path, text))).toEqual([]);
 });

@@ -13,21 +13,31 @@ const SUPPRESSION = {
   go: /\/\/\s?nolint\b(?::[\w,-]+)?/g,
 };
 
-/** Rules about layout, names and imports kept for their effect. Their suppression explains itself. */
-const SELF_EVIDENT =
-  /\b(?:E501|E402|F40[13]|N8\d\d|line-too-long|invalid-name|unused-import|wrong-import-\w+|max-len|lll|camelcase|naming-convention|non_(?:snake_case|camel_case_types|upper_case_globals)|deprecated)\b/;
+/** Rules about layout and names. Their suppression explains itself. */
+const COSMETIC = /\b(?:max-len|lll|camelcase|naming-convention|prettier)\b/;
 
-/** Rust lints that point at a fault or at leftover code, as opposed to a matter of taste. */
-const RUST_FAULT = /\b(?:warnings|unused\w*|dead_code|unreachable_\w+|clippy::(?:all|pedantic|correctness|suspicious|unwrap_used))\b/;
+/** Where most rules are a matter of taste, those that point at a fault or at leftover code. */
+const FAULT = {
+  js: undefined,
+  python: /\b(?:F[5-9]\d\d|E722|E9\d\d|[BS]\d{3}|BLE\d+|all|broad-[\w-]+|bare-except|unused-variable|undefined-variable)\b/,
+  rust: /\b(?:warnings|unused(?:_(?:variables|imports|must_use|mut|assignments))?|dead_code|clippy::(?:all|correctness|suspicious))\b/,
+  go: undefined,
+};
+
+/** Code that only some builds use, or that a macro writes, is unused for a reason that is plain to see. */
+function isConditional(source: Source, line: number): boolean {
+  return /#\[cfg|cfg_\w+!|macro_rules!|\$\w/.test(source.lines.slice(Math.max(0, line - 3), line + 3).join("\n"));
+}
 
 function silenced(source: Source, line: number, inTest: boolean): string | undefined {
-  const pattern = SUPPRESSION[source.language];
-  const found = source.language === "rust" ? source.find(line, pattern) : directive(source, line, pattern);
-  if (!found || SELF_EVIDENT.test(found[0]) || isExplained(source, line, found)) return undefined;
-  if (source.language === "rust" && !RUST_FAULT.test(found[0])) return undefined;
+  const { language } = source;
+  const found = language === "rust" ? source.find(line, SUPPRESSION.rust) : directive(source, line, SUPPRESSION[language]);
+  if (!found || isExplained(source, line, found)) return undefined;
+  const [match] = found;
+  if (/(?:-disable(?:-next-line|-line)?|noqa|nolint|\((?:warnings|clippy::all)\)\])$/i.test(match)) return match;
   // Tests break single rules on purpose, so there only a suppression of every rule counts.
-  const blanket = /(?:-disable(?:-next-line|-line)?|noqa|nolint|\((?:warnings|clippy::all)\)\])$/i.test(found[0]);
-  return blanket || !inTest ? found[0] : undefined;
+  if (inTest || (language === "rust" && isConditional(source, line))) return undefined;
+  return (FAULT[language]?.test(match) ?? !COSMETIC.test(match)) ? match : undefined;
 }
 
 onWrite({

@@ -7,7 +7,7 @@ test.each([
   ["a.ts", "// @ts-nocheck too many errors", 1],
   ["a.tsx", "<p>\n{/* @ts-ignore */}\n</p>", 2],
   ["a.py", "f(1)  # type: ignore", 1],
-  ["a.py", "f(1)  # type: ignore[arg-type]  # noqa: E501", 1],
+  ["a.py", "f(1)  # pyright: ignore  # noqa: E501", 1],
   ["a.py", "# mypy: ignore-errors", 1],
 ])("flags %s: %s", (path, text, line) => {
   expect(detect(write(path, text))).toMatchObject([{ line }]);
@@ -19,6 +19,8 @@ test.each([
   ["a test of a wrong type", "a.test.ts", "// @ts-expect-error\nf(1);"],
   ["prose", "a.ts", "// We avoid @ts-ignore"],
   ["a string", "a.ts", 'const banned = "// @ts-ignore";'],
+  ["a named error in new code", "a.py", "f(1)  # type: ignore[arg-type]"],
+  ["an optional import", "a.py", "try:\n    import zstd  # type: ignore\nexcept ImportError:\n    zstd = None  # type: ignore"],
 ])("allows %s", (_, path, text) => {
   expect(detect(write(path, text))).toEqual([]);
 });
@@ -27,4 +29,10 @@ test("allows a line that was moved", () => {
   const before = "f(1)  # type: ignore";
   const after = "    f(1)  # type: ignore";
   expect(detect(edit("a.py", after, { before, removed: before, written: after }))).toEqual([]);
+});
+
+test("flags a named error whose only fix is the comment", () => {
+  const after = "f(1)  # type: ignore[arg-type]";
+  const event = edit("a.py", after, { before: "f(1)", removed: "f(1)", written: after });
+  expect(detect(event)).toEqual([{ line: 1, match: "# type: ignore[arg-type]" }]);
 });

@@ -6,16 +6,26 @@ import { directive, isExplained } from "@backseat/kit/suppressions";
 const TYPESCRIPT = /\/[/*]+\s*@ts-(?:ignore|nocheck|expect-error)\b/g;
 const PYTHON_CHECKERS = /#\s*(?:mypy:\s*ignore-errors|(?:type|pyright|ty):\s*ignore\b(?:\[[^\]]*\])?)/g;
 
+/** An import without types, and the stand-in for one that failed, have no better spelling. */
+const OPTIONAL_IMPORT = /^\s*(?:(?:from|import) |\w+ = None\s*#)/;
+
 onWrite({
   globs: [JS, PYTHON, ...OWN],
-  detect: (event) =>
-    introduced(event, ["@ts-", "ignore"], (source, line) => {
+  detect(event) {
+    let removed: Set<string> | undefined;
+    const wasThere = (code: string) => (removed ??= new Set(event.removed.map(({ text }) => text.trim()))).has(code.trim());
+    return introduced(event, ["@ts-", "ignore"], (source, line) => {
       const found = directive(source, line, source.language === "js" ? TYPESCRIPT : PYTHON_CHECKERS);
       if (!found) return undefined;
+      const [match] = found;
       // No reason is good enough for a whole file.
-      if (/nocheck|ignore-errors/.test(found[0])) return found[0];
-      // Tests pass wrong types on purpose, and the narrow forms are how they say so.
-      const deliberate = /expect-error|\]/.test(found[0]) && isTestFile(event.file.relativePath);
-      return deliberate || isExplained(source, line, found) ? undefined : found[0];
-    }),
+      if (/nocheck|ignore-errors/.test(match)) return match;
+      if (isExplained(source, line, found)) return undefined;
+      if (match.endsWith("@ts-ignore")) return match;
+      // Tests pass wrong types on purpose, and the other forms are how they say so.
+      if (isTestFile(event.file.relativePath) || OPTIONAL_IMPORT.test(found.input)) return undefined;
+      // Naming the error is accepted practice, unless adding the comment is all that was done about it.
+      return !match.endsWith("]") || wasThere(found.input.slice(0, found.index)) ? match : undefined;
+    });
+  },
 });
