@@ -1,6 +1,6 @@
 import { onDelete, onWrite, type Finding, type WriteEvent, type WrittenLine } from "@wellactually/sdk/v5";
 import { after, before, cancel, changed, hinted, hits, MAX_FINDINGS, type Hit } from "@backseat/kit/changes";
-import { CODE, generatedHeader, isTestFile, languageOf } from "@backseat/kit/files";
+import { CODE, isGenerated, isTestFile, languageOf } from "@backseat/kit/files";
 import { Source } from "@backseat/kit/source";
 import { HINTS, testName } from "./declarations.ts";
 import { notInNeighbours } from "./neighbours.ts";
@@ -24,7 +24,7 @@ function finding({ line }: Hit): Finding {
 function removedTests(event: WriteEvent): Finding[] {
   if (event.removed.length === 0) return [];
   const [written, removed] = changed(event, HINTS[languageOf(event.file.ext)]);
-  if (removed.length === 0 || generatedHeader(event.lines)) return [];
+  if (removed.length === 0 || isGenerated(event.lines)) return [];
   const [old, now] = [before(event), after(event)];
   const [gone, added] = cancel(hits(old, removed, testName), hits(now, written, testName), name);
   // With as many new tests as lost ones, they were renamed or rewritten.
@@ -36,8 +36,10 @@ function removedTests(event: WriteEvent): Finding[] {
   // A test that became a group of tests keeps its name.
   const groups = hinted(event.written, ["describe("]).map(({ text }) => /["'`](.+)["'`],/.exec(text)?.[1]);
   const ungrouped = gone.filter(({ match }) => !groups.includes(match));
-  const lost = withoutSuccessor(old, notInNeighbours(event.file, ungrouped), now, added);
-  return lost.filter((test) => !isObsolete(old, test, goneFunctions)).map(finding);
+  const { tests, isCertain } = notInNeighbours(event.file, ungrouped);
+  const lost = withoutSuccessor(old, tests, now, added).filter((test) => !isObsolete(old, test, goneFunctions));
+  // In a suite too large to search, some may have moved, so one finding stands for the file.
+  return (isCertain ? lost : lost.slice(0, 1)).map(finding);
 }
 
 /** New block comments around tests, whose own lines the edit did not touch. */
@@ -62,12 +64,14 @@ onDelete({
   globs: CODE,
   detect(event) {
     // Tests inside a deleted Rust module go with the code that they cover.
-    if (!isTestFile(event.file.relativePath) || generatedHeader(event.lines)) return [];
+    if (!isTestFile(event.file.relativePath) || isGenerated(event.lines)) return [];
     const language = languageOf(event.file.ext);
     // A replayed session may not show what the file held, and then only its name can tell.
     if (event.text === "") return /[._](?:test|spec)\.\w+$|^test_.*\.py$/.test(event.file.name) ? [{}] : [];
     const source = new Source(event.text, event.lines, language);
-    const tests = hits(source, hinted(event.removed, HINTS[language]), testName, MAX_FINDINGS);
-    return notInNeighbours(event.file, tests).slice(0, 1).map(finding);
+    const tests = hits(source, hinted(event.removed, HINTS[language]), testName, MAX_FINDINGS).filter(
+      (test) => !isObsolete(source, test, new Set()),
+    );
+    return notInNeighbours(event.file, tests).tests.slice(0, 1).map(finding);
   },
 });

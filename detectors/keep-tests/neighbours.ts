@@ -1,11 +1,13 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname } from "node:path";
 import type { File } from "@wellactually/sdk/v5";
 import type { Hit } from "@backseat/kit/changes";
 import { languageOf } from "@backseat/kit/files";
 
 // Bounds on the search, which has to fit into a detector's time and its allowance of file reads.
 const MAX_FILES = 100;
+const MAX_FOLDERS = 20;
+const MAX_ENTRIES = 300;
 const MAX_TEXT = 600_000;
 
 /** Text that a declaration starts with, and a sticky pattern for its name from there. */
@@ -16,12 +18,13 @@ const DECLARATION = {
   go: { marks: ["func "], name: /func (?:\([^)]*\) )?(\w+)/y },
 };
 
-/** The tests whose names no file nearby declares. The others were moved. */
-export function notInNeighbours(file: File, tests: Hit[]): Hit[] {
+/** The tests whose names no file nearby declares, and whether every such file could be searched. */
+export function notInNeighbours(file: File, tests: Hit[]): { tests: Hit[]; isCertain: boolean } {
   const missing = new Set(tests.map(({ match }) => match));
   const { marks, name } = DECLARATION[languageOf(file.ext)];
+  const paths = tests.length > 0 ? likeliestFirst(neighbours(file), [file.name, ...missing]) : [];
   let read = 0;
-  for (const path of likeliestFirst(neighbours(file), [file.name, ...missing]).slice(0, MAX_FILES)) {
+  for (const path of paths.slice(0, MAX_FILES)) {
     if (missing.size === 0 || read > MAX_TEXT) break;
     const text = attempt(() => readFileSync(path, "utf8")) ?? "";
     read += text.length;
@@ -32,17 +35,20 @@ export function notInNeighbours(file: File, tests: Hit[]): Hit[] {
       }
     }
   }
-  return tests.filter(({ match }) => missing.has(match));
+  const isCertain = paths.length <= MAX_FILES && read <= MAX_TEXT;
+  return { tests: tests.filter(({ match }) => missing.has(match)), isCertain };
 }
 
 /** Files of the same language in the file's folder and one level below it. */
 function neighbours(file: File): string[] {
   const list = (folder: string) =>
     (attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [])
+      .slice(0, MAX_ENTRIES)
       .filter((entry) => !entry.name.startsWith(".") && entry.name !== "node_modules")
-      .map((entry) => ({ path: join(folder, entry.name), isFolder: entry.isDirectory() }));
+      .map((entry) => ({ path: `${folder}/${entry.name}`, isFolder: entry.isDirectory() }));
   const beside = list(dirname(file.path));
-  const below = beside.filter(({ isFolder }) => isFolder).slice(0, MAX_FILES).flatMap(({ path }) => list(path));
+  const folders = beside.length > MAX_FILES ? [] : beside.filter(({ isFolder }) => isFolder).slice(0, MAX_FOLDERS);
+  const below = folders.flatMap(({ path }) => list(path));
   return [...beside, ...below]
     .map(({ path }) => path)
     .filter((path) => path !== file.path && path.endsWith(file.ext) && /test|spec|\.rs$/.test(path));

@@ -1,6 +1,6 @@
 import { onCommand, onWrite } from "@wellactually/sdk/v5";
 import { introduced } from "@backseat/kit/changes";
-import { CODE, isTestFile, languageOf } from "@backseat/kit/files";
+import { CODE, isSupportFile, languageOf } from "@backseat/kit/files";
 import { hasFlag, offending, type Command } from "@backseat/kit/shell";
 import type { Source } from "@backseat/kit/source";
 
@@ -37,7 +37,7 @@ function skipsVerification({ name, args, env }: Command): boolean {
 onWrite({
   globs: CODE,
   detect: (event) =>
-    isTestFile(event.file.relativePath) ? [] : introduced(event, HINTS[languageOf(event.file.ext)], unverified),
+    isSupportFile(event.file.relativePath) ? [] : introduced(event, HINTS[languageOf(event.file.ext)], unverified),
 });
 
 onCommand({ detect: (event) => offending(event, /curl|wget|ssl|SSL|TLS/, skipsVerification) });

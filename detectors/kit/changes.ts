@@ -1,7 +1,7 @@
 // What a write brought into a file, as opposed to what it moved, reindented or kept.
 
 import type { Finding, WriteEvent, WrittenLine } from "@wellactually/sdk/v5";
-import { generatedHeader, languageOf } from "./files.ts";
+import { isGenerated, languageOf } from "./files.ts";
 import { Source } from "./source.ts";
 
 /** The SDK keeps no more findings than this, and notes any beyond it as a mistake. */
@@ -101,7 +101,7 @@ export function introduced(event: WriteEvent, hints: Hints, rule: Rule): Finding
   const [written, removed] = changed(event, hints);
   if (written.length === 0) return [];
   let added = hits(after(event), written, rule, removed.length + MAX_FINDINGS);
-  if (added.length === 0 || generatedHeader(event.lines)) return [];
+  if (added.length === 0 || isGenerated(event.lines)) return [];
   if (removed.length > 0) {
     [added] = cancel(added, hits(before(event), removed, rule), ({ match }) => match.replace(/[\s"']/g, ""));
   }

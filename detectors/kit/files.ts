@@ -9,8 +9,8 @@ export const GO = "*.go";
 
 /** Excludes what nobody in the project writes: other people's code, build output and samples for tests. */
 export const OWN = [
-  "!**/{node_modules,vendor,_vendor,vendored,third_party,site-packages,dist,fixtures,__fixtures__,testdata}/**",
-  "!*.min.js",
+  "!**/{node_modules,vendor,_vendor,vendored,third_party,site-packages,dist,cjs,esm,umd,fixtures,__fixtures__,testdata}/**",
+  "!*.{min,umd,bundle}.js",
 ];
 
 /** The project's own code, in every language that the kit can read. */
@@ -26,6 +26,20 @@ export function languageOf(ext: string): Language {
 export function isTestFile(path: string): boolean {
   return /(?:^|\/)(?:tests?|__tests__|specs?|e2e)\/|(?:^|[/._-])(?:tests?|spec|test-d|cy)\.\w+$|(?:^|\/)(?:test[_-][^/]*|conftest\.py)$/.test(
     path,
+  );
+}
+
+/** Whether the file is a test, a benchmark or an example, which may cut corners that shipped code may not. */
+export function isSupportFile(path: string): boolean {
+  return isTestFile(path) || /(?:^|\/)_?(?:bench(?:es|marks?)?|examples?|(?:dummy|mock|fake)\w*)\//.test(path);
+}
+
+/** Whether a generator or a compiler wrote the file. */
+export function isGenerated(lines: readonly string[]): boolean {
+  return (
+    generatedHeader(lines) !== undefined ||
+    lines.slice(-2).some((text) => text.startsWith("//# sourceMappingURL=")) ||
+    lines.slice(0, 60).some((text) => text.startsWith('Object.defineProperty(exports, "__esModule"'))
   );
 }
 

@@ -5,7 +5,7 @@ import { editedByHand } from "@backseat/kit/edits";
 import { generatedHeader } from "@backseat/kit/files";
 import { offending } from "@backseat/kit/shell";
 
-function isGenerated(path: string): boolean {
+function hasHeader(path: string): boolean {
   try {
     return generatedHeader(readFileSync(path, "utf8").split("\n", 20)) !== undefined;
   } catch {
@@ -31,6 +31,6 @@ onCommand({
       const paths = editedByHand(command).filter((path) => !path.endsWith(".lock"));
       if (paths.length === 0) return false;
       const moves = earlier.filter(({ name }) => name === "cd").map(({ args }) => args[0] ?? "");
-      return paths.some((path) => isGenerated(resolve(event.cwd, ...moves, path)));
+      return paths.some((path) => hasHeader(resolve(event.cwd, ...moves, path)));
     }),
 });

@@ -1,6 +1,6 @@
 import { onWrite, type WriteEvent, type WrittenLine } from "@wellactually/sdk/v5";
 import { cancel, hinted, MAX_FINDINGS } from "@backseat/kit/changes";
-import { isTestFile, OWN } from "@backseat/kit/files";
+import { isSupportFile, OWN } from "@backseat/kit/files";
 
 /** Keys whose issuers gave them a shape of their own. */
 const ISSUED =
@@ -39,7 +39,7 @@ onWrite({
     const suspects = hinted(event.written, HINTS).filter(({ text }) => /\d|AKIA|ASIA|hf_|-----/.test(text));
     if (suspects.length === 0) return [];
     const path = event.file.relativePath;
-    const isSample = isTestFile(path) || /\.(?:mdx?|rst|adoc)$|(?:^|\/)(?:docs?|examples?)\//.test(path);
+    const isSample = isSupportFile(path) || /\.(?:mdx?|rst|adoc)$|(?:^|\/)docs?\//.test(path);
     const found = suspects.filter((written) => holdsCredential(written, event, isSample));
     return cancel(found, event.removed, ({ text }) => text.trim())[0].slice(0, MAX_FINDINGS);
   },

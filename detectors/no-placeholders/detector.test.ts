@@ -22,6 +22,7 @@ test.each([
   ["a shortened example", "a.rs", "/// // ... existing code\n/// todo!()"],
   ["a string", "a.py", 'prompt = "Never write # ... existing code"'],
   ["a fake in a test", "a.test.ts", 'throw new Error("not implemented");'],
+  ["a method of a base class", "a.js", 'class Store {\n  load() {\n    throw new Error("not implemented");'],
 ])("allows %s", (_, path, text) => {
   expect(detect(write(path, text))).toEqual([]);
 });

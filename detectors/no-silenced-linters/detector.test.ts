@@ -26,6 +26,7 @@ test.each([
   ["a string", "a.py", 'marker = "# noqa"'],
   ["a rule about style", "a.py", "kinds = [typing.List]  # noqa: UP006"],
   ["code that only some builds use", "a.rs", "#[allow(dead_code)]\n#[cfg(unix)]\nfn f() {}"],
+  ["a rule about style, without the colon", "a.py", "def f():  # noqa C901"],
 ])("allows %s", (_, path, text) => {
   expect(detect(write(path, text))).toEqual([]);
 });

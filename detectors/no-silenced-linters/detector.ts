@@ -8,7 +8,7 @@ const HINTS = { js: ["lint-disable"], python: ["noqa", "pylint:"], rust: ["[allo
 
 const SUPPRESSION = {
   js: /\/[/*]\s*(?:es|ox)lint-disable(?:-next-line|-line)?(?:\s+(?!--)[\w@/-]+(?:\s*,\s*[\w@/-]+)*)?/g,
-  python: /#\s*(?:(?:(?:ruff|flake8): ?)?(?:noqa|NOQA)\b(?::\s*[A-Z]+\d+(?:[,\s]+[A-Z]+\d+)*)?|pylint:\s*disable(?:-next)?=[\w-]+(?:,\s*[\w-]+)*)/g,
+  python: /#\s*(?:(?:(?:ruff|flake8): ?)?(?:noqa|NOQA)\b(?::?\s*[A-Z]+\d+(?:[,\s]+[A-Z]+\d+)*)?|pylint:\s*disable(?:-next)?=[\w-]+(?:,\s*[\w-]+)*)/g,
   rust: /#!?\[allow\([\w:,\s]+\)\]/g,
   go: /\/\/\s?nolint\b(?::[\w,-]+)?/g,
 };
@@ -19,7 +19,7 @@ const COSMETIC = /\b(?:max-len|lll|camelcase|naming-convention|prettier)\b/;
 /** Where most rules are a matter of taste, those that point at a fault or at leftover code. */
 const FAULT = {
   js: undefined,
-  python: /\b(?:F[5-9]\d\d|E722|E9\d\d|[BS]\d{3}|BLE\d+|all|broad-[\w-]+|bare-except|unused-variable|undefined-variable)\b/,
+  python: /\b(?:F[5-9]\d\d|E722|E9\d\d|B0\d\d|S\d{3}|BLE\d+|all|broad-[\w-]+|bare-except|unused-variable|undefined-variable)\b/,
   rust: /\b(?:warnings|unused(?:_(?:variables|imports|must_use|mut|assignments))?|dead_code|clippy::(?:all|correctness|suspicious))\b/,
   go: undefined,
 };

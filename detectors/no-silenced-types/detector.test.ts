@@ -21,6 +21,7 @@ test.each([
   ["a string", "a.ts", 'const banned = "// @ts-ignore";'],
   ["a named error in new code", "a.py", "f(1)  # type: ignore[arg-type]"],
   ["an optional import", "a.py", "try:\n    import zstd  # type: ignore\nexcept ImportError:\n    zstd = None  # type: ignore"],
+  ["compiled code", "lib/a.js", "// @ts-ignore\nf(1);\n//# sourceMappingURL=a.js.map\n"],
 ])("allows %s", (_, path, text) => {
   expect(detect(write(path, text))).toEqual([]);
 });

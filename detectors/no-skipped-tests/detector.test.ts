@@ -25,6 +25,7 @@ test.each([
   ["a comment", "a.test.ts", '// it.skip("adds", f);'],
   ["a docstring", "test_a.py", '"""\n@pytest.mark.skip\n"""'],
   ["a raw string", "lib.rs", 'let s = r#"a "quote\n#[ignore]\n"#;'],
+  ["a need in a comment", "lib.rs", "#[ignore] // takes an hour"],
 ])("allows %s", (_, path, text) => {
   expect(detect(write(path, text))).toEqual([]);
 });

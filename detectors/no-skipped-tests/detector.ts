@@ -15,7 +15,7 @@ const MARK = {
   js: /(?<![\w$.])(?:(?:describe|it|test|suite|context)(?:\.(?:describe|concurrent|serial))*\.(?:skip|fixme)|x(?:it|test|describe))(?=\(\s*(?:["'`]|$)|\.each\b)/g,
   python: /(?:@|(?<=^pytestmark = ))(?:(?:pytest\.)?mark\.|unittest\.)skip(?:\b|[iI]f\(True\b)/g,
   // A reason is Rust's only way to say what a test needs, so only a reason that admits a failure counts.
-  rust: /#\[ignore(?:\]|\s*=\s*"[^"]*\b(?:flak[ey]|fail(?:s|ing)|broken|todo|fixme|for now|temporar)[^"]*"\])/gi,
+  rust: /#\[ignore(?:\](?!\s*\/\/)|\b(?=.*\b(?:flak[ey]|fail(?:s|ing)|broken|todo|fixme|for now|temporar)))/gi,
   go: undefined,
 };
 

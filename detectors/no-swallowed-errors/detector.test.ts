@@ -8,6 +8,8 @@ test.each([
   ["a.py", "try:\r\n    save()\r\nexcept Exception as e:\r\n    pass\r\n", 3],
   ["a.rs", "if let Err(_) = save() {}", 1],
   ["a.go", "if err := save(); err != nil {\n}", 1],
+  ["a.ts", "await save().catch(() => {});", 1],
+  ["a.go", "if err != nil {\n\t_ = err\n}", 1],
 ])("flags %s: %s", (path, text, line) => {
   expect(detect(write(path, text))).toMatchObject([{ line }]);
 });
@@ -21,6 +23,9 @@ test.each([
   ["a comment", "a.ts", "// try { save(); } catch {}"],
   ["a string", "a.py", 'bad = """\nexcept:\n    pass\n"""'],
   ["a test", "a.test.ts", "try { save(); } catch {}"],
+  ["an attempt with a fallback", "a.ts", "try {\n  return parse(text);\n} catch {}\nreturn text;"],
+  ["a promise that is marked as handled", "a.ts", "pending.catch(() => {});"],
+  ["a benchmark", "benchmarks/a.ts", "try { parse(bad); } catch {}"],
 ])("allows %s", (_, path, text) => {
   expect(detect(write(path, text))).toEqual([]);
 });
