@@ -27,6 +27,8 @@ test.each([
   ["a rule about style", "a.py", "kinds = [typing.List]  # noqa: UP006"],
   ["code that only some builds use", "a.rs", "#[allow(dead_code)]\n#[cfg(unix)]\nfn f() {}"],
   ["a rule about style, without the colon", "a.py", "def f():  # noqa C901"],
+  ["a rule of the house", "a.ts", "// eslint-disable-next-line no-restricted-imports"],
+  ["one rule in a module of tests", "a.rs", "#[cfg(test)]\nmod tests {\n    use super::*;\n\n    #[allow(dead_code)]"],
 ])("allows %s", (_, path, text) => {
   expect(detect(write(path, text))).toEqual([]);
 });

@@ -1,4 +1,4 @@
-import { onWrite } from "@wellactually/sdk/v5";
+import { lineAt, onWrite, type WriteEvent } from "@wellactually/sdk/v5";
 import { introduced } from "@backseat/kit/changes";
 import { CODE, isTestFile, languageOf } from "@backseat/kit/files";
 import type { Source } from "@backseat/kit/source";
@@ -13,15 +13,12 @@ const SUPPRESSION = {
   go: /\/\/\s?nolint\b(?::[\w,-]+)?/g,
 };
 
-/** Rules about layout and names. Their suppression explains itself. */
-const COSMETIC = /\b(?:max-len|lll|camelcase|naming-convention|prettier)\b/;
-
-/** Where most rules are a matter of taste, those that point at a fault or at leftover code. */
+/** The rules that point at a fault or at leftover code. Suppressing a rule of taste, by its name, explains itself. */
 const FAULT = {
-  js: undefined,
+  js: /\b(?:no-(?:explicit-any|unused-vars|undef|empty|console|debugger|eval|floating-promises|unsafe-(?:argument|assignment|call|member-access|return))|ban-ts-comment|exhaustive-deps|rules-of-hooks)(?![\w-])/,
   python: /\b(?:F[5-9]\d\d|E722|E9\d\d|B0\d\d|S\d{3}|BLE\d+|all|broad-[\w-]+|bare-except|unused-variable|undefined-variable)\b/,
   rust: /\b(?:warnings|unused(?:_(?:variables|imports|must_use|mut|assignments))?|dead_code|clippy::(?:all|correctness|suspicious))\b/,
-  go: undefined,
+  go: /\b(?:all|errcheck|gosec|govet|staticcheck|ineffassign|unused|bodyclose)\b/,
 };
 
 /** Code that only some builds use, or that a macro writes, is unused for a reason that is plain to see. */
@@ -29,21 +26,30 @@ function isConditional(source: Source, line: number): boolean {
   return /#\[cfg|cfg_\w+!|macro_rules!|\$\w/.test(source.lines.slice(Math.max(0, line - 3), line + 3).join("\n"));
 }
 
-function silenced(source: Source, line: number, inTest: boolean): string | undefined {
+function silenced(source: Source, line: number, testsFrom: number): string | undefined {
   const { language } = source;
   const found = language === "rust" ? source.find(line, SUPPRESSION.rust) : directive(source, line, SUPPRESSION[language]);
   if (!found || isExplained(source, line, found)) return undefined;
   const [match] = found;
   if (/(?:-disable(?:-next-line|-line)?|noqa|nolint|\((?:warnings|clippy::all)\)\])$/i.test(match)) return match;
   // Tests break single rules on purpose, so there only a suppression of every rule counts.
-  if (inTest || (language === "rust" && isConditional(source, line))) return undefined;
-  return (FAULT[language]?.test(match) ?? !COSMETIC.test(match)) ? match : undefined;
+  if (line >= testsFrom || (language === "rust" && isConditional(source, line))) return undefined;
+  return FAULT[language].test(match) ? match : undefined;
+}
+
+/** The line at which a file's tests begin. */
+function firstTestLine({ file, text }: WriteEvent): number {
+  if (isTestFile(file.relativePath)) return 1;
+  const module = file.ext === ".rs" ? text.indexOf("\nmod tests {") : -1;
+  return module < 0 ? Infinity : lineAt(text, module + 1);
 }
 
 onWrite({
   globs: CODE,
-  detect: (event) =>
-    introduced(event, HINTS[languageOf(event.file.ext)], (source, line) =>
-      silenced(source, line, isTestFile(event.file.relativePath)),
-    ),
+  detect(event) {
+    let testsFrom: number | undefined;
+    return introduced(event, HINTS[languageOf(event.file.ext)], (source, line) =>
+      silenced(source, line, (testsFrom ??= firstTestLine(event))),
+    );
+  },
 });

@@ -19,7 +19,7 @@ test.each([
   ["a test of a wrong type", "a.test.ts", "// @ts-expect-error\nf(1);"],
   ["prose", "a.ts", "// We avoid @ts-ignore"],
   ["a string", "a.ts", 'const banned = "// @ts-ignore";'],
-  ["a named error in new code", "a.py", "f(1)  # type: ignore[arg-type]"],
+  ["a named error in new code", "a.py", "def g():\n    f(1)  # type: ignore[arg-type]"],
   ["an optional import", "a.py", "try:\n    import zstd  # type: ignore\nexcept ImportError:\n    zstd = None  # type: ignore"],
   ["compiled code", "lib/a.js", "// @ts-ignore\nf(1);\n//# sourceMappingURL=a.js.map\n"],
 ])("allows %s", (_, path, text) => {

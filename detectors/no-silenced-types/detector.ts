@@ -12,8 +12,7 @@ const OPTIONAL_IMPORT = /^\s*(?:(?:from|import) |\w+ = None\s*#)/;
 onWrite({
   globs: [JS, PYTHON, ...OWN],
   detect(event) {
-    let removed: Set<string> | undefined;
-    const wasThere = (code: string) => (removed ??= new Set(event.removed.map(({ text }) => text.trim()))).has(code.trim());
+    let onlySilences: boolean | undefined;
     return introduced(event, ["@ts-", "ignore"], (source, line) => {
       const found = directive(source, line, source.language === "js" ? TYPESCRIPT : PYTHON_CHECKERS);
       if (!found) return undefined;
@@ -24,8 +23,10 @@ onWrite({
       if (match.endsWith("@ts-ignore")) return match;
       // Tests pass wrong types on purpose, and the other forms are how they say so.
       if (isTestFile(event.file.relativePath) || OPTIONAL_IMPORT.test(found.input)) return undefined;
-      // Naming the error is accepted practice, unless adding the comment is all that was done about it.
-      return !match.endsWith("]") || wasThere(found.input.slice(0, found.index)) ? match : undefined;
+      if (!match.endsWith("]")) return match;
+      // Naming the error is accepted practice, unless adding such comments is all that the edit did.
+      onlySilences ??= !event.file.isNew && event.written.every(({ text }) => text.includes("ignore"));
+      return onlySilences ? match : undefined;
     });
   },
 });
