@@ -113,10 +113,13 @@ impl Glance {
         glance
     }
 
-    /// Whether agent mode puts one JSON value on stdout, rather than a protocol, a stream or a format that was asked for.
-    pub fn expects_result(&self) -> bool {
-        !matches!(self.command.as_deref(), Some("hook" | "mcp" | "agent" | "events" | "completions"))
-            && !matches!(self.format.as_deref(), Some("text" | "jsonl" | "sarif" | "github" | "html"))
+    /// Whether stdout is to hold one JSON value, rather than text, a protocol or a stream.
+    pub fn expects_json(&self, agent_mode: bool) -> bool {
+        match (self.command.as_deref(), self.format.as_deref()) {
+            (Some("hook" | "mcp" | "agent" | "events" | "completions"), _)
+            | (_, Some("text" | "jsonl" | "sarif" | "github" | "html")) => false,
+            (_, format) => agent_mode || format == Some("json"),
+        }
     }
 }
 

@@ -58,8 +58,8 @@ fn bad_usage(error: &clap::Error, words: &[OsString]) -> ExitCode {
 fn fail(output: Output, message: &str, words: &[OsString]) -> ExitCode {
     let glance = Glance::at(words);
     tracing::error!("{message}");
-    if glance.expects_result() {
-        output.failure(message);
+    if glance.expects_json(output.is_agent()) {
+        output::failure(message);
     }
     exit::failure(glance.command.as_deref())
 }

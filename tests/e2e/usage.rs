@@ -18,3 +18,19 @@ fn bad_usage_is_json_on_both_streams_for_an_agent() {
         serde_json::json!({ "type": "backseat.log", "schema_version": "1", "level": "error", "message": message });
     assert_eq!(run.logs(), [log]);
 }
+
+#[test]
+fn a_command_that_fails_still_answers_in_the_json_that_was_asked_for() {
+    for flag in ["--agent", "--format=json"] {
+        let run = Sandbox::new().run(&["lint", "--files-from", "missing.txt", flag]).exits(2);
+        assert!(run.json()["errors"][0]["message"].as_str().unwrap().contains("missing.txt"), "{run:?}");
+    }
+}
+
+#[test]
+fn a_hook_that_is_called_wrongly_is_never_in_the_way() {
+    for args in [&["hook"][..], &["--no-such-flag", "hook", "claude"], &["--agent", "hook", "claude", "--engine=none"]]
+    {
+        assert_eq!(Sandbox::new().run(args).exits(0).stdout, "");
+    }
+}

@@ -90,13 +90,13 @@ impl Output {
     pub fn tree(self, tree: &Tree) -> io::Result<()> {
         self.result(|| tree, |out| tree.write(out))
     }
+}
 
-    /// Gives an agent a result to parse when a command failed before it printed one.
-    pub fn failure(self, message: &str) {
-        if !stream::has_printed() {
-            // The error has been logged, so nothing is lost if stdout cannot take it.
-            let _ = self.result(|| serde_json::json!({ "errors": [{ "message": message }] }), |_| Ok(()));
-        }
+/// Gives a reader of JSON something to parse when a command failed before it printed its result.
+pub fn failure(message: &str) {
+    if !stream::has_printed() {
+        // The error has been logged, so nothing is lost if stdout cannot take it.
+        let _ = Output::Agent.result(|| serde_json::json!({ "errors": [{ "message": message }] }), |_| Ok(()));
     }
 }
 
