@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use backseat_detect::Engine;
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 
-#[allow(unused_imports)]
 use crate::commands;
 
 /// Runs TypeScript detectors on what a coding agent does, and advises it at that moment.

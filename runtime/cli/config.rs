@@ -122,6 +122,7 @@ impl Config {
     }
 
     /// One of the [`SECTIONS`], from the last file that may and does hold it. Its unknown keys are logged.
+    #[cfg_attr(not(any(feature = "oneshot", feature = "repl", feature = "mcp", feature = "blocks")), expect(dead_code))]
     pub fn section<T: DeserializeOwned + Default>(&self, name: &str) -> anyhow::Result<T> {
         let Some((layer, table)) = self.layers.iter().rev().find_map(|layer| Some((layer, layer.sections.get(name)?)))
         else {
@@ -129,7 +130,7 @@ impl Config {
         };
         let file = layer.file();
         serde_ignored::deserialize(table.clone(), |key| {
-            tracing::warn!("{}: unknown key `{name}.{key}`", file.display())
+            tracing::warn!("{}: unknown key `{name}.{key}`", file.display());
         })
         .with_context(|| format!("{}: in [{name}]", file.display()))
     }

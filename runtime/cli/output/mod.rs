@@ -81,11 +81,6 @@ impl Output {
         }
     }
 
-    /// Prints a table as a command's result.
-    pub fn table(self, table: &Table) -> io::Result<()> {
-        self.result(|| table, |out| table.write(out))
-    }
-
     /// Prints a tree as a command's result.
     pub fn tree(self, tree: &Tree) -> io::Result<()> {
         self.result(|| tree, |out| tree.write(out))

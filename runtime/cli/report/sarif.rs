@@ -65,7 +65,7 @@ fn result(item: &Item, principle: &Principle) -> Value {
         "level": if item.is_fixed() { "note" } else { severity(finding.level) },
         "message": message(&text),
         "locations": Vec::from_iter(locations.next()),
-        "relatedLocations": Vec::from_iter(locations),
+        "relatedLocations": locations.collect::<Vec<_>>(),
         "partialFingerprints": { "backseat/v1": finding.id },
         "properties": finding,
     })
@@ -93,9 +93,10 @@ fn message(text: &str) -> Value {
 
 fn location(file: &str, lines: Option<(u32, u32)>) -> Value {
     let file = file.replace('\\', "/");
-    let uri = match path::is_absolute(&file) {
-        true => format!("file:///{}", utf8_percent_encode(file.trim_start_matches('/'), NOT_IN_PATHS)),
-        false => utf8_percent_encode(&file, NOT_IN_PATHS).to_string(),
+    let uri = if path::is_absolute(&file) {
+        format!("file:///{}", utf8_percent_encode(file.trim_start_matches('/'), NOT_IN_PATHS))
+    } else {
+        utf8_percent_encode(&file, NOT_IN_PATHS).to_string()
     };
     let mut physical = json!({ "artifactLocation": { "uri": uri } });
     if let Some((first, last)) = lines {

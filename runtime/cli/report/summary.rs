@@ -35,7 +35,8 @@ impl AddAssign for Counts {
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Session {
     pub host: &'static str,
-    pub session: String,
+    #[serde(rename = "session")]
+    pub id: String,
     pub transcript: Option<String>,
     /// That of its first action.
     pub time: Option<String>,
@@ -125,8 +126,7 @@ impl<'a> Summary<'a> {
     pub fn of(report: &'a Report) -> io::Result<Self> {
         let survey = &report.survey;
         let sessions = survey.sessions.as_deref().unwrap_or_default();
-        let places: HashMap<_, _> =
-            sessions.iter().zip(0..).map(|(each, at)| ((each.host, &*each.session), at)).collect();
+        let places: HashMap<_, _> = sessions.iter().zip(0..).map(|(each, at)| ((each.host, &*each.id), at)).collect();
         let empty_row = |session| SessionRow { session, findings: BTreeMap::new(), fates: Fates::default() };
         let mut summary = Self {
             findings: 0,

@@ -130,7 +130,7 @@ fn session_table(rows: &[SessionRow<'_>]) -> Table {
         let Counts { whole, partial, unseen, .. } = session.changes;
         table.row([
             session.host.to_owned(),
-            session.session.clone(),
+            session.id.clone(),
             session.time.as_deref().map(minute).unwrap_or_default(),
             session.models.iter().map(String::as_str).collect::<Vec<_>>().join(", "),
             whole.to_string(),

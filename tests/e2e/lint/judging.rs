@@ -70,7 +70,7 @@ fn a_secret_shows_nowhere() {
         "onWrite({ detect: (e) => e.removed.map((l) => ({ ...l, match: l.text.slice(-6) })) });",
     );
     sandbox.principle("commands", "onCommand({ detect: () => [{}] });");
-    let crowd: String = (0..25).map(|at| format!("token{at} = hunter6\n")).collect();
+    let crowd = (0..25).map(|at| format!("token{at} = hunter6\n")).collect::<Vec<_>>().concat();
     Transcript::new("s")
         .create("same-line.ts", "BAD token = hunter1\n")
         .edit("kept.ts", Some("token = hunter2\ngood\n"), "good", "BAD")

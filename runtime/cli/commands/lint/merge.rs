@@ -64,8 +64,8 @@ impl<'a> Merge<'a> {
         if !read.host.is_empty() {
             let sessions = survey.sessions.get_or_insert_default();
             let at = *self.sessions.entry((read.host, read.id.clone())).or_insert_with(|| {
-                let (host, session, transcript, time) = (read.host, read.id, Some(read.transcript), read.time);
-                sessions.push(Session { host, session, transcript, time, ..Session::default() });
+                let (host, id, transcript, time) = (read.host, read.id, Some(read.transcript), read.time);
+                sessions.push(Session { host, id, transcript, time, ..Session::default() });
                 sessions.len() - 1
             });
             sessions[at].models.extend(read.models);

@@ -53,7 +53,9 @@ const dates = (/** @type {Intl.DateTimeFormatOptions} */ options) => new Intl.Da
 const minute = dates({ dateStyle: "medium", timeStyle: "short" });
 const when = (/** @type {number} */ time) => (Number.isNaN(time) ? "" : minute.format(time));
 const tally = (/** @type {Record<string, number>} */ counts) =>
-  Object.entries(counts).map(([name, n]) => `${name} (${number(n)})`).join(", ");
+  Object.entries(counts)
+    .map(([name, n]) => `${name} (${number(n)})`)
+    .join(", ");
 
 /** Controls, and the marks that reorder text, would hide what a line really holds. */
 const visible = (/** @type {string} */ text) => text.replace(/[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
@@ -74,7 +76,9 @@ function element(name, ...children) {
 const noFates = () => ({ open: 0, fixed: 0, unconfirmed: 0 });
 const total = (/** @type {Fates} */ fates) => fates.open + fates.fixed + fates.unconfirmed;
 const describe = (/** @type {Fates} */ fates) =>
-  FATES.filter((fate) => fates[fate]).map((fate) => `${number(fates[fate])} ${fate}`).join(", ") || "none";
+  FATES.filter((fate) => fates[fate])
+    .map((fate) => `${number(fates[fate])} ${fate}`)
+    .join(", ") || "none";
 
 /** @param {Fates} fates @param {"width" | "height"} direction @param {number} most */
 function bar(fates, direction, most) {
@@ -109,14 +113,20 @@ function chartPrinciples(shown) {
   }
 }
 
-const times = rows.map((row) => row.time).filter((time) => !Number.isNaN(time)).toSorted((a, b) => a - b);
+const times = rows
+  .map((row) => row.time)
+  .filter((time) => !Number.isNaN(time))
+  .toSorted((a, b) => a - b);
 const [firstTime = 0, lastTime = 0] = [times[0], times.at(-1)];
 
 /** The starts of the timeline's columns on the reader's clock, in the finest unit that keeps them few. */
 function timeline() {
   const start = new Date(firstTime);
   const [year, month, day, hour] = [start.getFullYear(), start.getMonth(), start.getDate(), start.getHours()];
-  const [clock, calendar] = [dates({ month: "short", day: "numeric", hour: "numeric", minute: "2-digit" }), dates({ month: "short", day: "numeric" })];
+  const [clock, calendar] = [
+    dates({ month: "short", day: "numeric", hour: "numeric", minute: "2-digit" }),
+    dates({ month: "short", day: "numeric" }),
+  ];
   const minutes = (/** @type {number} */ size) => (/** @type {number} */ n) =>
     new Date(Math.floor(firstTime / (size * 60_000) + n) * size * 60_000);
   const years = Math.ceil((lastTime - firstTime + 1) / (365 * DAY) / MOST_COLUMNS);
@@ -127,7 +137,12 @@ function timeline() {
     { name: "hour", length: 3_600_000, format: clock, at: (n) => new Date(year, month, day, hour + n) },
     { name: "day", length: DAY, format: calendar, at: (n) => new Date(year, month, day + n) },
     { name: "week", length: 7 * DAY, format: calendar, at: (n) => new Date(year, month, day + 7 * n) },
-    { name: "month", length: 30 * DAY, format: dates({ month: "short", year: "numeric" }), at: (n) => new Date(year, month + n) },
+    {
+      name: "month",
+      length: 30 * DAY,
+      format: dates({ month: "short", year: "numeric" }),
+      at: (n) => new Date(year, month + n),
+    },
   ];
   const unit = units.find(({ length }) => lastTime - firstTime < length * MOST_COLUMNS) ?? {
     name: years === 1 ? "year" : `${years} years`,
@@ -170,7 +185,8 @@ function code({ start, lines, flagged }, numbered, match) {
     const line = start + index;
     const isFlagged = line >= flagged.start && line <= flagged.end;
     const at = isFlagged && match ? text.indexOf(match) : -1;
-    const parts = match && at >= 0 ? [text.slice(0, at), element("mark", match), text.slice(at + match.length)] : [text];
+    const parts =
+      match && at >= 0 ? [text.slice(0, at), element("mark", match), text.slice(at + match.length)] : [text];
     const row = node.appendChild(element(isFlagged ? "div.flagged" : "div", element("span", ...parts)));
     if (numbered) row.dataset.line = String(line);
   }
@@ -227,16 +243,21 @@ function update() {
   const words = field("text").value.toLowerCase().split(/\s+/).filter(Boolean);
   const inAnyPrinciple = rows.filter(
     ({ finding, fate, haystack }) =>
-      (!host || finding.host === host) && (!status || fate === status) && words.every((word) => haystack.includes(word)),
+      (!host || finding.host === host) &&
+      (!status || fate === status) &&
+      words.every((word) => haystack.includes(word)),
   );
   matching = inAnyPrinciple.filter(({ finding }) => !principle || finding.principle === principle);
   chartPrinciples(inAnyPrinciple);
   chartTime(matching);
   byId("count").textContent =
-    matching.length === rows.length ? count(rows.length, "finding") : `${number(matching.length)} of ${number(rows.length)}`;
+    matching.length === rows.length
+      ? count(rows.length, "finding")
+      : `${number(matching.length)} of ${number(rows.length)}`;
   byId("findings").replaceChildren();
   showMore();
-  if (rows.length > 0 && matching.length === 0) byId("findings").append(element("p.card.empty", "No finding matches these filters."));
+  if (rows.length > 0 && matching.length === 0)
+    byId("findings").append(element("p.card.empty", "No finding matches these filters."));
 }
 
 function showTotals() {
@@ -245,7 +266,9 @@ function showTotals() {
   const open = isLint ? `, ${number(summary.open)} still open` : "";
   byId("headline").textContent = rows.length > 0 ? `${count(rows.length, "finding")}${open}` : "No findings";
   const period = times.length > 0 && dates({ dateStyle: "medium" }).formatRange(firstTime, lastTime);
-  byId("scope").textContent = [scope, rows.length > 0 && count(principles.size, "principle"), period].filter(Boolean).join(" · ");
+  byId("scope").textContent = [scope, rows.length > 0 && count(principles.size, "principle"), period]
+    .filter(Boolean)
+    .join(" · ");
   /** @type {[string, string, number, string][]} */
   const tiles = [
     [".open", "Open", summary.open, "not undone in their session"],
@@ -254,10 +277,14 @@ function showTotals() {
     ["", "Events", whole + partial, `${count(unseen, "change")} unseen`],
   ];
   for (const [tone, name, n, note] of tiles) {
-    byId("tiles").append(element(`div.card${tone}`, element("h2", name), element("strong", number(n)), element("small", note)));
+    byId("tiles").append(
+      element(`div.card${tone}`, element("h2", name), element("strong", number(n)), element("small", note)),
+    );
   }
   const notes = [
-    isLint ? `Events: ${number(whole)} whole, ${number(partial)} partial, ${number(unseen)} unseen, ${number(skipped)} skipped.` : "",
+    isLint
+      ? `Events: ${number(whole)} whole, ${number(partial)} partial, ${number(unseen)} unseen, ${number(skipped)} skipped.`
+      : "",
     !isLint && skipped > 0 && `Skipped as too large or not text: ${count(skipped, "file")}.`,
     summary.ignored > 0 && `Ignored by comments: ${count(summary.ignored, "finding")}.`,
     tally(summary.unknownRecords) && `Unknown record types: ${tally(summary.unknownRecords)}.`,
@@ -265,16 +292,32 @@ function showTotals() {
     `Made by Backseat ${data.version}.`,
   ];
   byId("coverage").append(element("p", notes.filter(Boolean).join(" ")));
-  byId("errors").append(element("h2", "The run is incomplete"), ...data.errors.map(({ message }) => element("pre", message)));
+  byId("errors").append(
+    element("h2", "The run is incomplete"),
+    ...data.errors.map(({ message }) => element("pre", message)),
+  );
 }
 
 /** @param {Session[]} sessions */
 function showSessions(sessions) {
-  const line = (/** @type {string} */ tag, /** @type {string[]} */ cells) => element("tr", ...cells.map((cell) => element(tag, cell)));
-  const table = element("table", line("th", ["Host", "Session", "Started", "Models", "Whole", "Partial", "Unseen", "Findings"]));
+  const line = (/** @type {string} */ tag, /** @type {string[]} */ cells) =>
+    element("tr", ...cells.map((cell) => element(tag, cell)));
+  const table = element(
+    "table",
+    line("th", ["Host", "Session", "Started", "Models", "Whole", "Partial", "Unseen", "Findings"]),
+  );
   for (const { host, session, time, models, changes, findings } of sessions) {
     const counts = [changes.whole, changes.partial, changes.unseen].map((n) => number(n));
-    table.append(line("td", [host, session, when(Date.parse(time ?? "")), models.join(", "), ...counts, tally(findings) || "none"]));
+    table.append(
+      line("td", [
+        host,
+        session,
+        when(Date.parse(time ?? "")),
+        models.join(", "),
+        ...counts,
+        tally(findings) || "none",
+      ]),
+    );
   }
   byId("sessions").append(element("h2", "Sessions"), table);
 }
