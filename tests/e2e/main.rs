@@ -9,6 +9,7 @@ mod check;
 mod config;
 mod doctor;
 mod events;
+mod hook;
 mod install;
 mod lint;
 #[cfg(feature = "oneshot")]

@@ -1,9 +1,5 @@
 //! Paths that are shaped like secrets.
 
-use std::sync::LazyLock;
-
-use crate::glob::Glob;
-
 /// Names of files and folders that usually hold credentials, in lower case.
 #[rustfmt::skip]
 pub const PATTERNS: &[&str] = &[
@@ -17,13 +13,36 @@ pub const PATTERNS: &[&str] = &[
 
 /// Whether any segment of the path matches one of the [`PATTERNS`], ignoring case.
 pub fn is_secret(path: &str) -> bool {
-    static ANY: LazyLock<Glob> = LazyLock::new(|| Glob::new(&format!("{{{}}}", PATTERNS.join(","))));
-    path.to_lowercase().split(['/', '\\']).any(|segment| ANY.matches(segment))
+    path.to_lowercase()
+        .split(['/', '\\'])
+        .any(|segment| PATTERNS.iter().any(|pattern| matches(pattern.as_bytes(), segment.as_bytes())))
+}
+
+/// A scan asks about every file of a project, and `*` is the only wildcard here, so no glob is compiled.
+fn matches(pattern: &[u8], name: &[u8]) -> bool {
+    match (pattern, name) {
+        ([b'*', rest @ ..], _) => (0..=name.len()).any(|skipped| matches(rest, &name[skipped..])),
+        ([wanted, pattern @ ..], [found, name @ ..]) => wanted == found && matches(pattern, name),
+        _ => pattern.is_empty() && name.is_empty(),
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
+    use crate::glob::Glob;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn patterns_mean_what_they_would_as_globs(name in r"(\.|_|secrets?|env|key|service-account|json|é){0,4}") {
+            prop_assert_eq!(is_secret(&name), PATTERNS.iter().any(|pattern| Glob::new(pattern).matches(&name)));
+        }
+    }
 
     #[test]
     fn any_segment_counts_in_any_case() {

@@ -89,7 +89,7 @@ pub(crate) fn after(call: Call, response: &Response) -> Option<Action> {
             None => ran(command, &text, None, is_cut(&text)),
         }),
         Action::Change(_) => {
-            let bare_success = text.is_empty() || text.starts_with("Success");
+            let bare_success = text.is_empty() || ["Success", "Exit code: 0"].iter().any(|sign| text.starts_with(sign));
             report.map_or(bare_success, |report| report.exit_code == Some(0)).then_some(call.action)
         }
         Action::Read { .. } => Some(call.action),

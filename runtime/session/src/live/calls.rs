@@ -11,7 +11,7 @@ use super::events::{Events, target};
 use super::memory::Remarks;
 use super::scan::CallKey;
 use super::session::{Judged, Work};
-use super::{Call, Reply, Session, Telling};
+use super::{Call, Reply, Session, Skip, Telling};
 use crate::judge::Judge;
 use crate::project::Projects;
 use crate::shell::Script;
@@ -146,17 +146,17 @@ impl Session {
         let changes = scanned.as_deref().or(writing.map(|_| &*result.changes)).unwrap_or_default();
         self.follow_renames(call, changes, work);
 
-        let clock = work.clock;
+        let clock = work.clock.share(50);
         let mut events = self.events(board, call, work);
         for change in changes {
-            if events.wants(change) {
+            if clock.is_up() {
+                events.skip(&change.path, Skip::OutOfTime);
+            } else if events.wants(change) {
                 events.change(change, &change.before, scanned.is_some());
             }
         }
         let mut read = Vec::new();
-        for file in
-            script.iter().flat_map(|script| &script.reads).map(|read| &read.path).take_while(|_| clock.may_judge())
-        {
+        for file in script.iter().flat_map(|script| &script.reads).map(|read| &read.path) {
             if !read.contains(&file) && changes.iter().all(|change| target(call.cwd, change) != *file) {
                 events.read(file, None);
                 read.push(file);

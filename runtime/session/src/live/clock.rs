@@ -13,23 +13,12 @@ impl Clock {
         Self { began: Instant::now(), limit }
     }
 
-    /// Whether there is time to copy another file into the store. The next scan goes on from there.
-    pub fn may_store(self) -> bool {
-        self.began.elapsed() < self.limit / 2
+    /// A clock for one step, which may take this percentage of the time that is left.
+    pub fn share(self, percent: u32) -> Self {
+        Self::start(self.limit.saturating_sub(self.began.elapsed()) / 100 * percent)
     }
 
-    /// Whether there is time to list another folder.
-    pub fn may_list(self) -> bool {
-        self.began.elapsed() < self.limit / 4 * 3
-    }
-
-    /// Whether there is time to fetch the two sides of another change.
-    pub fn may_compare(self) -> bool {
-        self.began.elapsed() < self.limit / 8 * 7
-    }
-
-    /// Whether there is time to run the detectors on another file.
-    pub fn may_judge(self) -> bool {
-        self.began.elapsed() < self.limit
+    pub fn is_up(self) -> bool {
+        self.began.elapsed() >= self.limit
     }
 }

@@ -10,7 +10,7 @@ use backseat_model::{
 
 use super::disk::{self, OnDisk, Planned};
 use super::{Report, Skip};
-use crate::change::apply;
+use crate::change::{apply, new_side, old_side};
 use crate::project::Projects;
 
 /// Gathers the events of one call that a board wants.
@@ -25,6 +25,10 @@ pub(super) struct Events<'a> {
 impl<'a> Events<'a> {
     pub fn new(board: &'a Board, cwd: &'a str, home: Option<&str>, report: &'a mut Report) -> Self {
         Self { list: Vec::new(), board, cwd, projects: Projects::new(Arc::new(Disk), home), report }
+    }
+
+    pub fn skip(&mut self, what: &str, why: Skip) {
+        self.report.skip(what, why);
     }
 
     /// A prompt, a command or an MCP call.
@@ -200,18 +204,16 @@ fn reverse(hunks: &[Hunk]) -> Vec<Hunk> {
 
 /// The texts that an edit replaces, each with its replacement.
 fn pieces(effect: &Effect) -> Vec<(String, String)> {
-    let side = |hunk: &Hunk, is_new: bool| {
-        let lines = hunk.rows.iter().filter_map(|row| match (row, is_new) {
-            (Row::Kept(text), _) | (Row::Added(text), true) | (Row::Removed(text), false) => Some([text, "\n"]),
-            _ => None,
-        });
-        lines.flatten().collect::<String>()
-    };
+    fn text<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+        lines.flat_map(|line| [line, "\n"]).collect()
+    }
     match effect {
         Effect::Edit { replacements, .. } => {
             replacements.iter().map(|each| (each.old.clone(), each.new.clone())).collect()
         }
-        Effect::Patch(hunks) => hunks.iter().map(|hunk| (side(hunk, false), side(hunk, true))).collect(),
+        Effect::Patch(hunks) => {
+            hunks.iter().map(|hunk| (text(old_side(&hunk.rows)), text(new_side(&hunk.rows)))).collect()
+        }
         _ => Vec::new(),
     }
 }

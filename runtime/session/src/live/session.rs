@@ -185,7 +185,7 @@ impl Session {
     ) -> Judged {
         let mut judged = Judged::default();
         for (at, event) in events.into_iter().map(Arc::new).enumerate() {
-            if let Some(file) = event.file().filter(|_| at > 0 && !work.clock.may_judge()) {
+            if let Some(file) = event.file().filter(|_| at > 0 && work.clock.is_up()) {
                 work.report.skip(&file.path, Skip::OutOfTime);
                 continue;
             }

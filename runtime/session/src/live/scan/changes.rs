@@ -50,7 +50,7 @@ impl<'a> Comparison<'a> {
                 continue;
             }
             let Some(from_git) = self.blobs_from_git(path, is, &deleted_blobs) else { continue };
-            match if clock.may_compare() { self.change(path, was, is, &from_git) } else { Err(Skip::OutOfTime) } {
+            match if clock.is_up() { Err(Skip::OutOfTime) } else { self.change(path, was, is, &from_git) } {
                 Ok(change) => changes.extend(change),
                 Err(why) => report.skip(path, why),
             }

@@ -19,7 +19,8 @@ pub(super) struct Mark {
     reflog_bytes: u64,
     /// Oldest first.
     stashes: Vec<String>,
-    merge_result: Option<u64>,
+    /// The digest of the stamp of `AUTO_MERGE`, and the tree that it names: the files as the last merge left them.
+    merged: Option<(u64, String)>,
     /// Objects written after this are the command's own.
     time: Duration,
 }
@@ -31,7 +32,7 @@ impl Mark {
         Self {
             reflog_bytes: stamp("logs/HEAD").map_or(0, |log| log.size),
             stashes: stashes(repo),
-            merge_result: stamp("AUTO_MERGE").map(|stamp| stamp.digest()),
+            merged: last_merge(repo),
             time: last_staged.max(stamp::now().saturating_sub(CLOCK_LAG)),
         }
     }
@@ -52,14 +53,23 @@ impl Brought {
         let (log, stashes) = (reflog_since(mark, repo), stashes(repo));
         let was_reset = log.iter().any(|entry| entry.message.starts_with("reset"));
         let mut moves = head_moves(&log);
-        if !(expected || was_reset || !moves.is_empty() || stashes != mark.stashes || has_merged(mark, repo)) {
+        let merged = last_merge(repo);
+        if !(expected
+            || was_reset
+            || !moves.is_empty()
+            || stashes != mark.stashes
+            || merged.is_some() && merged != mark.merged)
+        {
             return Self::default();
         }
         // A stash that came and went merges the command's own work back in.
         let round_trip = was_reset && moves.is_empty() && stashes == mark.stashes;
-        if has_merged(mark, repo) && !round_trip {
-            moves.push(("HEAD".into(), "AUTO_MERGE".into()));
-        }
+        let head = || "HEAD".to_owned();
+        moves.extend(match (&mark.merged, &merged) {
+            (_, Some((_, tree))) if merged != mark.merged && !round_trip => Some((head(), tree.clone())),
+            (Some((_, aborted)), None) if was_reset => Some((aborted.clone(), head())),
+            _ => squashed(mark, repo).map(|commit| (head(), commit)),
+        });
         // A stash's first parent is the commit it was made on, and its third holds the untracked files.
         let parts = |stash: &String| [(format!("{stash}^1"), stash.clone()), (String::new(), format!("{stash}^3"))];
         let applied =
@@ -92,8 +102,22 @@ impl Brought {
     }
 }
 
-fn has_merged(mark: &Mark, repo: &Repo) -> bool {
-    Stamp::at(&repo.git_dir.join("AUTO_MERGE")).is_some_and(|stamp| Some(stamp.digest()) != mark.merge_result)
+fn last_merge(repo: &Repo) -> Option<(u64, String)> {
+    let file = repo.git_dir.join("AUTO_MERGE");
+    let (stamp, content) = (Stamp::at(&file)?, fs::read_to_string(&file).ok()?);
+    Some((stamp.digest(), Some(content.trim()).filter(is_id)?.to_owned()))
+}
+
+/// The commit that `git merge --squash` took in. Where that needed no merging, its message is the only trace.
+fn squashed(mark: &Mark, repo: &Repo) -> Option<String> {
+    let file = repo.git_dir.join("SQUASH_MSG");
+    Stamp::at(&file).filter(|stamp| stamp.modified > mark.time)?;
+    let message = fs::read_to_string(file).ok()?;
+    message.lines().find_map(|line| line.strip_prefix("commit ").filter(is_id)).map(str::to_owned)
+}
+
+fn is_id(word: &&str) -> bool {
+    word.len() >= 40 && word.bytes().all(|digit| digit.is_ascii_hexdigit())
 }
 
 struct LogEntry {
@@ -105,7 +129,7 @@ struct LogEntry {
 fn parse_log(log: &[u8]) -> Vec<LogEntry> {
     let entry = |line: &str| {
         let (fields, message) = line.split_once('\t').unwrap_or((line, ""));
-        let is_id = |id: &&str| id.len() >= 40 && id.bytes().all(|digit| digit.is_ascii_hexdigit());
+
         let mut ids = fields.split(' ').take_while(is_id).map(str::to_owned);
         Some(LogEntry { from: ids.next()?, to: ids.next()?, message: message.to_owned() })
     };

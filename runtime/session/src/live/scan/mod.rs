@@ -156,7 +156,7 @@ impl<'a> Tracker<'a> {
             other.account.retain(|path, was| files.get(path).is_none_or(|(reported, _)| reported != was));
         }
         let mut comparison = Comparison::new(&all_repos, &marks, checks_out, &mut self.store);
-        let changes = comparison.changes(&files, self.clock, self.report);
+        let changes = comparison.changes(&files, self.clock.share(40), self.report);
         self.ledger.value.spoiled |= comparison.store_failed;
         Some(changes)
     }

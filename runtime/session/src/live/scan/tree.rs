@@ -35,7 +35,7 @@ impl Tracker<'_> {
             std::fs::remove_file(&file).ok();
         }
         let mut snapshot = Record::<Snapshot>::open(&file, self.report)?;
-        let walked = Walk::new(root, &snapshot.value, self.site.state, self.clock).run();
+        let walked = Walk::new(root, &snapshot.value, self.site.state, self.clock.share(75)).run();
         let overruns = match walked {
             Ok(_) => 0,
             Err(Overrun::Time) => overruns.unwrap_or(0) + 1,
@@ -75,8 +75,8 @@ impl Tracker<'_> {
             }
         }
         unread.sort_by_key(|(_, _, version)| version.size);
-        let (clock, project) = (self.clock, self.project(root));
-        for (folder, name, version) in unread.into_iter().take_while(|_| clock.may_store()) {
+        let (clock, project) = (self.clock.share(50), self.project(root));
+        for (folder, name, version) in unread.into_iter().take_while(|_| !clock.is_up()) {
             let path = join(root, &join(folder, name));
             version.content = self.store_file(project.as_deref(), &path, version.size, TREE_LIMIT);
         }

@@ -104,7 +104,7 @@ impl<'a> Walk<'a> {
         if self.seen.load(Ordering::Relaxed) > MAX_ENTRIES {
             return Some(Overrun::Size);
         }
-        (!self.clock.may_list()).then_some(Overrun::Time)
+        self.clock.is_up().then_some(Overrun::Time)
     }
 
     fn list(&self, mut visit: Visit) -> Option<Listing> {

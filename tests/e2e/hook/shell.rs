@@ -1,0 +1,132 @@
+//! What shell commands change, with git and without.
+
+use serde_json::json;
+
+use super::Agent;
+
+/// The same project twice: once with its files committed, and once with no repository.
+fn with_and_without_git(setup: &str, test: impl Fn(&Agent)) {
+    for git in ["git init -q && git add . && git commit -qm first", "true"] {
+        let agent = Agent::spy();
+        agent.unseen(&format!("{setup} && {git}"));
+        test(&agent);
+    }
+}
+
+#[test]
+fn any_way_of_writing_is_seen_with_its_true_lines() {
+    with_and_without_git(r"printf 'a\nb\nc\n' > 'a file' && echo 'echo made > deep/er/made' > gen.sh", |agent| {
+        assert_eq!(agent.shell("sed -i.bak s/b/x/ 'a file' && rm *.bak").seen(), ["write a file +2 x -2 b"]);
+        assert_eq!(agent.shell("echo d | tee -a 'a file'").seen(), ["write a file +4 d"]);
+        assert_eq!(agent.shell("cat > é.txt <<EOF\none\nEOF").seen(), ["write é.txt +1 one new"]);
+        assert_eq!(agent.shell("mkdir -p deep/er; sh gen.sh").seen(), ["write deep/er/made +1 made new"]);
+        assert_eq!(
+            agent.shell("rm -r deep; echo file > deep; echo two > é.txt").seen(),
+            ["write deep +1 file new", "write é.txt +1 two -1 one", "delete deep/er/made -1 made"]
+        );
+        let disguised = "cp -p é.txt ../ref && echo owt > é.txt && touch -r ../ref é.txt";
+        assert_eq!(agent.shell(disguised).seen(), ["write é.txt +1 owt -1 two"]);
+        assert!(
+            agent
+                .shell("touch gen.sh; chmod +x 'a file'; ln -s . loop; mkfifo pipe; printf 'a\\0' > binary")
+                .is_silent()
+        );
+        assert_eq!(agent.log(), "");
+    });
+}
+
+#[test]
+fn a_rename_is_one_write_against_the_old_content() {
+    with_and_without_git(r"mkdir d && printf '1\n2\n3\n' > d/a && echo b > d/b", |agent| {
+        assert_eq!(agent.shell("mv d e").seen(), ["write e/a", "write e/b"]);
+        assert_eq!(agent.shell("mv e/a c && echo 4 >> c").seen(), ["write c +4 4"]);
+    });
+}
+
+#[test]
+fn only_the_commands_own_changes_count() {
+    with_and_without_git("echo 1 > a", |agent| {
+        agent.unseen("echo early >> a");
+        assert_eq!(agent.shell("echo 3 >> a").seen(), ["write a +3 3"]);
+        agent.begin("refused by the user");
+        agent.unseen("echo user >> a; echo user > b");
+        agent.write("c", "tool\n");
+        assert_eq!(agent.shell("echo 5 >> a").seen(), ["write a +5 5"]);
+    });
+}
+
+#[test]
+fn ignored_files_are_not_the_agents_writing() {
+    with_and_without_git(
+        r"mkdir sub && printf 'out/\n*.log\n' > .gitignore && echo '!kept.log' > sub/.gitignore",
+        |agent| {
+            let command =
+                "mkdir -p out node_modules/x; for f in out/a a.log sub/kept.log node_modules/x/a; do echo x > $f; done";
+            assert_eq!(agent.shell(command).seen(), ["write sub/kept.log +1 x new"]);
+            assert_eq!(agent.shell("echo sub > .gitignore").seen(), ["write .gitignore +1 sub -1 out/ -2 *.log"]);
+            assert_eq!(agent.shell("echo y >> out/a; echo y >> sub/kept.log").seen(), ["write out/a +2 y"]);
+        },
+    );
+}
+
+#[test]
+fn calls_that_overlap_report_each_change_once() {
+    with_and_without_git("echo 1 > a && echo 1 > b && echo 1 > c", |agent| {
+        let done = |call| agent.finish(call, json!({ "stdout": "" })).seen();
+        let slow = agent.begin("./slow");
+        agent.unseen("echo slow >> a");
+        assert_eq!(agent.shell("echo quick >> b").seen(), ["write b +2 quick"]);
+        assert_eq!(agent.write("c", "1\ntool\n").seen(), ["write c +2 tool"]);
+        assert_eq!(done(&slow), ["write a +2 slow"]);
+
+        let (first, second) = (agent.begin("./first"), agent.begin("./second"));
+        agent.unseen("echo 3 >> a");
+        let third = agent.begin("./third");
+        assert_eq!([done(&third), done(&second), done(&first)], [vec![], vec!["write a +3 3"], vec![]]);
+    });
+}
+
+#[test]
+fn a_command_that_only_reads_is_a_read_and_no_scan() {
+    let agent = Agent::spy();
+    agent.unseen("mkdir src && echo content > src/a && echo content > b");
+    assert_eq!(agent.shell("cd src && cat a ../b").seen(), ["read src/a", "read b"]);
+    assert_eq!(agent.shell("sed -n '1,5p' b").seen(), ["read b"]);
+    assert!(agent.shell("ls | grep -c src").is_silent());
+    assert!(!agent.keeps("content"));
+}
+
+#[test]
+fn a_folder_with_no_marker_is_watched_but_home_is_not() {
+    let mut agent = Agent::spy();
+    agent.unseen("rmdir .backseat");
+    assert_eq!(agent.shell("echo x > a; echo x > ../outside").seen(), ["write a +1 x new"]);
+    agent.cwd.clone_from(&agent.sandbox.home);
+    assert!(agent.shell("echo x > a").is_silent());
+}
+
+#[test]
+fn the_store_never_holds_a_secret_shaped_path() {
+    let mut agent = Agent::spy();
+    agent.cwd = agent.sandbox.root.join("my_secret_plans");
+    agent.sandbox.write(agent.cwd.join(".wellactually.json"), "{}");
+    agent.unseen("mkdir secrets; echo hunter2 | tee .env secrets/db tls.KEY; echo plain > a");
+    assert_eq!(agent.shell("echo more | tee -a .env a").seen(), ["write a +2 more"]);
+    assert!(agent.log().contains("skipped 1 (the old content of a secret-shaped path"));
+    assert_eq!(agent.shell("echo hunter2 > .env.new").seen(), ["write .env.new +1 hunter2 new"]);
+    assert!(agent.keeps("plain") && !agent.keeps("hunter2"));
+}
+
+#[test]
+fn a_change_beyond_the_stores_capacity_is_counted_as_skipped() {
+    let agent = Agent::spy();
+    let filler = format!("{}\n", "x".repeat(99)).repeat(5000);
+    for number in 0..140 {
+        agent.sandbox.write(format!("data/{number}"), &filler);
+    }
+    agent.sandbox.write("largest", filler + "more\n");
+    agent.sandbox.write("small", "1\n");
+    assert_eq!(agent.shell("echo 2 | tee -a largest small").seen(), ["write small +2 2"]);
+    assert!(agent.log().contains("skipped 1 (the old content was not kept)"));
+    assert!(agent.session_files().iter().map(|file| file.metadata().unwrap().len()).sum::<u64>() <= 64 << 20);
+}
