@@ -54,7 +54,9 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
         }
     }
     out.flush()?;
-    errors.iter().for_each(|error| tracing::error!("{error}"));
+    for error in &errors {
+        tracing::error!("{error}");
+    }
     Ok(if errors.is_empty() { ExitCode::SUCCESS } else { exit::UNTRUSTED.into() })
 }
 

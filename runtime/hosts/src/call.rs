@@ -132,7 +132,7 @@ pub(crate) const SOME_FAILURE: i32 = 1;
 
 /// A finished command for which the host recorded no changes.
 pub(crate) fn ran(command: String, output: &str, exit_code: Option<i32>, truncated: bool) -> Action {
-    let result = ShellResult { output: Some(output.to_owned()), truncated, exit_code, changes: Vec::new() };
+    let result = ShellResult { output: Some(output.to_owned()), truncated, exit_code, ..ShellResult::default() };
     Action::Ran { command, result }
 }
 

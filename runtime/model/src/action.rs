@@ -99,6 +99,8 @@ pub struct ShellResult {
     pub output: Option<String>,
     /// Whether the host cut the output.
     pub truncated: bool,
+    /// Whether the host drops the indentation of the output's first line.
+    pub unindented: bool,
     /// Its exit code, if it is known to have ended. A failure whose code is not on record counts as 1.
     pub exit_code: Option<i32>,
     /// The changes to files that the host recorded for it.

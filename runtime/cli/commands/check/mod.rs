@@ -95,7 +95,9 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     let rules = assembly.rules();
     let mut report = Report::new(Arc::clone(&rules), Survey::default());
     report.problems(assembly.problems());
-    errors.into_iter().for_each(|error| report.error(error));
+    for error in errors {
+        report.error(error);
+    }
     if rules.board().principles().is_empty() {
         tracing::warn!("no principle is on, so nothing can be found; `backseat list` shows the board");
     }

@@ -65,6 +65,7 @@ pub(super) fn finished(command: String, response: &Response) -> Action {
     let failed = details.interrupted.is_set() || details.return_code_interpretation.get().is_some();
     let result = ShellResult {
         truncated: details.persisted_output_path.get().is_some() || is_cut(&output),
+        unindented: false,
         output: (!in_background && !details.is_image.is_set()).then_some(output),
         exit_code: (!in_background).then_some(if failed { SOME_FAILURE } else { 0 }),
         changes: shell_changes(&details.bash_edit_diff),

@@ -123,7 +123,7 @@ impl Outcome {
 
     pub fn into_result(self) -> ShellResult {
         let truncated = is_cut(&self.output);
-        ShellResult { output: Some(self.output), truncated, exit_code: self.exit_code, changes: Vec::new() }
+        ShellResult { output: Some(self.output), truncated, exit_code: self.exit_code, ..ShellResult::default() }
     }
 }
 

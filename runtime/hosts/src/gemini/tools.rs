@@ -137,5 +137,7 @@ fn finished_command(command: String, text: &str, failed: bool) -> Option<Action>
             }
         }
     }
-    Some(ran(command, if output == "(empty)" { "" } else { output }, Some(exit_code), is_cut(text)))
+    let (output, truncated) = (Some(if output == "(empty)" { "" } else { output }.to_owned()), is_cut(text));
+    let result = ShellResult { output, truncated, unindented: true, exit_code: Some(exit_code), changes: Vec::new() };
+    Some(Action::Ran { command, result })
 }

@@ -125,6 +125,7 @@ mod tests {
         let result = backseat_model::ShellResult {
             output: Some("o\ne".into()),
             truncated: false,
+            unindented: false,
             exit_code: Some(0),
             changes: change("/r/d/n m", Before::Content("x".into()), Effect::Delete),
         };

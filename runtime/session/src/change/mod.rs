@@ -16,6 +16,9 @@ pub enum Mismatch {
     /// What it replaces is not there.
     #[error("the text to change is not in the file")]
     NotFound,
+    /// Replacing every occurrence would make a text far larger than any that detectors see.
+    #[error("the change makes the file too large")]
+    TooLarge,
     /// The host did not record what it does.
     #[error("the change is not on record")]
     Unrecorded,

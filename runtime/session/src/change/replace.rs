@@ -7,6 +7,9 @@ use memchr::memmem;
 
 use super::{BOM, Mismatch};
 
+/// Replacing every occurrence multiplies a text, so a small record could fill the memory.
+const MAX_RESULT_BYTES: usize = 16 << 20;
+
 /// `text` with the first occurrence replaced, or every one. An empty search text fills an empty file.
 pub(crate) fn replace(text: &str, replacement: &Replacement) -> Result<String, Mismatch> {
     let Replacement { old, new, all, with_newline } = replacement;
@@ -34,6 +37,9 @@ pub(crate) fn replace(text: &str, replacement: &Replacement) -> Result<String, M
         result.push_str(&text[done..in_text(at)]);
         result.push_str(&new);
         done = in_text(at + old.len());
+        if *all && result.len() > MAX_RESULT_BYTES {
+            return Err(Mismatch::TooLarge);
+        }
     }
     if done == 0 {
         return Err(Mismatch::NotFound);
@@ -58,6 +64,7 @@ mod tests {
     fn replaces_one_or_all() {
         assert_eq!(replaced("é a a", "a", "$&", false).unwrap(), "é $& a");
         assert_eq!(replaced("é a a", "a", "aa", true).unwrap(), "é aa aa");
+        assert_eq!(replaced(&"a".repeat(1 << 20), "a", &"b".repeat(1 << 20), true), Err(Mismatch::TooLarge));
         assert_eq!(replaced("a", "b", "c", true), Err(Mismatch::NotFound));
     }
 

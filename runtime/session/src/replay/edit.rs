@@ -127,10 +127,7 @@ fn replace(known: &Content, replacements: &[Replacement]) -> Option<Content> {
         return None;
     }
     let text = change::replace(known.raw(), first).ok()?;
-    // Each replacement of all may multiply the text, and one past the limit is skipped anyway.
-    let next =
-        |text: String, each| if text.len() > 4 * MAX_FILE_BYTES { Ok(text) } else { change::replace(&text, each) };
-    known.changed(rest.iter().try_fold(text, next).ok()?)
+    known.changed(rest.iter().try_fold(text, |text, each| change::replace(&text, each)).ok()?)
 }
 
 /// Whether the change from `before` to `after` is the one that the hints show.

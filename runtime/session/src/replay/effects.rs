@@ -59,9 +59,9 @@ impl Ledger<'_> {
                     self.note(path, &change.before);
                 }
                 if *append {
-                    self.append(path, &text)
+                    self.append(path, &text);
                 } else {
-                    self.write(path, Content::whole(text))
+                    self.write(path, Content::whole(text));
                 }
                 fixed.insert(path.clone());
             } else if paths().any(|path| recorded.contains(path)) {

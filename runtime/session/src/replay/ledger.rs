@@ -187,7 +187,7 @@ impl<'a> Ledger<'a> {
         }
         match outcome {
             Outcome::Placed { before, after } => {
-                self.put(path, Some(Arc::new(before)), Some(after), is_new, moved_from)
+                self.put(path, Some(Arc::new(before)), Some(after), is_new, moved_from);
             }
             Outcome::Fragment { old, new, after } if is_text(&old) && is_text(&new) => {
                 self.writes.remove(path);

@@ -126,7 +126,9 @@ impl Replay {
         match &step.action {
             Action::Read { path, shown } => ledger.read(&path::absolute(cwd, path), shown.as_ref(), false),
             Action::Change(changes) => {
-                changes.iter().for_each(|change| ledger.change(cwd, change));
+                for change in changes {
+                    ledger.change(cwd, change);
+                }
                 self.patched = changes.iter().map(|change| path::absolute(cwd, &change.path)).collect();
             }
             Action::Command { .. } => self.patched.clear(),

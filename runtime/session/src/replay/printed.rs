@@ -20,8 +20,14 @@ pub(super) fn learn(ledger: &mut Ledger, script: &Script, result: &ShellResult) 
             Some(text) if is_error(text, read) => {}
             text => {
                 let known = ledger.content(&read.path);
-                let shown = text
-                    .and_then(|text| excerpt(read, text, &known.as_deref().map(Content::lines).unwrap_or_default()));
+                let known = known.as_deref().map(Content::lines).unwrap_or_default();
+                let mut shown = text.and_then(|text| excerpt(read, text, &known));
+                if let Some(shown) =
+                    shown.as_mut().filter(|shown| result.unindented && shown.start > 1 && !read.numbered)
+                {
+                    shown.text = shown.text.split_once('\n').map_or("", |(_, rest)| rest).to_owned();
+                    shown.start = shown.start.saturating_add(1);
+                }
                 ledger.read(&read.path, shown.as_ref(), true);
             }
         }

@@ -41,7 +41,7 @@ impl Walk {
             }
             "set" => {
                 self.shell.stops_on_failure |=
-                    arguments.has("e", &[]) || arguments.0.iter().any(|w| w.text == "errexit")
+                    arguments.has("e", &[]) || arguments.0.iter().any(|w| w.text == "errexit");
             }
             "exit" | "return" => {
                 let fails = arguments.0.first().and_then(Word::value).is_some_and(|code| code != "0");
@@ -57,7 +57,9 @@ impl Walk {
                 self.can_write();
                 let folders = arguments.operands(&["-m"]).into_iter().filter(|_| name == "mkdir");
                 let folders: Vec<_> = folders.filter_map(|folder| self.path(folder)).collect();
-                folders.into_iter().for_each(|folder| self.effect(Effect::MakeFolder(folder)));
+                for folder in folders {
+                    self.effect(Effect::MakeFolder(folder));
+                }
             }
             "rm" | "unlink" => self.remove(arguments),
             "mv" | "cp" => self.transfer(arguments, name == "cp"),

@@ -37,7 +37,7 @@ pub(super) fn printf(arguments: &[&str]) -> Option<String> {
                 Some(Some('s')) => text.push_str(values.next().unwrap_or_default()),
                 Some(Some('b')) => text.push_str(&unescape(values.next().unwrap_or_default())?),
                 Some(Some('d')) => {
-                    text.push_str(values.next().filter(|n| n.parse::<i64>().is_ok_and(|v| v.to_string() == *n))?)
+                    text.push_str(values.next().filter(|n| n.parse::<i64>().is_ok_and(|v| v.to_string() == *n))?);
                 }
                 Some(_) => return None,
             }

@@ -176,11 +176,11 @@ impl Walk {
         self.shell.variables = Rc::default();
     }
 
-    pub fn list(&mut self, list: &CompoundList, last: bool) -> Vec<Piece> {
+    pub fn list(&mut self, items: &CompoundList, last: bool) -> Vec<Piece> {
         let mut prints = Vec::new();
-        for (item, nth) in list.0.iter().zip(1..) {
+        for (item, nth) in items.0.iter().zip(1..) {
             prints.extend(match item.1 {
-                SeparatorOperator::Sequence => self.chain(&item.0, last && nth == list.0.len()),
+                SeparatorOperator::Sequence => self.chain(&item.0, last && nth == items.0.len()),
                 SeparatorOperator::Async => self.in_doubt(|walk| walk.in_subshell(|walk| walk.chain(&item.0, false))),
             });
         }

@@ -62,6 +62,7 @@ fn content_is_forgotten_only_if_a_command_may_write_it() {
         ("npx prettier --write .", true, 1),
         ("git checkout main", true, 0),
         ("git checkout -- src/b.js; git checkout -b new; git commit -m src/a.js", false, 0),
+        ("git commit -m \"$(cat <<'E'\nDon't (ever) touch `src/a.js`\n\n1) \"x\"\nE\n)\"", false, 0),
         ("npm test -- src/a.js && node src/a.js && make", false, 0),
         ("rm -f *.log; sed -i s/a/b/ src/b.js", false, 2),
     ] {
@@ -111,6 +112,8 @@ fn printed_files_are_reads() {
 fn trimmed_output_neither_contradicts_a_file_nor_joins_its_lines() {
     let mut session = Session::knowing(&[("a", "a\n\n  b\nc\n")]);
     assert_eq!(session.ran("sed -n '2,4p' a", exited(0, "b\nc")), ["read a: a\n\n  b\nc\n"]);
+    let unindented = ShellResult { unindented: true, ..exited(0, "b\n  c") };
+    assert_eq!(session.ran("sed -n '2,3p' other", unindented), ["read~ other: \n\n  c\n"]);
     session.ran("cat b", exited(0, "x"));
     assert_eq!(session.run("echo y >> b"), ["write b: x\ny\n"]);
 }
