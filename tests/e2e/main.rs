@@ -5,6 +5,7 @@ mod agent;
 mod agents;
 mod authoring;
 mod built_ins;
+mod catalog;
 mod check;
 mod config;
 mod doctor;

@@ -167,6 +167,7 @@ mod tests {
             (fences(&["sh name=a interpreter=@agnet"]), "unknown interpreter"),
             ("````sh name=a\n```\n".to_owned(), "line 1: the fence of \"a\" is never closed"),
             ("```sh name=a".to_owned(), "never closed"),
+            ("```sh name=a\r```\r".to_owned(), "CR alone"),
             (variable.repeat(2), "line 2: the variable A is declared twice"),
             ("<!-- backseat:var name=1 -->".to_owned(), "needs a name"),
             (open.to_owned(), "line 1: this output is never closed"),

@@ -50,6 +50,9 @@ impl Fence<'_> {
 }
 
 pub(crate) fn scan(source: &str) -> Result<Scan<'_>, Error> {
+    if source.contains('\r') && !source.contains('\n') {
+        return Err(Error::at(1, "the lines end in CR alone; save the document with LF or CRLF line ends"));
+    }
     let text = source.trim_start_matches('\u{feff}');
     let bom = source.len() - text.len();
     let line_starts: Vec<usize> = [bom].into_iter().chain(source.match_indices('\n').map(|(at, _)| at + 1)).collect();
