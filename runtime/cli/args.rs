@@ -74,7 +74,8 @@ pub enum Command {
     #[cfg(any(feature = "oneshot", feature = "repl"))]
     Agent(commands::agent::Args),
 
-    // Mcp(commands::mcp::Args),
+    #[cfg(feature = "mcp")]
+    Mcp(commands::mcp::Args),
     #[cfg(feature = "blocks")]
     Run(commands::run::Args),
     Catalog(commands::catalog::Args),

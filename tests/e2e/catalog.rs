@@ -53,11 +53,11 @@ fn completions_offer_every_command() {
 /// Arguments with which a command succeeds in [`project`].
 fn working_arguments(command: &str) -> &'static [&'static str] {
     match command {
-        "lint" | "events" => &["sessions"],
+        "lint" | "events" | "check" => &["sessions"],
         "new" => &["another"],
         "install" | "uninstall" => &["claude"],
         "run" => &["doc.md", "a"],
-        "check" | "test" | "list" | "doctor" | "catalog" => &[],
+        "test" | "list" | "doctor" | "catalog" => &[],
         other => panic!("say here how to run `{other}`, or list it as having no result"),
     }
 }

@@ -13,6 +13,8 @@ mod events;
 mod hook;
 mod install;
 mod lint;
+#[cfg(feature = "mcp")]
+mod mcp;
 #[cfg(feature = "oneshot")]
 mod model_server;
 #[cfg(any(feature = "blocks", feature = "mcp", feature = "oneshot"))]

@@ -23,7 +23,8 @@ pub mod lint;
 
 pub mod list;
 
-// pub mod mcp;
+#[cfg(feature = "mcp")]
+pub mod mcp;
 
 pub mod new;
 
@@ -59,7 +60,8 @@ pub fn run(command: Command, context: &Context) -> anyhow::Result<ExitCode> {
         #[cfg(any(feature = "oneshot", feature = "repl"))]
         Command::Agent(args) => agent::run(&args, context),
 
-        // Command::Mcp(args) => mcp::run(&args, context),
+        #[cfg(feature = "mcp")]
+        Command::Mcp(args) => mcp::run(&args, context),
         #[cfg(feature = "blocks")]
         Command::Run(args) => run::run(&args, context),
         Command::Catalog(catalog::Args) => catalog::run(),

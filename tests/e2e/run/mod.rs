@@ -1,5 +1,7 @@
 //! `run`: shell blocks, variables and saved output. Prompts and terminals have modules of their own.
 
+#[cfg(feature = "oneshot")]
+mod own_agent;
 mod prompts;
 mod terminal;
 

@@ -9,11 +9,11 @@ use serde_json::json;
 use super::with_document;
 use crate::support::{BACKSEAT, Run, Sandbox, checkout, node_modules};
 
-const DOCUMENT: &str = "<!-- backseat:var name=\"AREA\" default=\"the $OTHER parser\" -->\n\
+pub const DOCUMENT: &str = "<!-- backseat:var name=\"AREA\" default=\"the $OTHER parser\" -->\n\
                         <!-- backseat:var name=\"OTHER\" default=\"wrong\" -->\n\
                         ```text name=\"audit\" interpreter=\"@agent\" env=\"$AREA,$OTHER\" cache\n\
                         - Audit $AREA, not $HOME or $$AREA; `touch x` $(touch x)\n```\n";
-const PROMPT: &str = "- Audit the $OTHER parser, not $HOME or $AREA; `touch x` $(touch x)";
+pub const PROMPT: &str = "- Audit the $OTHER parser, not $HOME or $AREA; `touch x` $(touch x)";
 
 /// Writes a shell script into a folder of the sandbox that can serve as `PATH`.
 fn script(sandbox: &Sandbox, name: &str, body: &str) -> PathBuf {

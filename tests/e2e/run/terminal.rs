@@ -4,7 +4,7 @@ use super::with_document;
 use crate::processes::Tmux;
 use crate::support::BACKSEAT;
 
-const RUN: [&str; 4] = [BACKSEAT, "run", "doc.md", "a"];
+pub const RUN: [&str; 4] = [BACKSEAT, "run", "doc.md", "a"];
 
 #[test]
 #[ignore = "needs tmux"]
