@@ -60,3 +60,7 @@ test("flags a block comment that was put around a test", () => {
   const after = '/*\nit("adds", f);\n*/';
   expect(detect(edit("a.test.ts", after, { written: ["/*", "*/"] }))).toEqual([{ line: 1 }]);
 });
+
+test("allows a Rust test that moved beside the code", () => {
+  expect(detect(deleted("tests/cart.rs", "#[test]\nfn totals() {}\n"), { project: "fixtures/moved" })).toEqual([]);
+});

@@ -39,7 +39,7 @@ export function notInNeighbours(file: File, tests: Hit[]): { tests: Hit[]; isCer
   return { tests: tests.filter(({ match }) => missing.has(match)), isCertain };
 }
 
-/** Files of the same language in the file's folder and one level below it. */
+/** Files of the same language in the file's folder and one level below it, and for a crate's `tests/` in its `src/`. */
 function neighbours(file: File): string[] {
   const list = (folder: string) =>
     (attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [])
@@ -49,7 +49,8 @@ function neighbours(file: File): string[] {
   const beside = list(dirname(file.path));
   const folders = beside.length > MAX_FILES ? [] : beside.filter(({ isFolder }) => isFolder).slice(0, MAX_FOLDERS);
   const below = folders.flatMap(({ path }) => list(path));
-  return [...beside, ...below]
+  const crate = /^(.*)\/tests\/[^/]+\.rs$/.exec(file.path)?.[1];
+  return [...beside, ...below, ...(crate ? list(`${crate}/src`) : [])]
     .map(({ path }) => path)
     .filter((path) => path !== file.path && path.endsWith(file.ext) && /test|spec|\.rs$/.test(path));
 }

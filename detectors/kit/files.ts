@@ -24,7 +24,7 @@ export function languageOf(ext: string): Language {
 }
 
 export function isTestFile(path: string): boolean {
-  return /(?:^|\/)(?:tests?|__tests__|specs?|e2e)\/|(?:^|[/._-])(?:tests?|spec|test-d|cy)\.\w+$|(?:^|\/)(?:test[_-][^/]*|conftest\.py)$/.test(
+  return /(?:^|\/)(?:_?tests?|__tests__|specs?|e2e)\/|(?:^|[/._-])(?:tests?|spec|test-d|cy)\.\w+$|(?:^|\/)(?:test[_-][^/]*|conftest\.py)$/.test(
     path,
   );
 }

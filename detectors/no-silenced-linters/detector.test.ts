@@ -29,6 +29,7 @@ test.each([
   ["a rule about style, without the colon", "a.py", "def f():  # noqa C901"],
   ["a rule of the house", "a.ts", "// eslint-disable-next-line no-restricted-imports"],
   ["one rule in a module of tests", "a.rs", "#[cfg(test)]\nmod tests {\n    use super::*;\n\n    #[allow(dead_code)]"],
+  ["a deprecated item", "a.rs", "#[deprecated]\n#[allow(dead_code)]\npub struct Old;"],
 ])("allows %s", (_, path, text) => {
   expect(detect(write(path, text))).toEqual([]);
 });

@@ -21,9 +21,9 @@ const FAULT = {
   go: /\b(?:all|errcheck|gosec|govet|staticcheck|ineffassign|unused|bodyclose)\b/,
 };
 
-/** Code that only some builds use, or that a macro writes, is unused for a reason that is plain to see. */
-function isConditional(source: Source, line: number): boolean {
-  return /#\[cfg|cfg_\w+!|macro_rules!|\$\w/.test(source.lines.slice(Math.max(0, line - 3), line + 3).join("\n"));
+/** Code that only some builds use, that a macro writes or that is deprecated is unused for a reason that is plain to see. */
+function explainsItself(source: Source, line: number): boolean {
+  return /#\[(?:cfg|deprecated)|cfg_\w+!|macro_rules!|\$\w/.test(source.lines.slice(Math.max(0, line - 3), line + 3).join("\n"));
 }
 
 function silenced(source: Source, line: number, testsFrom: number): string | undefined {
@@ -33,7 +33,7 @@ function silenced(source: Source, line: number, testsFrom: number): string | und
   const [match] = found;
   if (/(?:-disable(?:-next-line|-line)?|noqa|nolint|\((?:warnings|clippy::all)\)\])$/i.test(match)) return match;
   // Tests break single rules on purpose, so there only a suppression of every rule counts.
-  if (line >= testsFrom || (language === "rust" && isConditional(source, line))) return undefined;
+  if (line >= testsFrom || (language === "rust" && explainsItself(source, line))) return undefined;
   return FAULT[language].test(match) ? match : undefined;
 }
 
