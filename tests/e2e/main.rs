@@ -18,6 +18,7 @@ mod mcp;
 #[cfg(feature = "oneshot")]
 mod model_server;
 #[cfg(any(feature = "blocks", feature = "mcp", feature = "oneshot"))]
+#[cfg_attr(not(feature = "blocks"), allow(dead_code, reason = "a lean build leaves out the tests that use the rest"))]
 mod processes;
 #[cfg(feature = "blocks")]
 mod run;
