@@ -129,6 +129,7 @@ impl Hook {
             occurrence: None,
             thread: Thread::default(),
             cwd: String::new(),
+            session_folder: String::new(),
             accepts: Accepts { notice: true, ..Accepts::default() },
             event: String::new(),
         };
@@ -142,9 +143,11 @@ impl Hook {
 
 /// The judge for the call's folder. What is wrong with its board goes to `problems`.
 fn load_judge(context: &Context, call: &Call, problems: &mut Vec<String>) -> Judge {
+    // A command does not leave the project's rules behind by asking to run outside it.
+    let has_rules = || Path::new(&call.cwd).ancestors().any(|folder| folder.join(".backseat").is_dir());
+    let folder = if call.cwd == call.session_folder || has_rules() { &call.cwd } else { &call.session_folder };
     // A folder from another system, such as `C:/proj`, means nothing here.
-    let folder =
-        Some(PathBuf::from(&call.cwd)).filter(|cwd| cwd.is_absolute()).or_else(|| std::env::current_dir().ok());
+    let folder = Some(PathBuf::from(folder)).filter(|cwd| cwd.is_absolute()).or_else(|| std::env::current_dir().ok());
     let assembly = Assembly::load(context, folder.as_deref().unwrap_or(Path::new("/")));
     let found = assembly.problems();
     problems.extend(found.errors.into_iter().chain(found.warnings));

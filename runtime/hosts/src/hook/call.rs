@@ -11,6 +11,8 @@ pub struct Call {
     pub thread: Thread,
     /// The absolute folder that relative paths start from, with forward slashes.
     pub cwd: String,
+    /// The session's own folder, which is another when a command asks to run somewhere else.
+    pub session_folder: String,
     /// Tells this call from earlier ones of the same event, if the host gives a way to. A hook that is installed both
     /// for the user and for the project gets each occurrence twice.
     pub occurrence: Option<String>,

@@ -14,6 +14,7 @@ pub(super) struct Payload<'a> {
     pub fields: Fields<'a>,
     pub event: String,
     cwd: String,
+    session_folder: String,
     call_id: Option<String>,
 }
 
@@ -33,7 +34,10 @@ impl<'a> Payload<'a> {
         // A host starts its hook in the session's folder.
         let own = || Some(std::env::current_dir().ok()?.to_str()?.to_owned());
         let base = if path::is_absolute(&given) { String::new() } else { own().ok_or(Error::Missing("cwd"))? };
-        Ok(Self { host, fields, event, cwd: path::absolute(&base, &given), call_id: None })
+        let cwd = path::absolute(&base, &given);
+        // Codex gives only the folder that the call runs in.
+        let session_folder = (host == Host::Codex).then(own).flatten().unwrap_or_else(|| cwd.clone());
+        Ok(Self { host, fields, event, cwd, session_folder, call_id: None })
     }
 
     /// The start of a turn. A subagent's brief has been seen already, in the call that started the subagent.
@@ -91,6 +95,14 @@ impl<'a> Payload<'a> {
             _ => ["prompt_id", "turn_id", "timestamp"].iter().find_map(|key| self.text(key)),
         };
         let accepts = super::accepts(self.host, &moment);
-        Call { moment, thread, cwd: self.cwd, occurrence, accepts, event: self.event }
+        Call {
+            moment,
+            thread,
+            cwd: self.cwd,
+            session_folder: self.session_folder,
+            occurrence,
+            accepts,
+            event: self.event,
+        }
     }
 }

@@ -93,7 +93,7 @@ fn a_call_without_an_id_has_the_same_one_before_and_after() {
     let id = |event, command| {
         let input = json!({ "command": command, "dir_path": "sub" });
         let call = call(Host::Gemini, event, json!({ "tool_name": "run_shell_command", "tool_input": input }));
-        assert_eq!(call.cwd, "/repo/sub");
+        assert_eq!([&call.cwd, &call.session_folder], ["/repo/sub", "/repo"]);
         let (Moment::Before { id, .. } | Moment::After { id, .. }) = call.moment else { panic!("no tool call") };
         id
     };
