@@ -40,7 +40,8 @@ pub(super) fn quote(flag: &mut Flag, view: &View<'_>, spot: Option<Spot>, secret
         let line = |line| Some(view.line(spot.side, line).unwrap_or_default()).filter(|text| !secrets.covers(text));
         let (window, matched) = (window(view, spot), flag.finding.matched.as_deref());
         let shown = |number| line(number).map_or_else(|| MASK.to_owned(), |text| clip(text, matched));
-        let text = line(spot.first).map_or_else(|| MASK.to_owned(), |text| clip(text.trim(), None));
+        let text = line(spot.first)
+            .map_or_else(|| MASK.to_owned(), |text| clip(text.trim_start_matches('\u{feff}').trim(), None));
         flag.text = Some(text).filter(|text| !text.is_empty());
         flag.excerpt = Some(Excerpt {
             start: *window.start(),
