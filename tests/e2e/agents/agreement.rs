@@ -10,8 +10,8 @@ use crate::support::checkout;
 
 /// Flags every changed line and the start of all else, so that any difference between two events shows.
 const EVERYTHING: &str = "
-const first = (e) => [{ line: 1 }];
-const quoted = (e) => [{ match: e.text.replace(/\\s+/g, ' ') === e.text ? e.text : e.lines.at(e.lines.length > 2 ? 1 : 0) }];
+const first = () => [{ line: 1 }];
+const quoted = (e) => e.lines.map((match) => ({ match }));
 onWrite({ detect: (e) => [...e.written, ...e.removed] });
 onDelete({ detect: (e) => e.removed });
 onRead({ detect: first });
@@ -94,9 +94,11 @@ fn describe(finding: &Value) -> Finding {
     (text("event"), text("path"), note)
 }
 
-/// Plays the steps and compares. `whole` holds the events, as `kind path`, that replay has to know in full.
-fn assert_agreement(agent: &Agent, script: &Value, whole: &[&str]) {
+/// Plays the steps and compares. `whole` holds the events, as `kind path`, that replay has to know in full,
+/// and `unrecorded` picks those of which the transcript has nothing to replay.
+fn assert_agreement(agent: &Agent, script: &Value, whole: &[&str], unrecorded: impl Fn(&Finding) -> bool) {
     let mut live = heard(&agent.play(script));
+    live.retain(|finding| !unrecorded(finding));
     let report = agent.sandbox.run(&["lint", "--format", "json"]).exits(1).json();
     let (partial, confirmed): (Vec<_>, Vec<_>) =
         report["findings"].as_array().unwrap().iter().partition(|each| each["partial"] == true);
@@ -148,7 +150,8 @@ fn claude() {
         "subagents": [{ "match": BRIEF, "steps": [agent.write("CHANGES.md", "# Changes")] }],
     });
     let whole = ["write crlf.txt", "write tabs.go", "write src/größe 日本.txt", "write long.js", "write book.ipynb"];
-    assert_agreement(&agent, &script, &whole);
+    // A notebook is shown as cells, not as its text.
+    assert_agreement(&agent, &script, &whole, |(kind, path, _)| kind == "read" && path == "book.ipynb");
 }
 
 #[test]
@@ -168,6 +171,7 @@ fn codex() {
     let collaboration = |tool, input| json!({ "namespace": "collaboration", "tool": tool, "input": input });
     steps.extend([
         patch("*** Add File: crlf.txt\n+three\n+four\n*** Delete File: book.ipynb\n"),
+        code("exec_command", &json!({ "cmd": "echo outside the project", "workdir": "{home}" })),
         code("mcp__my_db__run_sql", &json!({ "sql": "drop table t" })),
         collaboration("spawn_agent", json!({ "task_name": "log", "message": BRIEF })),
         collaboration("wait_agent", json!({ "timeout_ms": 60_000 })),
@@ -183,5 +187,6 @@ fn codex() {
         "subagents": [{ "match": BRIEF, "steps": [agent.write("CHANGES.md", "# Changes")] }],
     });
     let whole = ["write crlf.txt", "write moved.go", "write src/größe 日本.txt", "write long.js", "delete book.ipynb"];
-    assert_agreement(&agent, &script, &whole);
+    // A rollout holds a brief as encrypted content.
+    assert_agreement(&agent, &script, &whole, |(kind, _, note)| kind == "prompt" && note.contains(BRIEF));
 }

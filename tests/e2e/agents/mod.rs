@@ -2,6 +2,7 @@
 
 mod advice;
 mod agreement;
+mod plugins;
 
 use std::path::PathBuf;
 
@@ -41,13 +42,15 @@ impl Agent {
         Self { host, sandbox }
     }
 
-    /// The program, and what it needs to run a project's hooks with nobody to ask.
+    /// The program, and the driver's arguments that let it run a project's hooks with nobody to ask.
     fn launch(&self) -> (PathBuf, &'static [&'static str]) {
         let (program, args): (_, &[_]) = match self.host {
             "claude" => ("@anthropic-ai/claude-code-linux-x64/claude", &[]),
             "codex" => (".bin/codex", &[]),
-            "gemini" => (".bin/gemini", &["--skip-trust", "--model", "gemini-2.5-pro"]),
-            "pi" => (".bin/pi", &["--approve"]),
+            "gemini" => {
+                (".bin/gemini", &["--env", "GEMINI_CLI_TRUST_WORKSPACE=true", "--", "--model", "gemini-2.5-pro"])
+            }
+            "pi" => (".bin/pi", &["--", "--approve"]),
             _ => ("opencode-linux-x64-baseline/bin/opencode", &[]),
         };
         (node_modules().join(program), args)
@@ -84,7 +87,7 @@ impl Agent {
         let mut drive = self.sandbox.program(&node);
         drive.arg(checkout("tests/agents/drive.mjs")).args([self.host, "--env", &path]).arg("--bin").arg(program);
         drive.arg("--project").arg(project).arg("--home").arg(home).arg("--out").arg(root.join("out"));
-        drive.arg("--script").arg(self.sandbox.write("../script.json", script.to_string())).arg("--").args(args);
+        drive.arg("--script").arg(self.sandbox.write("../script.json", script.to_string())).args(args);
         let run = Run::of(&mut drive, "");
         assert_eq!(run.code, 0, "{}{:?}", run.stderr, std::fs::read_to_string(root.join("out/agent.log")));
 

@@ -146,12 +146,15 @@ impl Trust {
         };
         let rule = rules.as_object().into_iter().flatten().filter(covers).max_by_key(|(path, _)| path.len());
         match rule {
+            _ if env.path("GEMINI_CLI_TRUST_WORKSPACE").is_some_and(|value| value == Path::new("true")) => {}
             _ if read(&layers[1])["security"]["folderTrust"]["enabled"] == false => {}
             Some((_, level)) if level == "DO_NOT_TRUST" => {
                 self.skips("Trust this folder with /permissions in Gemini CLI.".to_owned());
             }
             Some(_) => {}
-            None => self.asks("Trust this folder when Gemini CLI asks; `gemini -p` takes --skip-trust."),
+            None => {
+                self.asks("Trust this folder when Gemini CLI asks; `gemini -p` needs GEMINI_CLI_TRUST_WORKSPACE=true.")
+            }
         }
     }
 

@@ -1,0 +1,63 @@
+//! The plugins in a stand-in for their hosts, for what a headless run cannot show.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use crate::install;
+use crate::support::{Run, Sandbox};
+
+/// Runs `test` with each plugin's handlers in `pi` and `opencode`, and the messages that they send in `sent`. In our
+/// place on `PATH` stands a shell script, or nothing.
+fn play(program: Option<&str>, test: &str) -> String {
+    let sandbox = Sandbox::new();
+    for host in ["pi", "opencode"] {
+        install::run(&sandbox, &["install", host]).exits(0);
+    }
+    if let Some(body) = program {
+        let file = sandbox.write("fake/backseat", format!("#!/bin/sh\n{body}\n"));
+        fs::set_permissions(file, fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    sandbox.write("package.json", r#"{ "type": "module" }"#);
+    let hosts = "
+        import extension from './.pi/extensions/backseat.js';
+        import { backseat } from './.opencode/plugins/backseat.js';
+        const [pi, sent] = [{}, []];
+        const sessionManager = { getSessionId: () => 's', getSessionFile() {}, getLeafId: () => null };
+        extension({
+          on: (name, handler) => (pi[name] = (event) => handler(event, { cwd: '/', sessionManager })),
+          sendMessage: (message) => sent.push(message.content),
+        });
+        const session = { promptAsync: async ({ body }) => sent.push(body.parts[0].text) };
+        const opencode = await backseat({ client: { session }, directory: '/' });";
+    let mut node = sandbox.program(which::which("node").unwrap());
+    node.arg(sandbox.write("test.js", format!("{hosts}\n{test}"))).env("PATH", sandbox.project.join("fake"));
+    Run::of(&mut node, "").exits(0).stdout
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn a_missing_or_broken_program_refuses_nothing() {
+    let test = "
+        const input = { command: 'x'.repeat(1e6) };
+        const answers = [await pi.tool_call({ input }), await opencode['tool.execute.before']({}, { args: input })];
+        console.log(JSON.stringify(answers));";
+    for program in [None, Some("exit 2"), Some("echo '{'"), Some("echo null"), Some("kill -9 $$")] {
+        assert_eq!(play(program, test), "[null,null]\n", "{program:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn only_a_turn_that_ended_by_itself_is_held() {
+    let test = "
+        const event = (type) => opencode.event({ event: { type, properties: { sessionID: 's' } } });
+        for (const stopReason of ['aborted', 'stop']) {
+          await pi.agent_end({ messages: [{ stopReason }] });
+          await opencode['chat.message']({ sessionID: 's' }, { message: {}, parts: [{ type: 'text', text: 'Go' }] });
+          if (stopReason === 'aborted') await event('session.error');
+          await event('session.idle');
+          await event('session.idle');
+          console.log(sent.length);
+        }";
+    assert_eq!(play(Some(r#"read -r payload; echo '{"hold":"Not yet"}'"#), test), "0\n2\n");
+}
