@@ -3,7 +3,7 @@ import { after, MAX_FINDINGS } from "@backseat/kit/changes";
 import { CODE, OWN } from "@backseat/kit/files";
 
 // `=======` alone also underlines headings, so only the outer markers count.
-const MARKER = /^(?:<{7}|>{7}) \S/;
+const MARKER = /^\uFEFF?(?:<{7}|>{7}) \S/;
 
 /** The lines inside fenced code blocks, where a document shows what a conflict looks like. */
 function fenced(lines: string[]): Set<number> {
@@ -29,7 +29,7 @@ onWrite({
     );
     // One finding for each conflict: a closing marker counts only without an opening one before it.
     return markers
-      .filter(({ text }, index) => text.startsWith("<") || !markers[index - 1]?.text.startsWith("<"))
+      .filter(({ text }, index) => text.includes("<<<") || !markers[index - 1]?.text.includes("<<<"))
       .slice(0, MAX_FINDINGS);
   },
 });

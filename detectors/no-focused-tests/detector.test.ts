@@ -10,7 +10,7 @@ test.each([
   ["a.test.ts", 'const quote = /["`]/;\nit.only("a", f);', 2],
   ["a.test.tsx", "const p = <p>Don't</p>;\nit.only('a', f);", 2],
   ["a.test.ts", 'const s = `${a ? `}` : "`"}`;\nit.only("a", f);', 2],
-  ["a.test.ts", '﻿// é\r\nit.only("a", f);\r\n', 2],
+  ["a.test.ts", '\ufeff// é\r\nit.only("a", f);\r\n', 2],
 ])("flags %s: %s", (path, text, line) => {
   expect(detect(write(path, text))).toMatchObject([{ line }]);
 });

@@ -6,7 +6,7 @@ import type { Source } from "@backseat/kit/source";
 const HINTS = { js: ["catch"], python: ["except:", "exception"], rust: ["let err(_"], go: ["err != nil"] };
 
 const HANDLER = {
-  js: /(?<!\.)\bcatch\b|(?<=^\s*await .*)\.catch\b/g,
+  js: /(?<!\.)\bcatch\b|\.catch\b(?<=^\s*await .*)/g,
   python: /\bexcept(?: \(?(?:Base)?Exception\)?(?: as \w+)?)?:/g,
   rust: /\bif let Err\(_\w*\) =/g,
   go: /\bif (?:.*; )?err != nil/g,
