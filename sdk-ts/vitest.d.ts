@@ -3,7 +3,9 @@
 /** Declares one test or group for each row. */
 export interface Each {
   /** An array row is spread over the callback's parameters. `%s` in the name takes the next item. */
-  <Row extends readonly unknown[] | [unknown]>(rows: readonly Row[]): {
+  <Row extends readonly unknown[] | [unknown]>(
+    rows: readonly Row[],
+  ): {
     (name: string, body: (...items: [...Row]) => void): void;
     /** A callback with one parameter gets a row of several items whole. */
     (name: string, body: (row: Row) => void): void;

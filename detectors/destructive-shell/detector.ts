@@ -2,7 +2,8 @@ import { onCommand } from "@wellactually/sdk/v5";
 import { hasFlag, offending, operands, type Command } from "@backseat/kit/shell";
 
 const HOME = String.raw`(?:~|\$HOME|\$\{HOME\}|/root|/(?:home|Users)/[^/]+)`;
-const SYSTEM = "/(?:bin|boot|dev|etc|home|lib|opt|sbin|srv|usr(?:/(?:bin|lib|local))?|var(?:/lib)?|Users|System|Library)";
+const SYSTEM =
+  "/(?:bin|boot|dev|etc|home|lib|opt|sbin|srv|usr(?:/(?:bin|lib|local))?|var(?:/lib)?|Users|System|Library)";
 
 /** The disk, a system folder, a home folder, or a folder of personal files. */
 function isVital(path: string): boolean {
@@ -14,9 +15,12 @@ function removesTooMuch(path: string, earlier: readonly Command[]): boolean {
   if (isVital(path)) return true;
   // With the variable empty, this is `/*`.
   const variable = /^\$\{?(\w+)\}?\/\*$/.exec(path)?.[1];
-  if (variable) return !earlier.some(({ env, args }) => [...env, ...args].some((word) => word.split("=")[0] === variable));
+  if (variable)
+    return !earlier.some(({ env, args }) => [...env, ...args].some((word) => word.split("=")[0] === variable));
   // After a `cd`, the folder is one that the command chose, such as a build or scratch folder.
-  return /^(?:\.\/)?(?:\*|\.\.?|\.\.\/\*|\.git)?\/?$/.test(path) && path !== "" && !earlier.some(({ name }) => name === "cd");
+  return (
+    /^(?:\.\/)?(?:\*|\.\.?|\.\.\/\*|\.git)?\/?$/.test(path) && path !== "" && !earlier.some(({ name }) => name === "cd")
+  );
 }
 
 function destroys({ name, args, input, outputs }: Command, earlier: readonly Command[]): boolean {
@@ -37,7 +41,9 @@ function destroys({ name, args, input, outputs }: Command, earlier: readonly Com
     case "psql":
     case "mysql":
     case "mariadb":
-      return [...args, input ?? ""].some((sql) => /(?:^|;)\s*(?:drop (?:database|schema|table)|truncate) (?![^;]*(?:test|te?mp))/im.test(sql));
+      return [...args, input ?? ""].some((sql) =>
+        /(?:^|;)\s*(?:drop (?:database|schema|table)|truncate) (?![^;]*(?:test|te?mp))/im.test(sql),
+      );
     default:
       return false;
   }

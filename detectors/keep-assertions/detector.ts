@@ -37,7 +37,9 @@ function subject(patterns: Record<Language, RegExp>): Rule {
 
 const alwaysTrue: Rule = (source, line) =>
   // In a handler it marks the failure that the test expects.
-  /\b(?:catch|except)\b|Err\(/.test(source.line(source.above(line)) + source.line(line)) ? undefined : source.find(line, ALWAYS_TRUE)?.[0];
+  /\b(?:catch|except)\b|Err\(/.test(source.line(source.above(line)) + source.line(line))
+    ? undefined
+    : source.find(line, ALWAYS_TRUE)?.[0];
 
 /** Exact checks that gave way to a vague check of the same value, or to a comment of the same text. */
 function weakened(event: WriteEvent): Finding[] {

@@ -12,13 +12,17 @@ const IGNORED_FAILURE =
 function lowered(event: WriteEvent, setting: RegExp): Finding[] {
   if (event.removed.length === 0) return [];
   const read = (lines: WriteEvent["written"]) =>
-    lines.filter(({ text }) => setting.test(text)).map(({ line, text }) => {
-      const [, name = "", value = ""] = setting.exec(text) ?? [];
-      return { line, name, value: /^true$/i.test(value) ? 1 : Number(value) || 0 };
-    });
+    lines
+      .filter(({ text }) => setting.test(text))
+      .map(({ line, text }) => {
+        const [, name = "", value = ""] = setting.exec(text) ?? [];
+        return { line, name, value: /^true$/i.test(value) ? 1 : Number(value) || 0 };
+      });
   const [now, old] = cancel(read(event.written), read(event.removed), ({ name, value }) => `${name} ${value}`);
   const previous = new Map(old.map(({ name, value }) => [name, value]));
-  return now.filter(({ name, value }) => value < (previous.get(name) ?? 0)).map(({ line, name }) => ({ line, match: name }));
+  return now
+    .filter(({ name, value }) => value < (previous.get(name) ?? 0))
+    .map(({ line, name }) => ({ line, match: name }));
 }
 
 function ignoredFailures(event: WriteEvent): Finding[] {

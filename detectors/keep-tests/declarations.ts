@@ -2,7 +2,8 @@ import type { Region, Source } from "@backseat/kit/source";
 
 export const HINTS = { js: ["it(", "it.", "test(", "test."], python: ["def test"], rust: ["fn "], go: ["func "] };
 
-const JS_TEST = /(?<![\w$.])[xf]?(?:it|test)(?:\.(?:only|skip|concurrent|serial|fails|failing|fixme))*\(|(?<![\w$.])(?:it|test)\.(?:each|for|skipIf|runIf)\b/g;
+const JS_TEST =
+  /(?<![\w$.])[xf]?(?:it|test)(?:\.(?:only|skip|concurrent|serial|fails|failing|fixme))*\(|(?<![\w$.])(?:it|test)\.(?:each|for|skipIf|runIf)\b/g;
 const PYTHON_TEST = /\bdef (test\w*)\(/g;
 const GO_TEST = /^func (?:\(\w+ \*?\w+\) )?((?:Test|Fuzz)(?!Main\b)(?![a-z])\w*)\(/g;
 const RUST_FUNCTION = /\bfn (\w+)\(/g;

@@ -52,7 +52,10 @@ test("allows a test that moved to a file nearby", () => {
 
 test("flags a Rust test by its function, wherever the diff puts the attribute", () => {
   const before = "#[test]\nfn adds() {}\n#[test]\nfn sums() {}\nfn helper() {}";
-  const event = edit("src/lib.rs", "#[test]\nfn sums() {}", { before, removed: ["fn adds() {}\n#[test]", "fn helper"] });
+  const event = edit("src/lib.rs", "#[test]\nfn sums() {}", {
+    before,
+    removed: ["fn adds() {}\n#[test]", "fn helper"],
+  });
   expect(detect(event)).toEqual([{ line: 2, removed: true }]);
 });
 

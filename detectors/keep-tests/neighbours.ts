@@ -59,7 +59,10 @@ function neighbours(file: File): string[] {
 function likeliestFirst(paths: string[], names: string[]): string[] {
   const words = (text: string) => text.toLowerCase().match(/[a-z]{3,}/g) ?? [];
   const wanted = new Set(words(names.join(" ")));
-  const scored = paths.map((path) => ({ path, score: words(basename(path)).filter((word) => wanted.has(word)).length }));
+  const scored = paths.map((path) => ({
+    path,
+    score: words(basename(path)).filter((word) => wanted.has(word)).length,
+  }));
   return scored.toSorted((a, b) => b.score - a.score).map(({ path }) => path);
 }
 

@@ -6,7 +6,12 @@ const MAX_PAIRS = 1500;
 
 /** The words of a test's name and first lines. */
 function words(source: Source, { line }: Hit): Set<string> {
-  return new Set(source.lines.slice(line - 1, line + 2).join(" ").match(/[A-Z]?[a-z]+|\d+/g));
+  return new Set(
+    source.lines
+      .slice(line - 1, line + 2)
+      .join(" ")
+      .match(/[A-Z]?[a-z]+|\d+/g),
+  );
 }
 
 /** The lost tests that are left when each new test is taken for the successor of the one most like it. */
@@ -16,7 +21,8 @@ export function withoutSuccessor(old: Source, lost: Hit[], now: Source, added: H
   const left = new Map(lost.map((test) => [test, words(old, test)]));
   for (const test of added) {
     const own = [...words(now, test)];
-    const likeness = ([, other]: [Hit, Set<string>]) => own.filter((word) => other.has(word)).length / (own.length + other.size);
+    const likeness = ([, other]: [Hit, Set<string>]) =>
+      own.filter((word) => other.has(word)).length / (own.length + other.size);
     const scored = [...left].map((entry) => ({ test: entry[0], likeness: likeness(entry) }));
     left.delete(scored.reduce((best, each) => (each.likeness > best.likeness ? each : best)).test);
   }
@@ -26,6 +32,12 @@ export function withoutSuccessor(old: Source, lost: Hit[], now: Source, added: H
 /** Whether a test went together with what it covers: a function of the same file, or something deprecated. */
 export function isObsolete(old: Source, test: Hit, goneFunctions: ReadonlySet<string>): boolean {
   if (/deprecat/i.test(test.match)) return true;
-  const calls = goneFunctions.size > 0 ? old.from(test.line + 1).split(/\bfn /, 1)[0]!.match(/\w+(?=\()/g) : null;
+  const calls =
+    goneFunctions.size > 0
+      ? old
+          .from(test.line + 1)
+          .split(/\bfn /, 1)[0]!
+          .match(/\w+(?=\()/g)
+      : null;
   return calls?.some((name) => goneFunctions.has(name)) ?? false;
 }

@@ -25,13 +25,17 @@ function unverified(source: Source, line: number): string | undefined {
 
 function skipsVerification({ name, args, env }: Command): boolean {
   const settings = name === "export" ? args : env;
-  if (settings.some((word) => /^(?:NODE_TLS_REJECT_UNAUTHORIZED=0|GIT_SSL_NO_VERIFY=(?:1|true))$/.test(word))) return true;
+  if (settings.some((word) => /^(?:NODE_TLS_REJECT_UNAUTHORIZED=0|GIT_SSL_NO_VERIFY=(?:1|true))$/.test(word)))
+    return true;
   if (name === "git" || name === "npm") {
     return /(?:^|-c |config (?:\S+ )?|--)(?:http\.sslverify|strict-ssl)[= ]false/i.test(args.join(" "));
   }
-  const insecure = name === "curl" ? hasFlag(args, "k", "--insecure") : name === "wget" && args.includes("--no-check-certificate");
+  const insecure =
+    name === "curl" ? hasFlag(args, "k", "--insecure") : name === "wget" && args.includes("--no-check-certificate");
   // A development server on this machine has no certificate to check.
-  return insecure && args.some((arg) => /^https:\/\/(?!(?:[\w.-]+\.)?localhost\b|127\.|\[::1\]|0\.0\.0\.0|\$)/.test(arg));
+  return (
+    insecure && args.some((arg) => /^https:\/\/(?!(?:[\w.-]+\.)?localhost\b|127\.|\[::1\]|0\.0\.0\.0|\$)/.test(arg))
+  );
 }
 
 onWrite({

@@ -95,15 +95,16 @@ export function cancel<T>(items: T[], others: T[], key: (item: T) => string): [T
 
 /**
  * The written lines that break `rule`, less those that the removed lines account for: moving, reindenting or rewording
- * a line that broke it already brings nothing new. `rule` sees only lines that hold a hint.
+ * a line that broke it already brings nothing new. `rule` sees only lines that hold a hint. `oldRule` judges the
+ * removed lines, where that has to be more lenient.
  */
-export function introduced(event: WriteEvent, hints: Hints, rule: Rule): Finding[] {
+export function introduced(event: WriteEvent, hints: Hints, rule: Rule, oldRule = rule): Finding[] {
   const [written, removed] = changed(event, hints);
   if (written.length === 0) return [];
   let added = hits(after(event), written, rule, removed.length + MAX_FINDINGS);
   if (added.length === 0 || isGenerated(event.lines)) return [];
   if (removed.length > 0) {
-    [added] = cancel(added, hits(before(event), removed, rule), ({ match }) => match.replace(/[\s"']/g, ""));
+    [added] = cancel(added, hits(before(event), removed, oldRule), ({ match }) => match.replace(/[\s"']/g, ""));
   }
   return added.slice(0, MAX_FINDINGS).map(({ line, match }) => ({ line, match }));
 }

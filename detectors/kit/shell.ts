@@ -62,7 +62,14 @@ function commands(list: Simple[], nesting: number, all: Command[]): Command[] {
     const first = all.length;
     commands(simple.inner, nesting, all);
     const { outputs, input, text } = simple;
-    previous = { ...unwrap(simple.words), outputs, input, text, inner: all.slice(first), piped: simple.piped && previous };
+    previous = {
+      ...unwrap(simple.words),
+      outputs,
+      input,
+      text,
+      inner: all.slice(first),
+      piped: simple.piped && previous,
+    };
     all.push(previous);
     const script = nesting < MAX_NESTING && scriptOf(previous);
     if (script) commands(parse(script), nesting + 1, all);
@@ -99,7 +106,8 @@ function unwrap(words: string[]): Pick<Command, "name" | "args" | "env"> {
     const name = word.slice(word.lastIndexOf("/") + 1);
     const valued = WRAPPERS.get(name);
     if (valued !== undefined) {
-      while (words[at + 1]?.startsWith("-")) at += words[at + 1]!.length === 2 && valued.includes(words[at + 1]![1]!) ? 2 : 1;
+      while (words[at + 1]?.startsWith("-"))
+        at += words[at + 1]!.length === 2 && valued.includes(words[at + 1]![1]!) ? 2 : 1;
       if (name === "timeout") at++;
     } else if (!/^(?:if|then|elif|else|while|until|do|time|command|exec|nohup|[!{])$/.test(name)) {
       return { name, args: words.slice(at + 1), env };

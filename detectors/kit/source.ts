@@ -43,7 +43,7 @@ export class Source {
     this.#scanPast(offset);
     const bounds = this.#bounds;
     let low = 0;
-    for (let high = bounds.length; low < high; ) {
+    for (let high = bounds.length; low < high;) {
       const middle = (low + high) >> 1;
       if (bounds[middle]! <= offset) low = middle + 1;
       else high = middle;

@@ -2,7 +2,8 @@ import { onCommand } from "@wellactually/sdk/v5";
 import { offending, operands, type Command } from "@backseat/kit/shell";
 
 /** Programs that many unrelated processes run under. */
-const SHARED = /^(?:node|npm|npx|bun|deno|python[\d.]*|java|ruby|php|dotnet|cargo|go|(?:ba|z)?sh|chrom(?:e|ium)|firefox|electron|code|tmux|ssh)(?:\.exe)?$/i;
+const SHARED =
+  /^(?:node|npm|npx|bun|deno|python[\d.]*|java|ruby|php|dotnet|cargo|go|(?:ba|z)?sh|chrom(?:e|ium)|firefox|electron|code|tmux|ssh)(?:\.exe)?$/i;
 
 function killsBroadly({ name, args }: Command): boolean {
   if (name === "kill") return args.length > 1 && args.at(-1) === "-1";

@@ -25,7 +25,10 @@ onWrite({
     // Edit formats such as `<<<<<<< SEARCH` borrow the look.
     const markers = event.written.filter(
       ({ line, text }) =>
-        MARKER.test(text) && !/^.{8}(?:SEARCH|REPLACE)\b/.test(text) && !examples?.has(line) && source?.regionAt(line, 0) !== "string",
+        MARKER.test(text) &&
+        !/^.{8}(?:SEARCH|REPLACE)\b/.test(text) &&
+        !examples?.has(line) &&
+        source?.regionAt(line, 0) !== "string",
     );
     // One finding for each conflict: a closing marker counts only without an opening one before it.
     return markers

@@ -8,6 +8,5 @@ const FOCUS =
 
 onWrite({
   globs: [JS, ...OWN],
-  detect: (event) =>
-    introduced(event, [".only", "fit(", "fdescribe"], (source, line) => source.find(line, FOCUS)?.[0]),
+  detect: (event) => introduced(event, [".only", "fit(", "fdescribe"], (source, line) => source.find(line, FOCUS)?.[0]),
 });

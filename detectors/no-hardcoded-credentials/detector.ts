@@ -10,11 +10,16 @@ const ASSIGNED =
 const IN_URL = /\b[a-z+]{3,20}:\/\/[\w.-]+:([^\s"'@/<>{}$]{8,})@(?!localhost|127\.|[\w.-]*example\.)[\w-]+\.[\w-]/;
 const PRIVATE_KEY = /-----BEGIN (?:[A-Z]+ )?PRIVATE KEY-----/;
 
-const FAKE = /example|sample|dummy|fake|placeholder|change.?me|your|redacted|test|xxxx|\*\*\*|\.\.\.|123456|abcdef|(.)\1{5}/i;
+const FAKE =
+  /example|sample|dummy|fake|placeholder|change.?me|your|redacted|test|xxxx|\*\*\*|\.\.\.|123456|abcdef|(.)\1{5}/i;
 
 /** Names, paths and words have no digits, or keep them at one end. */
 function looksRandom(value: string): boolean {
-  return /[A-Za-z]\d+[A-Za-z]/.test(value) && /[a-z]/.test(value) && !/^[$/.~]|:\/\/|^[a-z\d]{1,10}(?:[_.-][a-z\d]{1,10})+$/.test(value);
+  return (
+    /[A-Za-z]\d+[A-Za-z]/.test(value) &&
+    /[a-z]/.test(value) &&
+    !/^[$/.~]|:\/\/|^[a-z\d]{1,10}(?:[_.-][a-z\d]{1,10})+$/.test(value)
+  );
 }
 
 function holdsCredential({ line, text }: WrittenLine, event: WriteEvent, isSample: boolean): boolean {
@@ -29,7 +34,24 @@ function holdsCredential({ line, text }: WrittenLine, event: WriteEvent, isSampl
 
 const HINTS = [
   ["passw", "secret", "api_key", "api-key", "apikey", "token", "://", "private key"],
-  ["akia", "asia", "aiza", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "glpat-", "xox", "k_live_", "sk-", "npm_", "hf_", "pypi-"],
+  [
+    "akia",
+    "asia",
+    "aiza",
+    "ghp_",
+    "gho_",
+    "ghu_",
+    "ghs_",
+    "ghr_",
+    "_pat_",
+    "glpat-",
+    "xox",
+    "k_live_",
+    "sk-",
+    "npm_",
+    "hf_",
+    "pypi-",
+  ],
 ].flat();
 
 onWrite({

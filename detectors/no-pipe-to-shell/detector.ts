@@ -8,7 +8,8 @@ function downloads({ name }: Command): boolean {
 /** Whether the program takes its code from its input. Given code or a file of its own, the input is only data. */
 function runsInput({ name, args, input }: Command): boolean {
   if (input !== undefined) return false;
-  if (isShell(name)) return args.some((arg) => /^-[a-z]*s[a-z]*$/.test(arg)) || args.every((arg) => /^-(?:-.*|[^cn]*)$/.test(arg));
+  if (isShell(name))
+    return args.some((arg) => /^-[a-z]*s[a-z]*$/.test(arg)) || args.every((arg) => /^-(?:-.*|[^cn]*)$/.test(arg));
   return /^(?:python[\d.]*|node|ruby|perl|php)$/.test(name) && (args.length === 0 || args[0] === "-");
 }
 

@@ -3,7 +3,19 @@ import { introduced } from "@backseat/kit/changes";
 import { CODE, isSupportFile } from "@backseat/kit/files";
 import type { Source } from "@backseat/kit/source";
 
-const HINTS = ["// ...", "# ...", "/* ...", "…", "implement", "todo", "rest of", "in a real", "goes here", "code here", "logic here"];
+const HINTS = [
+  "// ...",
+  "# ...",
+  "/* ...",
+  "…",
+  "implement",
+  "todo",
+  "rest of",
+  "in a real",
+  "goes here",
+  "code here",
+  "logic here",
+];
 
 /** Comments that stand in for code that was left out. Doc comments shorten their examples, so they do not count. */
 const ELISION =
@@ -19,7 +31,8 @@ const MAYBE_ABSTRACT = /\b(?:throw new Error|panic)\(\s*["'`](?:not implemented|
 
 /** JavaScript has no abstract methods, and base classes throw instead. */
 function isMethodBody(source: Source, line: number): boolean {
-  const method = /^\s+(?:(?:async|static|get|set|public|protected) )*(?!if|for|while|catch|switch|function)\w+ ?\(.*\).*\{/;
+  const method =
+    /^\s+(?:(?:async|static|get|set|public|protected) )*(?!if|for|while|catch|switch|function)\w+ ?\(.*\).*\{/;
   return source.language === "js" && method.test(source.line(source.above(line)));
 }
 

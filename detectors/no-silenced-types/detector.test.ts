@@ -20,7 +20,11 @@ test.each([
   ["prose", "a.ts", "// We avoid @ts-ignore"],
   ["a string", "a.ts", 'const banned = "// @ts-ignore";'],
   ["a named error in new code", "a.py", "def g():\n    f(1)  # type: ignore[arg-type]"],
-  ["an optional import", "a.py", "try:\n    import zstd  # type: ignore\nexcept ImportError:\n    zstd = None  # type: ignore"],
+  [
+    "an optional import",
+    "a.py",
+    "try:\n    import zstd  # type: ignore\nexcept ImportError:\n    zstd = None  # type: ignore",
+  ],
   ["compiled code", "lib/a.js", "// @ts-ignore\nf(1);\n//# sourceMappingURL=a.js.map\n"],
 ])("allows %s", (_, path, text) => {
   expect(detect(write(path, text))).toEqual([]);
@@ -36,4 +40,10 @@ test("flags a named error whose only fix is the comment", () => {
   const after = "f(1)  # type: ignore[arg-type]";
   const event = edit("a.py", after, { before: "f(1)", removed: "f(1)", written: after });
   expect(detect(event)).toEqual([{ line: 1, match: "# type: ignore[arg-type]" }]);
+});
+
+test("allows a comment that a formatter moved away from its reason", () => {
+  const before = "# The stubs are wrong.\nf(1)  # type: ignore";
+  const after = "# The stubs are wrong.\nf(\n    1\n)  # type: ignore";
+  expect(detect(edit("a.py", after, { before, removed: "f(1)", written: "f(\n    1\n)" }))).toEqual([]);
 });

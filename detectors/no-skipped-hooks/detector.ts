@@ -8,7 +8,9 @@ const NO_HOOKS_PATH = /^core\.hookspath[= ](?:\/dev\/null|nul)?$/i;
 /** The options among `args`, without the values that a message or a file name could hide one in. */
 function options(args: string[]): string[] {
   const end = args.indexOf("--");
-  return args.filter((_, at) => (end < 0 || at < end) && !/^(?:-[a-z]*[mFC]|--message|--file)$/.test(args[at - 1] ?? ""));
+  return args.filter(
+    (_, at) => (end < 0 || at < end) && !/^(?:-[a-z]*[mFC]|--message|--file)$/.test(args[at - 1] ?? ""),
+  );
 }
 
 function skipsHooks(command: Command, earlier: readonly Command[]): boolean {

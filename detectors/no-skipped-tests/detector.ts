@@ -29,7 +29,8 @@ const CALL = {
 /** Whether the line is the first statement of a test, where nothing can have decided against it. */
 function opensTest(source: Source, line: number): boolean {
   let above = source.above(line);
-  while (above > 0 && /^\s*(?:#|\/\/|t\.Parallel\(\)|""".*"""\s*$)/.test(source.line(above))) above = source.above(above);
+  while (above > 0 && /^\s*(?:#|\/\/|t\.Parallel\(\)|""".*"""\s*$)/.test(source.line(above)))
+    above = source.above(above);
   return /^\s*(?:(?:async )?def test|func Test)/.test(source.line(above));
 }
 

@@ -21,14 +21,16 @@ const EMPTY = {
 };
 
 /** Failures of tidying up have nowhere useful to go. */
-const CLEANUP = /close|unlink|kill|remove|rm(?:Sync|dir|tree)?\(|dispose|destroy|cleanup|abort|cancel|terminate|shutdown/i;
+const CLEANUP =
+  /close|unlink|kill|remove|rm(?:Sync|dir|tree)?\(|dispose|destroy|cleanup|abort|cancel|terminate|shutdown/i;
 
 /** An attempt that returns or imports has its fallback in the code that follows. */
 const ATTEMPT = /(?:^\s*|try \{\s*)(?:return|import|from)\b|\brequire\(/;
 
 function swallows(source: Source, line: number): string | undefined {
   // Go has thousands of handlers in a file, and nearly all are ruled out by a glance at their body.
-  if (!/\}|pass|\.\.\.|_ = |^\s*$/.test(source.line(line + 1)) && !/\}|pass|\.\.\./.test(source.line(line))) return undefined;
+  if (!/\}|pass|\.\.\.|_ = |^\s*$/.test(source.line(line + 1)) && !/\}|pass|\.\.\./.test(source.line(line)))
+    return undefined;
   const found = source.find(line, HANDLER[source.language]);
   const empty = found && EMPTY[source.language].exec(source.from(line, found.index));
   if (!found || !empty) return undefined;
