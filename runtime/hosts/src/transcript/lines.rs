@@ -71,7 +71,17 @@ impl Lines {
     fn fill(&mut self) -> io::Result<()> {
         self.buffer.clear();
         self.buffer.shrink_to(KEPT_BUFFER_BYTES);
-        self.input.read_until(b'\n', &mut self.buffer)?;
+        // `read_until` searches without vector instructions, which shows in the time of a whole run.
+        while !self.buffer.ends_with(b"\n") {
+            let available = match self.input.fill_buf() {
+                Ok([]) => break,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                other => other?,
+            };
+            let length = memchr::memchr(b'\n', available).map_or(available.len(), |at| at + 1);
+            self.buffer.extend_from_slice(&available[..length]);
+            self.input.consume(length);
+        }
         // Indented JSON opens with a bracket on a line of its own, and has no lines that could be parsed alone.
         if self.decoding.chosen.is_none() && matches!(self.buffer.trim_ascii(), b"{" | b"[") {
             self.input.read_to_end(&mut self.buffer)?;
