@@ -31,11 +31,11 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     let server = Server::new(workbench.toolbox.tools(), queue);
     thread::scope(|scope| {
         scope.spawn(|| worker::work(&workbench.toolbox, watcher, jobs));
-        let served = runtime.block_on(serve(server));
+        let outcome = runtime.block_on(serve(server));
         // This cancels the open calls and closes the queue, which ends the worker once a running command is killed.
         // A plain drop would also wait for a read of stdin that may never return.
         runtime.shutdown_background();
-        served.map(|()| ExitCode::SUCCESS)
+        outcome.map(|()| ExitCode::SUCCESS)
     })
 }
 
