@@ -28,8 +28,22 @@ fn recognises(record: &Fields) -> bool {
     is_header(record) || record.has("$set") || is_message()
 }
 
+fn is_copied_answer(record: &Fields) -> bool {
+    record.string("type").is_some_and(|kind| kind == "gemini") && !record.has("model") && !record.has("toolCalls")
+}
+
 fn is_header(record: &Fields) -> bool {
     record.has("sessionId") && ["projectHash", "startTime", "messages"].iter().any(|key| record.has(key))
+}
+
+/// Compression sets the session's id again, writes the history that it keeps under new ids, and patches the old out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Rewrite {
+    No,
+    /// The id has been set, as it also is by a resume.
+    Perhaps,
+    /// An answer has followed that came from no model.
+    Yes,
 }
 
 struct Transcript {
@@ -39,6 +53,7 @@ struct Transcript {
     finished: HashSet<String>,
     /// When the agent ended its turn, if nothing has happened since.
     stopped: Option<Timestamp>,
+    rewrite: Rewrite,
     /// What the user typed, once that has been looked up.
     typed: Option<HashSet<String>>,
 }
@@ -56,10 +71,15 @@ impl Decoder for Transcript {
             let update = record.object("$set");
             // A resume sets the id again.
             self.stopped.take_if(|_| update.has("sessionId"));
+            self.rewrite = if update.has("sessionId") { Rewrite::Perhaps } else { Rewrite::No };
             for message in update.objects("messages") {
                 self.message(&message, log);
             }
-        } else if !record.has("$patch") && !record.has("$rewindTo") {
+        } else if record.has("$patch") || record.has("$rewindTo") {
+            self.rewrite = Rewrite::No;
+        } else if self.rewrite == Rewrite::Perhaps && is_copied_answer(&record) {
+            self.rewrite = Rewrite::Yes;
+        } else if self.rewrite != Rewrite::Yes || record.has("toolCalls") {
             self.message(&record, log);
         }
         Ok(())
@@ -73,6 +93,7 @@ impl Transcript {
             project_hash: String::new(),
             finished: HashSet::new(),
             stopped: None,
+            rewrite: Rewrite::No,
             typed: None,
         }
     }

@@ -120,3 +120,21 @@ fn an_instant_answer_is_a_stop_hooks_unless_the_user_queued_it() {
     let (steps, _) = read_session(&Session::of(Source::File(put(store.path(), "chats/session-1.jsonl", records))));
     assert_eq!(brief(&steps), ["prompt Queued.", "prompt Typed."]);
 }
+
+#[test]
+fn a_prompt_that_compression_keeps_counts_once() {
+    let id_again = json!({"$set": {"sessionId": "s"}});
+    let steps = read(&[
+        header("s"),
+        said("1", "Go."),
+        id_again.clone(),
+        said("2", "<state_snapshot>So far</state_snapshot>"),
+        json!({"id": "3", "type": "gemini", "content": [{"text": "Got it."}]}),
+        said("4", "Go."),
+        json!({"$patch": {"removeIds": ["1"]}}),
+        said("5", "Go on."),
+        id_again,
+        said("6", "Resumed."),
+    ]);
+    assert_eq!(brief(&steps), ["prompt Go.", "prompt Go on.", "prompt Resumed."]);
+}
