@@ -129,6 +129,14 @@ fn a_cloned_projects_commands_are_never_run() {
 }
 
 #[test]
+fn a_users_own_wrapper_is_named_and_not_vouched_for() {
+    let sandbox = project();
+    let handler = json!({ "type": "command", "command": "nice backseat hook claude" });
+    sandbox.write(".claude/settings.json", json!({ "hooks": { "Stop": [{ "hooks": [handler] }] } }).to_string());
+    assert!(doctor(&sandbox, 1)["hooks"][0]["problems"][0].as_str().unwrap().contains("of your own"));
+}
+
+#[test]
 fn it_says_why_a_principle_is_dead() {
     let sandbox = project();
     run(&sandbox, &["install", "claude"]).exits(0);

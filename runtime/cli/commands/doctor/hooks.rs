@@ -45,14 +45,24 @@ pub fn examine(root: &Path, activity: &Activity) -> Vec<Hook> {
     let examine = |site: Site| {
         let mut hook = Hook::new(&site, root, activity);
         match site.inspect() {
-            Ok(installed) => hook.check(&site, &installed?, root, &env),
+            Ok(Some(installed)) => hook.check(&site, &installed, root, &env),
+            Ok(None) if !mentions(&site, &format!("{PROGRAM} hook")) => return None,
+            Ok(None) => hook.problems.push(format!(
+                "A command of your own calls the hook, and is not tried. `backseat install {host}` adds one that is.",
+                host = site.host
+            )),
             // A file that never names us is some other tool's trouble.
-            Err(_) if site.read().is_ok_and(|text| !text.unwrap_or_default().contains(PROGRAM)) => return None,
+            Err(_) if !mentions(&site, PROGRAM) => return None,
             Err(error) => hook.problems.push(format!("The file is of no use: {}.", error.problem)),
         }
         Some(hook)
     };
     sites.flatten().filter_map(examine).collect()
+}
+
+/// Whether a site holds the words, or may, since it cannot be read.
+fn mentions(site: &Site, words: &str) -> bool {
+    site.read().map_or(true, |text| text.is_some_and(|text| text.contains(words)))
 }
 
 impl Hook {

@@ -111,13 +111,13 @@ impl Site {
 
     /// The change that makes the host start `program`, which is a name on `PATH` or an absolute path.
     pub fn install(&self, program: &str) -> Result<Change, Error> {
-        Change::plan(&self.path, |old| match plugin::render(self.host, program) {
-            Some(new) => plugin::claim(old).map(|()| Some(new)),
-            None => {
-                let settings = Settings::parse(self.host, old.unwrap_or_default())?;
-                settings.install(program)?;
-                Ok(Some(settings.text()))
+        Change::plan(&self.path, |old| {
+            if let Some(new) = plugin::render(self.host, program) {
+                return plugin::claim(old).map(|()| Some(new));
             }
+            let settings = Settings::parse(self.host, old.unwrap_or_default())?;
+            settings.install(program)?;
+            Ok(Some(settings.text()))
         })
     }
 

@@ -153,7 +153,7 @@ impl Trust {
             }
             Some(_) => {}
             None => {
-                self.asks("Trust this folder when Gemini CLI asks; `gemini -p` needs GEMINI_CLI_TRUST_WORKSPACE=true.")
+                self.asks("Trust this folder when Gemini CLI asks; `gemini -p` needs GEMINI_CLI_TRUST_WORKSPACE=true.");
             }
         }
     }
@@ -173,16 +173,16 @@ impl Trust {
     }
 }
 
-fn approval(handler: &Handler, file: &Path, states: &Value) -> Approval {
+fn approval(handler: &Handler, file: &Path, known: &Value) -> Approval {
     let mut event = String::new();
     for c in handler.event.chars() {
         event.extend((c.is_ascii_uppercase() && !event.is_empty()).then_some('_'));
         event.push(c.to_ascii_lowercase());
     }
     let key = format!("{}:{event}:{}:{}", file.display(), handler.index.0, handler.index.1);
-    let (hash, state) = (hash(&event, handler), &states[&key]);
-    let status = match state["trusted_hash"].as_str() {
-        _ if state["enabled"] == false => Status::Disabled,
+    let (hash, entry) = (hash(&event, handler), &known[&key]);
+    let status = match entry["trusted_hash"].as_str() {
+        _ if entry["enabled"] == false => Status::Disabled,
         Some(trusted) if trusted == hash => Status::Trusted,
         Some(_) => Status::Modified,
         None => Status::Untrusted,
