@@ -10,6 +10,7 @@ export const GO = "*.go";
 /** Excludes what nobody in the project writes: other people's code, build output and samples for tests. */
 export const OWN = [
   "!**/{node_modules,vendor,_vendor,vendored,third_party,site-packages,dist,cjs,esm,umd,fixtures,__fixtures__,__generated__,testdata}/**",
+  "!**/coverage/**/*.js",
   "!*.{min,umd,bundle}.js",
 ];
 
