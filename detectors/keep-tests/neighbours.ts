@@ -5,10 +5,10 @@ import type { Hit } from "@backseat/kit/changes";
 import { languageOf } from "@backseat/kit/files";
 
 // Bounds on the search, which has to fit into a detector's time and its allowance of file reads.
-const MAX_FILES = 100;
+const MAX_FILES = 60;
 const MAX_FOLDERS = 20;
 const MAX_ENTRIES = 300;
-const MAX_TEXT = 600_000;
+const MAX_TEXT = 350_000;
 
 /** Text that a declaration starts with, and a sticky pattern for its name from there. */
 const DECLARATION = {
