@@ -22,7 +22,7 @@ use serde::Serialize;
 pub use self::item::{Item, Provenance};
 use self::spool::Spool;
 use self::summary::Summary;
-pub use self::summary::{Counts, Session, Survey};
+pub use self::summary::{Counts, Session, Survey, session_key};
 use crate::config::Problems;
 use crate::output::{self, Output};
 

@@ -7,6 +7,7 @@ use std::ops::AddAssign;
 use backseat_model::Level;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::{Item, Report};
 
@@ -45,13 +46,18 @@ pub struct Session {
     pub changes: Counts,
 }
 
+/// Identifies a session among those of every host.
+pub fn session_key(host: &str, id: &str) -> u64 {
+    xxh3_64_with_seed(id.as_bytes(), xxh3_64(host.as_bytes()))
+}
+
 /// What a run looked at.
 #[derive(Debug, Default)]
 pub struct Survey {
-    /// The sessions, unless the run was over files.
-    pub sessions: Option<Vec<Session>>,
-    /// Whether to print a row per session.
-    pub per_session: bool,
+    /// The number of sessions, unless the run was over files.
+    pub sessions: Option<usize>,
+    /// The sessions, if a row is wanted for each.
+    pub rows: Option<Vec<Session>>,
     /// For a run over files, each file is one event.
     pub events: Counts,
     pub unknown_records: BTreeMap<String, u64>,
@@ -125,23 +131,23 @@ pub(super) struct Summary<'a> {
 impl<'a> Summary<'a> {
     pub fn of(report: &'a Report) -> io::Result<Self> {
         let survey = &report.survey;
-        let sessions = survey.sessions.as_deref().unwrap_or_default();
-        let places: HashMap<_, _> = sessions.iter().zip(0..).map(|(each, at)| ((each.host, &*each.id), at)).collect();
+        let rows = survey.rows.iter().flatten().enumerate();
+        let places: HashMap<_, _> = rows.map(|(at, row)| (session_key(row.host, &row.id), at)).collect();
         let empty_row = |session| SessionRow { session, findings: BTreeMap::new(), fates: Fates::default() };
         let mut summary = Self {
             findings: 0,
             fates: Fates::default(),
             ignored: report.ignored,
-            sessions: survey.sessions.as_ref().map(Vec::len),
+            sessions: survey.sessions,
             events: survey.events,
             unknown_records: &survey.unknown_records,
             unknown_tools: &survey.unknown_tools,
             principles: Vec::new(),
-            session_rows: survey.per_session.then(|| sessions.iter().map(empty_row).collect()),
+            session_rows: survey.rows.as_ref().map(|rows| rows.iter().map(empty_row).collect()),
             highest: None,
             open_deeds: 0,
         };
-        let mut principles: BTreeMap<String, (Fates, HashSet<usize>)> = BTreeMap::new();
+        let mut principles: BTreeMap<String, (Fates, HashSet<u64>)> = BTreeMap::new();
         report.items.each(|item| {
             let finding = &item.finding;
             summary.findings += 1;
@@ -149,11 +155,11 @@ impl<'a> Summary<'a> {
             summary.highest = summary.highest.max(Some(finding.level));
             summary.open_deeds += u64::from(finding.event.is_deed() && !item.is_fixed());
             let session = finding.provenance.host.as_deref().zip(finding.provenance.session.as_deref());
-            let place: Option<usize> = session.and_then(|session| places.get(&session).copied());
+            let session = session.map(|(host, id)| session_key(host, id));
             let (fates, fired_in) = principles.entry(finding.principle.clone()).or_default();
             fates.add(&item);
-            fired_in.extend(place);
-            if let Some((rows, at)) = summary.session_rows.as_mut().zip(place) {
+            fired_in.extend(session);
+            if let Some((rows, &at)) = summary.session_rows.as_mut().zip(session.and_then(|key| places.get(&key))) {
                 rows[at].fates.add(&item);
                 *rows[at].findings.entry(item.finding.principle).or_default() += 1;
             }

@@ -1,25 +1,26 @@
 //! Joining sessions into one report, in which what a copy, a fork or a resume repeats counts once.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::io;
 
 use backseat_session::replay;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::seen::Seen;
 use super::session::Linted;
-use crate::report::{Counts, Report, Session};
+use crate::report::{Counts, Report, Session, session_key};
 
 pub struct Merge<'a> {
     report: &'a mut Report,
-    steps: HashSet<u64>,
-    findings: HashSet<u64>,
-    /// The place of each session in the report, by host and id.
-    sessions: HashMap<(&'static str, String), usize>,
+    steps: Seen,
+    findings: Seen,
+    /// The place of each session among the report's rows.
+    sessions: HashMap<u64, usize>,
 }
 
 impl<'a> Merge<'a> {
     pub fn new(report: &'a mut Report) -> Self {
-        Self { report, steps: HashSet::new(), findings: HashSet::new(), sessions: HashMap::new() }
+        Self { report, steps: Seen::default(), findings: Seen::default(), sessions: HashMap::new() }
     }
 
     /// Adds a session. What it shares with an earlier one stays with that one.
@@ -30,7 +31,7 @@ impl<'a> Merge<'a> {
         for error in &read.errors {
             self.report.error(error.to_string());
         }
-        for (_, place, verdict) in remarks.iter().filter(|(key, ..)| !self.steps.contains(key)) {
+        for (_, place, verdict) in remarks.iter().filter(|(key, ..)| !self.steps.contains(*key)) {
             self.report.remarks(verdict, place);
         }
         for item in items {
@@ -61,15 +62,19 @@ impl<'a> Merge<'a> {
                 *totals.entry(name).or_default() += count;
             }
         }
-        if !read.host.is_empty() {
-            let sessions = survey.sessions.get_or_insert_default();
-            let at = *self.sessions.entry((read.host, read.id.clone())).or_insert_with(|| {
+        if read.host.is_empty() {
+            return Ok(());
+        }
+        let count = self.sessions.len();
+        let at = *self.sessions.entry(session_key(read.host, &read.id)).or_insert(count);
+        survey.sessions = Some(self.sessions.len());
+        if let Some(rows) = &mut survey.rows {
+            if at == count {
                 let (host, id, transcript, time) = (read.host, read.id, Some(read.transcript), read.time);
-                sessions.push(Session { host, id, transcript, time, ..Session::default() });
-                sessions.len() - 1
-            });
-            sessions[at].models.extend(read.models);
-            sessions[at].changes += changes;
+                rows.push(Session { host, id, transcript, time, ..Session::default() });
+            }
+            rows[at].models.extend(read.models);
+            rows[at].changes += changes;
         }
         Ok(())
     }

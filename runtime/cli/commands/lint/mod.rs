@@ -5,6 +5,7 @@
 
 mod inputs;
 mod merge;
+mod seen;
 mod session;
 mod workers;
 
@@ -58,7 +59,7 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     let found = args.inputs.find(&folder)?;
     let engine = context.engine(inputs::workload(&found.sessions))?;
 
-    let survey = Survey { sessions: Some(Vec::new()), per_session: args.per_session, ..Survey::default() };
+    let survey = Survey { sessions: Some(0), rows: args.per_session.then(Vec::new), ..Survey::default() };
     let mut report = Report::new(shown, survey);
     report.problems(assembly.problems());
     if running.board().principles().is_empty() {
