@@ -38,7 +38,9 @@ fn each_recording_gives_its_expected_events() {
             let payload = payload.replace("ADVICE-stop", "<backseat>");
             let call = hook::parse(host, payload.as_bytes()).unwrap();
             if let Moment::After { actions, .. } = &call.moment {
-                actions.iter().for_each(|action| perform(&agent, action));
+                for action in actions {
+                    perform(&agent, action);
+                }
             }
             seen.extend(agent.send_raw(payload).seen());
         }
@@ -61,7 +63,7 @@ fn perform(agent: &Agent, action: &Action) {
     let at = |file: &str| path::absolute(agent.cwd.to_str().unwrap(), file);
     match action {
         Action::Ran { command, .. } if !command.starts_with("sleep") => {
-            drop(agent.unseen(&format!("({command}\n) || true")))
+            agent.unseen(&format!("({command}\n) || true"));
         }
         Action::Change(changes) => {
             for change in changes {

@@ -14,7 +14,7 @@ static STDOUT_CLAIMED: AtomicBool = AtomicBool::new(false);
 static PANIC: OnceLock<String> = OnceLock::new();
 
 /// Does the work and ends the process. If it fails, panics or hangs, `give_up` is told why.
-pub(super) fn run(work: impl FnOnce() -> anyhow::Result<()>, give_up: impl Fn(String) + Send + Sync + 'static) -> ! {
+pub(super) fn run(work: impl FnOnce() -> anyhow::Result<()>, give_up: impl Fn(&str) + Send + Sync + 'static) -> ! {
     survive_file_size_limit();
     panic::set_hook(Box::new(|panic| drop(PANIC.set(panic.to_string()))));
     let give_up = Arc::new(give_up);
@@ -23,13 +23,13 @@ pub(super) fn run(work: impl FnOnce() -> anyhow::Result<()>, give_up: impl Fn(St
     let _ = thread::Builder::new().spawn(move || {
         thread::sleep(BACKSTOP);
         // What blocks the work, such as a dead disk, may block these words too.
-        let _ = thread::Builder::new().spawn(move || late(format!("it took more than {} s", BACKSTOP.as_secs_f32())));
+        let _ = thread::Builder::new().spawn(move || late(&format!("it took more than {} s", BACKSTOP.as_secs_f32())));
         thread::sleep(LAST_WORDS);
         process::exit(0);
     });
     if let Err(problem) = attempt(work) {
         attempt(|| {
-            give_up(problem);
+            give_up(&problem);
             Ok(())
         })
         .ok();

@@ -123,7 +123,7 @@ impl Hook {
     }
 
     /// Lets the call go ahead unchecked, and says why.
-    fn give_up(&self, problem: String) {
+    fn give_up(&self, problem: &str) {
         let unread = Call {
             moment: Moment::Other,
             occurrence: None,

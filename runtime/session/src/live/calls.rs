@@ -171,12 +171,15 @@ impl Session {
     }
 
     fn follow_renames(&mut self, call: &Call<'_>, changes: &[FileChange], work: &mut Work) {
-        let moved = changes.iter().filter(|change| change.moved_to.is_some());
-        let moves: Vec<_> = moved.map(|each| (path::absolute(call.cwd, &each.path), target(call.cwd, each))).collect();
+        let renamed = changes.iter().filter(|change| change.moved_to.is_some());
+        let moves: Vec<_> =
+            renamed.map(|each| (path::absolute(call.cwd, &each.path), target(call.cwd, each))).collect();
         if !moves.is_empty() {
             self.remember(false, false, &mut work.report, |_, memory| {
                 for concern in memory.threads.values_mut().flat_map(|thread| &mut thread.concerns) {
-                    moves.iter().for_each(|(from, to)| concern.follow(from, to));
+                    for (from, to) in &moves {
+                        concern.follow(from, to);
+                    }
                 }
             });
         }

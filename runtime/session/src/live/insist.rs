@@ -174,7 +174,7 @@ fn ask_again(concerns: &[&Concern], text: &str, judge: &mut Judge) -> Vec<Flag> 
         let extra = concern.finding.end_line.zip(concern.finding.line).map_or(0, |(end, line)| end - line);
         match concern.standing {
             Standing::LineExists { line, .. } => {
-                written.extend(numbers_of(line, text).into_iter().flat_map(|at| at..=at + extra))
+                written.extend(numbers_of(line, text).into_iter().flat_map(|at| at..=at + extra));
             }
             Standing::FileExists => written.extend(1..diff::line_number(diff::lines(text).count())),
             _ => {}

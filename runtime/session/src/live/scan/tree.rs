@@ -66,11 +66,10 @@ impl Tracker<'_> {
         let mut unread = Vec::new();
         for (path, folder) in changed {
             for (name, entry) in folder.iter_mut().flat_map(|folder| &mut folder.entries) {
-                match entry {
-                    Entry::File(version) if version.content == Content::Unread => {
-                        unread.push((&*path, &*name, version))
-                    }
-                    _ => {}
+                if let Entry::File(version) = entry
+                    && version.content == Content::Unread
+                {
+                    unread.push((&*path, &*name, version));
                 }
             }
         }
