@@ -56,7 +56,7 @@ fn stashes_are_not() {
     agent.unseen("echo dirty >> a && echo new > new && rm b");
     assert_unseen(
         &agent,
-        &["git stash -qu", "git stash apply -q", "git stash -qu", "git checkout -q other && git stash pop -q"],
+        &["git stash -qu", "git stash apply -q", "git stash -qum again", "git checkout -q other && git stash pop -q"],
     );
     assert_eq!(agent.shell("echo 2 >> c && git stash -q && git stash pop -q").seen(), ["write c +2 2"]);
 }

@@ -130,3 +130,17 @@ fn a_change_beyond_the_stores_capacity_is_counted_as_skipped() {
     assert!(agent.log().contains("skipped 1 (the old content was not kept)"));
     assert!(agent.session_files().iter().map(|file| file.metadata().unwrap().len()).sum::<u64>() <= 64 << 20);
 }
+
+#[test]
+fn a_large_tree_is_watched_as_closely_as_a_small_one() {
+    let setup = "mkdir $(seq 300) && echo 1 | tee 1/a 2/b 3/c.log && echo '*.log' > 3/.gitignore";
+    with_and_without_git(setup, |agent| {
+        assert!(agent.shell("sleep 0.1; sh /dev/null").is_silent());
+        assert_eq!(
+            agent.shell("echo 2 >> 1/a; rm 2/b; echo new > 4/d; echo 2 >> 3/c.log").seen(),
+            ["write 1/a +2 2", "write 4/d +1 new new", "delete 2/b -1 1"]
+        );
+        assert_eq!(agent.shell(": > 3/.gitignore").seen(), ["write 3/.gitignore -1 *.log"]);
+        assert_eq!(agent.shell("echo 3 >> 3/c.log").seen(), ["write 3/c.log +3 3"]);
+    });
+}

@@ -16,7 +16,7 @@ use super::Report;
 
 const MAGIC: &[u8; 8] = b"backseat";
 /// Raised whenever a stored type changes. A record of another version is started afresh.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const HEADER_BYTES: usize = MAGIC.len() + size_of::<u32>() + 2 * size_of::<u64>();
 
 /// A value, and the lock on its file for as long as this lives.

@@ -96,7 +96,7 @@ impl Brought {
     /// The blob that the file may have been restored from: the staged one, unless the command itself stored that.
     pub fn restored(&self, repo: &Repo, path: &str) -> Option<String> {
         let since = self.restored_since?;
-        let blob = repo.index().get(path)?.blob()?;
+        let blob = repo.index().below("").get(path)?.blob()?;
         let object = Stamp::at(&repo.common_dir.join("objects").join(&blob[..2]).join(&blob[2..]));
         object.is_none_or(|object| object.modified <= since).then_some(blob)
     }

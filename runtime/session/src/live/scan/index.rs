@@ -55,22 +55,39 @@ impl Index {
         Some(Self { bytes, paths, entries, id_bytes, written })
     }
 
-    /// The first entry whose path is not below `path` in git's order.
-    fn seek(&self, path: &[u8]) -> Option<(&[u8], usize)> {
-        let at = self.entries.partition_point(|(range, _)| &self.paths[range.clone()] < path);
-        self.entries.get(at).map(|(range, start)| (&self.paths[range.clone()], *start))
+    /// The entries below a folder, which is empty for the top. Looking a file up among these is much the quicker.
+    pub fn below(&self, folder: &str) -> Part<'_> {
+        let whole = Part { index: self, entries: &self.entries };
+        if folder.is_empty() { whole } else { whole.below(folder) }
+    }
+}
+
+/// Consecutive entries of an index.
+#[derive(Clone, Copy)]
+pub(super) struct Part<'a> {
+    index: &'a Index,
+    entries: &'a [(Range<usize>, usize)],
+}
+
+impl<'a> Part<'a> {
+    fn path(self, range: &Range<usize>) -> &'a [u8] {
+        &self.index.paths[range.clone()]
     }
 
-    pub fn get(&self, path: &str) -> Option<Tracked<'_>> {
-        let (found, start) = self.seek(path.as_bytes())?;
-        (found == path.as_bytes()).then_some(Tracked { index: self, start })
+    fn below(self, folder: &str) -> Self {
+        let prefix = format!("{folder}/").into_bytes();
+        let rest = &self.entries[self.entries.partition_point(|(range, _)| self.path(range) < &prefix[..])..];
+        Self { entries: &rest[..rest.partition_point(|(range, _)| self.path(range).starts_with(&prefix))], ..self }
+    }
+
+    pub fn get(self, path: &str) -> Option<Tracked<'a>> {
+        let at = self.entries.binary_search_by(|(range, _)| self.path(range).cmp(path.as_bytes())).ok()?;
+        Some(Tracked { index: self.index, start: self.entries[at].1 })
     }
 
     /// Whether the folder is a submodule, or holds a tracked file.
-    pub fn has_folder(&self, path: &str) -> bool {
-        let prefix = format!("{path}/");
-        self.get(path).is_some()
-            || self.seek(prefix.as_bytes()).is_some_and(|(at, _)| at.starts_with(prefix.as_bytes()))
+    pub fn has_folder(self, path: &str) -> bool {
+        self.get(path).is_some() || !self.below(path).entries.is_empty()
     }
 }
 
@@ -79,7 +96,9 @@ impl Tracked<'_> {
     pub fn blob(&self) -> Option<String> {
         let Index { bytes, id_bytes, .. } = self.index;
         let merged = flags(bytes, self.start, *id_bytes)? & STAGE_BITS == 0;
-        merged.then(|| hex::encode(&bytes[self.start + STAT_BYTES..][..*id_bytes]))
+        let mut digits = vec![0; 2 * id_bytes];
+        hex::encode_to_slice(&bytes[self.start + STAT_BYTES..][..*id_bytes], &mut digits).ok()?;
+        String::from_utf8(digits).ok().filter(|_| merged)
     }
 
     /// Whether a file with this stamp is known to hold the staged blob.
@@ -151,6 +170,8 @@ mod tests {
 
             let bytes = fs::read(folder.path().join(".git/index")).unwrap();
             let index = Index::parse(bytes.clone(), id_bytes, Duration::MAX).unwrap();
+            assert!(index.below("src").get(&long).is_some() && index.below("src").get("src.txt").is_none());
+            let index = index.below("");
             for name in names {
                 let tracked = index.get(name).unwrap();
                 assert_eq!(tracked.blob().unwrap(), git(&["hash-object", name]).trim());
@@ -160,7 +181,7 @@ mod tests {
             assert!(index.has_folder("src") && !index.has_folder("sr") && index.get("src").is_none());
             for cut in 0..bytes.len() {
                 let index = Index::parse(bytes[..cut].to_vec(), id_bytes, Duration::MAX);
-                assert!(index.is_none_or(|index| index.get("z").is_some()));
+                assert!(index.is_none_or(|index| index.below("").get("z").is_some()));
             }
         }
     }

@@ -14,6 +14,11 @@ const TOOL_FOLDERS: [&str; 6] = [".git", ".hg", ".jj", ".svn", "__pycache__", "n
 /// Files by which a cache or a Python environment declares its folder.
 const TOOL_MARKERS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
 
+/// Whether a folder is some tool's own. It is ignored unless it holds tracked files.
+pub(super) fn is_tool_folder(path: &Path) -> bool {
+    TOOL_FOLDERS.iter().any(|name| path.ends_with(name)) || TOOL_MARKERS.iter().any(|name| path.join(name).exists())
+}
+
 /// The ignore files that apply in a folder, nearest first. They are compiled only when a new name has to be judged.
 #[derive(Debug, Default)]
 pub(super) struct Rules {
@@ -39,17 +44,12 @@ impl Rules {
         Arc::new(Self { digest, folder: folder.into(), file, compiled: OnceLock::new(), outer: Some(self) })
     }
 
-    /// Whether an untracked file or folder is ignored.
+    /// Whether the rules ignore a file or folder.
     pub fn ignores(&self, path: &Path, is_folder: bool) -> bool {
-        let is_tools = || {
-            TOOL_FOLDERS.iter().any(|name| path.ends_with(name))
-                || TOOL_MARKERS.iter().any(|name| path.join(name).exists())
-        };
         let layers = std::iter::successors(Some(self), |rules| rules.outer.as_deref());
         let mut verdicts =
             layers.filter(|rules| rules.outer.is_some()).map(|rules| rules.compiled().matched(path, is_folder));
         verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
-            || is_folder && is_tools()
     }
 
     fn compiled(&self) -> &Gitignore {

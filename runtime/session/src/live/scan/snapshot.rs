@@ -16,6 +16,10 @@ pub(super) struct Snapshot {
 pub(super) struct Folder {
     /// The digest of the ignore rules under which the entries were judged.
     pub rules: u64,
+    /// The digest of the folder's own stamp, unless that was so new that it may hide another change.
+    pub stamp: Option<u64>,
+    /// Whether it holds a `.git`.
+    pub is_repo: bool,
     /// Sorted by name.
     pub entries: Vec<(String, Entry)>,
 }

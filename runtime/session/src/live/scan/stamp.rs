@@ -27,8 +27,7 @@ impl Stamp {
         #[cfg(unix)]
         let (changed, inode) = {
             use std::os::unix::fs::MetadataExt;
-            let (seconds, nanos) = (metadata.ctime().try_into(), metadata.ctime_nsec().try_into());
-            (Duration::new(seconds.unwrap_or(0), nanos.unwrap_or(0)), metadata.ino())
+            (date(metadata.ctime(), metadata.ctime_nsec()), metadata.ino())
         };
         #[cfg(not(unix))]
         let (changed, inode) = (modified, 0);
@@ -49,6 +48,47 @@ impl Stamp {
     pub fn is_recent(&self, now: Duration) -> bool {
         self.changed + if self.changed.subsec_nanos() == 0 { COARSE_STEP } else { CLOCK_LAG } >= now
     }
+}
+
+/// A folder whose files are about to be stamped. Where it can be kept open, the system need not find it again for each.
+pub(super) struct OpenFolder {
+    #[cfg(unix)]
+    handle: fs::File,
+    #[cfg(not(unix))]
+    handle: std::path::PathBuf,
+    pub stamp: Stamp,
+}
+
+impl OpenFolder {
+    #[cfg(unix)]
+    pub fn at(path: &str) -> Option<Self> {
+        use rustix::fs::{Mode, OFlags};
+        let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
+        let handle = fs::File::from(rustix::fs::open(path, flags, Mode::empty()).ok()?);
+        Some(Self { stamp: Stamp::of(&handle.metadata().ok()?), handle })
+    }
+
+    #[cfg(unix)]
+    pub fn stamp_of(&self, name: &str) -> Option<Stamp> {
+        let stat = rustix::fs::statat(&self.handle, name, rustix::fs::AtFlags::SYMLINK_NOFOLLOW).ok()?;
+        let (modified, changed) = (date(stat.st_mtime, stat.st_mtime_nsec), date(stat.st_ctime, stat.st_ctime_nsec));
+        Some(Stamp { size: stat.st_size.try_into().ok()?, modified, changed, inode: stat.st_ino })
+    }
+
+    #[cfg(not(unix))]
+    pub fn at(path: &str) -> Option<Self> {
+        Some(Self { stamp: Stamp::at(Path::new(path))?, handle: path.into() })
+    }
+
+    #[cfg(not(unix))]
+    pub fn stamp_of(&self, name: &str) -> Option<Stamp> {
+        Stamp::at(&self.handle.join(name))
+    }
+}
+
+#[cfg(unix)]
+fn date(seconds: impl TryInto<u64>, nanos: impl TryInto<u32>) -> Duration {
+    Duration::new(seconds.try_into().unwrap_or(0), nanos.try_into().unwrap_or(0))
 }
 
 fn since_epoch(time: SystemTime) -> Duration {

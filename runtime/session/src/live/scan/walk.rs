@@ -1,23 +1,28 @@
 //! Lists a tree and compares it with its snapshot: one `stat` for each file, and no file read.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
-use std::fs::{self, DirEntry};
+use std::fs;
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use backseat_model::{MAX_FILE_BYTES, path};
 use rayon::prelude::*;
 
+use super::index::Part;
 use super::repo::Repo;
-use super::rules::Rules;
+use super::rules::{Rules, is_tool_folder};
 use super::snapshot::{Content, Entry, Folder, Snapshot, Version, join};
-use super::stamp::{self, Stamp};
+use super::stamp::{self, OpenFolder, Stamp};
 use crate::live::clock::Clock;
 
 /// The most files and folders in a tree that is watched.
 const MAX_ENTRIES: usize = 500_000;
+/// From this many folders on, one whose stamp is unchanged is taken to hold the same names. A few file systems do not
+/// date their folders, so a tree that is cheap to list is always listed.
+const LARGE_TREE: usize = 256;
 /// Below these numbers, starting threads costs more than it saves.
 const MANY_FOLDERS: usize = 48;
 const MANY_FILES: usize = 1024;
@@ -70,7 +75,7 @@ struct Listing {
 
 /// A name in a folder. A file has a stamp, unless it was ignored at the last scan and still is.
 struct Found<'a> {
-    name: String,
+    name: Cow<'a, str>,
     is_folder: bool,
     stamp: Option<Stamp>,
     /// What the snapshot has under this name, if that still holds.
@@ -108,43 +113,47 @@ impl<'a> Walk<'a> {
     }
 
     fn list(&self, mut visit: Visit) -> Option<Listing> {
-        let folder = join(self.root, &visit.path);
-        if self.overrun().is_some() || Path::new(&folder) == self.state {
+        let path = join(self.root, &visit.path);
+        if self.overrun().is_some() || Path::new(&path) == self.state {
             return None;
         }
-        let named = |entry: DirEntry| Some((entry.file_name().into_string().ok()?, entry));
-        let entries = fs::read_dir(&folder).ok()?.flatten().take(MAX_ENTRIES + 1);
-        let mut entries: Vec<_> = entries.filter_map(named).collect();
-        self.seen.fetch_add(entries.len(), Ordering::Relaxed);
-        entries.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
-        let position = |name: &str| entries.binary_search_by(|(each, _)| each.as_str().cmp(name)).ok();
+        let (open, old) = (OpenFolder::at(&path)?, self.snapshot.folders.get(&visit.path));
+        let stamp = (!open.stamp.is_recent(self.began)).then(|| open.stamp.digest());
+        let is_large = self.snapshot.folders.len() >= LARGE_TREE;
+        let (names, is_repo) = match old {
+            Some(old) if is_large && stamp.is_some() && old.stamp == stamp => (known_names(old), old.is_repo),
+            _ => read_names(&path, old)?,
+        };
+        self.seen.fetch_add(names.len(), Ordering::Relaxed);
 
-        let (dot_git, has_rules) = (position(".git"), position(".gitignore").is_some());
-        if let Some(at) = dot_git {
-            entries.remove(at);
-            let repo = Repo::at(&folder);
+        if is_repo {
+            let repo = Repo::at(&path);
             // Another agent may be at work in there. It is a project of its own.
             if repo.is_linked_worktree() && !visit.path.is_empty() {
                 return None;
             }
             visit = Visit { rules: Rules::of_repo(&repo), repo: Some(Arc::new(repo)), tracked_only: false, ..visit };
         }
-        if has_rules {
-            visit.rules = visit.rules.and(&folder, Path::new(&folder).join(".gitignore"));
+        if names.iter().any(|each| each.name == ".gitignore") {
+            visit.rules = visit.rules.and(&path, Path::new(&path).join(".gitignore"));
         }
 
-        let old = self.snapshot.folders.get(&visit.path);
-        let same_rules = old.is_some_and(|old| old.rules == visit.rules.digest);
-        let found = spread(entries, MANY_FILES, |(name, entry)| look(name, &entry, old, same_rules));
+        let same_rules = old.is_some_and(|old| old.rules == visit.rules.digest && old.is_repo == is_repo);
+        let found = spread(names, MANY_FILES, |found| found.look(&open, same_rules));
         let unchanged = old.filter(|old| {
-            same_rules && old.entries.len() == found.len() && found.iter().all(|each| each.standing.is_some())
+            let same_entries = old.entries.len() == found.len() && found.iter().all(|each| each.standing.is_some());
+            same_rules && same_entries && (!is_large || old.stamp == stamp)
         });
-        let changed = unchanged.is_none().then(|| Folder {
-            rules: visit.rules.digest,
-            entries: spread(found, MANY_FILES, |found| {
-                let entry = self.entry(&visit, &folder, &found, same_rules);
-                Some((found.name, entry))
-            }),
+        let changed = unchanged.is_none().then(|| {
+            let tracked = OnceLock::new();
+            let entries = spread(found, MANY_FILES, |found| {
+                let entry = match found.standing {
+                    Some(standing) if same_rules => standing.clone(),
+                    _ => self.entry(&visit, &path, *tracked.get_or_init(|| visit.tracked(&path)), &found),
+                };
+                Some((found.name.into_owned(), entry))
+            });
+            Folder { rules: visit.rules.digest, stamp, is_repo, entries }
         });
         let subfolders = changed.as_ref().or(unchanged)?.entries.iter().filter_map(|(name, entry)| match entry {
             Entry::Folder { tracked_only } => {
@@ -152,20 +161,18 @@ impl<'a> Walk<'a> {
             }
             _ => None,
         });
-        Some(Listing { inner: subfolders.collect(), visit, is_repo: dot_git.is_some(), changed })
+        Some(Listing { inner: subfolders.collect(), visit, is_repo, changed })
     }
 
-    /// What the snapshot is to hold for a name.
-    fn entry(&self, visit: &Visit, folder: &str, found: &Found, same_rules: bool) -> Entry {
-        if let Some(standing) = found.standing.filter(|_| same_rules) {
-            return standing.clone();
-        }
+    /// What the snapshot is to hold for a name that is new, has changed or has to be judged by new rules.
+    fn entry(&self, visit: &Visit, folder: &str, index: Option<Part<'_>>, found: &Found<'_>) -> Entry {
         let path = join(folder, &found.name);
-        let in_repo = visit.repo.as_ref().and_then(|repo| Some((repo.index(), path::inside(&repo.top, &path)?)));
+        let in_repo = index.zip(visit.repo.as_ref().and_then(|repo| path::inside(&repo.top, &path)));
         let is_ignored = || visit.tracked_only || visit.rules.ignores(Path::new(&path), found.is_folder);
         let Some(stamp) = found.stamp else {
             let tracked_only = is_ignored();
-            let is_seen = !tracked_only || in_repo.is_some_and(|(index, path)| index.has_folder(path));
+            let is_seen = in_repo.is_some_and(|(index, path)| index.has_folder(path))
+                || !(tracked_only || is_tool_folder(Path::new(&path)));
             return if is_seen { Entry::Folder { tracked_only } } else { Entry::Ignored { is_folder: true } };
         };
         let tracked = in_repo.and_then(|(index, path)| index.get(path));
@@ -185,22 +192,54 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// Looks at one name. Links and special files are passed over.
-fn look<'a>(name: String, entry: &DirEntry, old: Option<&'a Folder>, same_rules: bool) -> Option<Found<'a>> {
-    let is_folder = entry.file_type().ok().filter(|kind| kind.is_dir() || kind.is_file())?.is_dir();
-    let old = old.and_then(|old| old.get(&name));
-    let stays_ignored = same_rules && old == Some(&Entry::Ignored { is_folder });
-    let stamp = if is_folder || stays_ignored { None } else { Some(Stamp::of(&entry.metadata().ok()?)) };
-    let standing = old.filter(|old| match old {
-        Entry::File(version) => {
-            !version.recent
-                && version.content != Content::Unread
-                && stamp.is_some_and(|is| is.digest() == version.stamp)
-        }
-        Entry::Folder { .. } => is_folder,
-        Entry::Ignored { .. } => stays_ignored,
+impl Visit {
+    /// What the index holds below this folder, whose absolute path is given.
+    fn tracked(&self, folder: &str) -> Option<Part<'_>> {
+        let repo = self.repo.as_ref()?;
+        Some(repo.index().below(path::inside(&repo.top, folder).unwrap_or_default()))
+    }
+}
+
+impl Found<'_> {
+    /// Stamps a file, and drops the snapshot's entry unless it still holds.
+    fn look(self, folder: &OpenFolder, same_rules: bool) -> Option<Self> {
+        let Self { name, is_folder, standing, .. } = self;
+        let stays_ignored = same_rules && standing == Some(&Entry::Ignored { is_folder });
+        let stamp = if is_folder || stays_ignored { None } else { Some(folder.stamp_of(&name)?) };
+        let standing = standing.filter(|old| match old {
+            Entry::File(version) => {
+                let is_settled = !version.recent && version.content != Content::Unread;
+                is_settled && stamp.is_some_and(|stamp| stamp.digest() == version.stamp)
+            }
+            Entry::Folder { .. } => is_folder,
+            Entry::Ignored { .. } => stays_ignored,
+        });
+        Some(Self { name, is_folder, stamp, standing })
+    }
+}
+
+fn known_names(old: &Folder) -> Vec<Found<'_>> {
+    let names = old.entries.iter().map(|(name, entry)| {
+        let is_folder = matches!(entry, Entry::Folder { .. } | Entry::Ignored { is_folder: true });
+        Found { name: name.into(), is_folder, stamp: None, standing: Some(entry) }
     });
-    Some(Found { name, is_folder, stamp, standing })
+    names.collect()
+}
+
+/// A folder's sorted files and folders, without links and special files, and whether it also holds a `.git`.
+fn read_names<'a>(folder: &str, old: Option<&'a Folder>) -> Option<(Vec<Found<'a>>, bool)> {
+    let (mut names, mut is_repo) = (Vec::new(), false);
+    for entry in fs::read_dir(folder).ok()?.flatten().take(MAX_ENTRIES + 1) {
+        let (Ok(name), Ok(kind)) = (entry.file_name().into_string(), entry.file_type()) else { continue };
+        if name == ".git" {
+            is_repo = true;
+        } else if kind.is_dir() || kind.is_file() {
+            let standing = old.and_then(|old| old.get(&name));
+            names.push(Found { name: name.into(), is_folder: kind.is_dir(), stamp: None, standing });
+        }
+    }
+    names.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    Some((names, is_repo))
 }
 
 /// Maps items in order, on every core if there are `many`.
