@@ -25,6 +25,7 @@ use crate::context::Context;
 use crate::output::Output;
 
 fn main() -> ExitCode {
+    backseat_detect::serve_if_worker();
     let words: Vec<OsString> = std::env::args_os().collect();
     let cli = match Cli::try_parse_from(&words) {
         Ok(cli) => cli,

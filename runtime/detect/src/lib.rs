@@ -41,7 +41,7 @@ mod validate;
 
 pub use board::Board;
 pub use disk::Disk;
-pub use engine::{Engine, Workload};
+pub use engine::{Engine, Workload, serve_if_worker};
 pub use failure::{Failure, FailureKind};
 pub use load::{Entry, Source, is_valid_id, load};
 pub use principle::{Handler, Principle};

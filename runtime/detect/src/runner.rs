@@ -1,19 +1,16 @@
 //! Running a board over events.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use backseat_model::{Event, Files, Finding};
 
 use crate::engine::{Answer, Call, Executor, Ran, Run, Scene};
 use crate::script::Script;
-use crate::{Board, Engine, Failure, FailureKind, Principle, validate};
+use crate::{Board, Engine, Failure, Principle, validate};
 
 /// A run that takes this much CPU time has an outcome even when it finds nothing.
 const SLOW: Duration = Duration::from_millis(10);
-/// After this many runs in a row past a limit a detector is off, or it would hold a long lint up for minutes.
-const MOST_OVERRUNS: u32 = 20;
 
 /// An event, with the files as they were at its moment.
 #[derive(Clone)]
@@ -78,23 +75,11 @@ impl Runner {
         }
         let mut outcomes = vec![Vec::new(); jobs.len()];
         for (ran, (at, principle, script)) in self.executor.execute(scenes, runs).into_iter().zip(owners) {
-            count_overruns(script, &ran);
             if ran.answer != Ok(None) || !ran.console.is_empty() || ran.cpu >= SLOW {
                 outcomes[at].push(outcome(principle, script, &jobs[at], ran));
             }
         }
         outcomes
-    }
-}
-
-fn count_overruns(script: &Script, ran: &Ran) {
-    let life = &script.life;
-    if matches!(ran.answer, Err(FailureKind::Time | FailureKind::Memory | FailureKind::Crashed)) {
-        if life.overruns.fetch_add(1, Ordering::Relaxed) + 1 >= MOST_OVERRUNS {
-            life.off.store(true, Ordering::Relaxed);
-        }
-    } else if life.overruns.load(Ordering::Relaxed) > 0 {
-        life.overruns.store(0, Ordering::Relaxed);
     }
 }
 

@@ -7,9 +7,13 @@ use bytes::Bytes;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
+use crate::FailureKind;
+
 /// The file name under which the engines know every script.
 pub(crate) const SCRIPT_NAME: &std::ffi::CStr = c"backseat-script";
 const MOST_FRAMES: usize = 8;
+/// After this many runs in a row past a limit a detector is off, or it would hold a long lint up for minutes.
+const MOST_OVERRUNS: u32 = 20;
 
 /// An expression for a function that takes the ops, prepares its realm, and returns `run` of `js/runtime.js`.
 #[derive(Debug, Serialize, Deserialize)]
@@ -35,15 +39,36 @@ pub(crate) struct Script {
 pub(crate) struct Life {
     /// Unique in this process, even among scripts with the same code.
     pub id: u64,
-    pub off: AtomicBool,
+    off: AtomicBool,
     /// How many of its latest runs in a row went past a limit.
-    pub overruns: AtomicU32,
+    overruns: AtomicU32,
 }
 
 impl Default for Life {
     fn default() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         Self { id: NEXT.fetch_add(1, Ordering::Relaxed), off: AtomicBool::new(false), overruns: AtomicU32::new(0) }
+    }
+}
+
+impl Life {
+    pub fn is_off(&self) -> bool {
+        self.off.load(Ordering::Relaxed)
+    }
+
+    pub fn switch_off(&self) {
+        self.off.store(true, Ordering::Relaxed);
+    }
+
+    /// Counts a run.
+    pub fn record(&self, verdict: Result<(), FailureKind>) {
+        if matches!(verdict, Err(FailureKind::Time | FailureKind::Memory | FailureKind::Crashed)) {
+            if self.overruns.fetch_add(1, Ordering::Relaxed) + 1 >= MOST_OVERRUNS {
+                self.switch_off();
+            }
+        } else if self.overruns.load(Ordering::Relaxed) > 0 {
+            self.overruns.store(0, Ordering::Relaxed);
+        }
     }
 }
 

@@ -15,6 +15,12 @@ pub(super) enum Argument<'a> {
     Numbers(Vec<u32>),
 }
 
+impl Argument<'_> {
+    pub fn is_list(&self) -> bool {
+        matches!(self, Self::Texts(_) | Self::Numbers(_))
+    }
+}
+
 fn text(text: &str) -> Argument<'_> {
     Argument::Text(text.into())
 }

@@ -118,6 +118,11 @@ impl Ran {
         Self { answer: Err(kind), console: Vec::new(), cpu: Duration::ZERO }
     }
 
+    /// Whether the engine got to the end of the run.
+    pub fn verdict(&self) -> Result<(), FailureKind> {
+        self.answer.as_ref().map(drop).map_err(|kind| *kind)
+    }
+
     /// Whether the run failed, by a limit or by throwing.
     pub fn has_failed(&self) -> bool {
         self.answer.as_ref().map_or(true, |json| json.as_ref().is_some_and(|json| json.starts_with(r#"{"thrown""#)))

@@ -8,9 +8,10 @@ mod batch;
 mod clock;
 pub(crate) mod quickjs;
 mod supervisor;
+#[cfg(feature = "v8")]
+mod v8;
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use self::arguments::Argument;
 use self::batch::Batch;
@@ -52,7 +53,7 @@ pub enum Workload {
 
 impl Engine {
     /// The engines in this binary.
-    pub const BUILT_IN: &[Self] = &[Self::QuickJs];
+    pub const BUILT_IN: &[Self] = if cfg!(feature = "v8") { &[Self::QuickJs, Self::V8] } else { &[Self::QuickJs] };
 
     /// The faster of the engines in this binary for such work.
     pub fn auto(workload: Workload) -> Self {
@@ -66,6 +67,12 @@ impl Engine {
             Self::V8 => "v8",
         }
     }
+}
+
+/// If this process was started as a worker for V8, serves its parent and never returns. `main` must call this first.
+pub fn serve_if_worker() {
+    #[cfg(feature = "v8")]
+    v8::serve_if_worker();
 }
 
 /// An engine's heap with a realm for each script, on the thread that made it.
@@ -86,14 +93,17 @@ trait Isolate {
 /// Runs batches on one engine, which it starts when needed and replaces when it is lost.
 pub(crate) enum Executor {
     QuickJs(Supervisor),
-    Missing,
+    #[cfg(feature = "v8")]
+    V8(v8::Process),
 }
 
 impl Executor {
+    /// An engine that is not built in means QuickJS; the command line refuses to ask for one.
     pub fn new(engine: Engine) -> Self {
         match engine {
-            Engine::QuickJs => Self::QuickJs(Supervisor::new(quickjs::start)),
-            Engine::V8 => Self::Missing,
+            #[cfg(feature = "v8")]
+            Engine::V8 => Self::V8(v8::Process::default()),
+            _ => Self::QuickJs(Supervisor::new(quickjs::start)),
         }
     }
 
@@ -106,10 +116,11 @@ impl Executor {
                 Self::QuickJs(supervisor) => {
                     // The abandoned thread runs on, and each further try would cost another.
                     if supervisor.run(&batch, &mut results).is_err() {
-                        batch.runs[results.len() - 1].script.life.off.store(true, Ordering::Relaxed);
+                        batch.runs[results.len() - 1].script.life.switch_off();
                     }
                 }
-                Self::Missing => results.push(Ran::failed(FailureKind::Crashed)),
+                #[cfg(feature = "v8")]
+                Self::V8(process) => process.run(&batch, &mut results),
             }
         }
         results

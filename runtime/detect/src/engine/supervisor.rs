@@ -50,6 +50,12 @@ struct Running {
 }
 
 impl Watch {
+    /// Sets what the watchdog calls, on its own thread, to stop a run.
+    #[cfg(feature = "v8")]
+    pub fn on_expiry(&self, interrupt: impl Fn() + Send + 'static) {
+        lock(&self.progress).interrupt = Some(Box::new(interrupt));
+    }
+
     /// Stops the current run if it is past its limit. True if it is past all hope.
     fn check(&self, progress: &mut Progress) -> bool {
         let Some(running) = &mut progress.running else { return false };
@@ -151,7 +157,7 @@ impl Worker {
             }
             let mut spent = Duration::ZERO;
             for run in runs {
-                let ran = if run.script.life.off.load(Ordering::Relaxed) {
+                let ran = if run.script.life.is_off() {
                     Ran::failed(FailureKind::Off)
                 } else if spent > EVENT_LIMIT {
                     Ran::failed(FailureKind::NotStarted)
@@ -159,6 +165,7 @@ impl Worker {
                     self.run(scene, &run.script).unwrap_or_else(Ran::failed)
                 };
                 spent += ran.cpu;
+                run.script.life.record(ran.verdict());
                 let mut progress = lock(&self.watch.progress);
                 if progress.abandoned {
                     return;

@@ -141,7 +141,7 @@ impl Isolate for QuickJs {
                     Argument::Texts(texts) => Shared::new(&ctx, texts.iter().map(|text| (*text).into_js(&ctx))),
                     Argument::Numbers(numbers) => Shared::new(&ctx, numbers.iter().map(|each| each.into_js(&ctx))),
                 };
-                Ok((values?, matches!(argument, Argument::Texts(_) | Argument::Numbers(_))))
+                Ok((values?, argument.is_list()))
             });
             shared.collect::<Result<_>>()
         });

@@ -1,0 +1,236 @@
+//! One V8 isolate. `deno_core`'s own context holds the ops and runs no script; each script gets a bare context.
+
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use deno_core::{JsRuntime, RuntimeOptions, op2, v8};
+
+use crate::engine::supervisor::Watch;
+use crate::engine::{Argument, HIDDEN_GLOBALS, Isolate};
+use crate::script::{SCRIPT_NAME, Script};
+use crate::{FailureKind, ops};
+
+const MIB: usize = 1024 * 1024;
+/// V8 has one heap for all realms, so a run's own limit is soft: it fails when the heap reaches this.
+const HEAP_BYTES: usize = 320 * MIB;
+/// Promise jobs never run, and only a new isolate lets go of them.
+const RENEW_AT_BYTES: usize = 224 * MIB;
+const RUNS_BETWEEN_CHECKS: u32 = 256;
+
+/// V8 remembers the last match on `RegExp`. QuickJS does not, and it would outlive the run.
+const LAST_MATCH: &[&str] = &[
+    "input",
+    "$_",
+    "lastMatch",
+    "$&",
+    "lastParen",
+    "$+",
+    "leftContext",
+    "$`",
+    "rightContext",
+    "$'",
+    "$1",
+    "$2",
+    "$3",
+    "$4",
+    "$5",
+    "$6",
+    "$7",
+    "$8",
+    "$9",
+];
+
+#[op2(fast)]
+fn op_hold(slot: u32, #[string] text: String) {
+    ops::hold(slot, text);
+}
+
+#[op2(fast)]
+fn op_find_word(slot: u32, #[string] word: &str, from: f64) -> i32 {
+    ops::find_word(slot, word, from)
+}
+
+#[op2(fast)]
+fn op_line_at(slot: u32, offset: f64) -> u32 {
+    ops::line_at(slot, offset)
+}
+
+#[op2(fast)]
+fn op_selects(#[string] globs: &str) -> bool {
+    ops::selects(globs)
+}
+
+#[op2]
+#[serde]
+fn op_ask(#[serde] request: ops::Request) -> ops::Response {
+    ops::ask(request)
+}
+
+deno_core::extension!(backseat, ops = [op_hold, op_find_word, op_line_at, op_selects, op_ask]);
+
+const BIND_OPS: &str = "((ops) => ({
+  hold: ops.op_hold, findWord: ops.op_find_word, lineAt: ops.op_line_at, selects: ops.op_selects, ask: ops.op_ask,
+}))(Deno.core.ops)";
+
+/// Fields drop in order, and handles must go before their isolate.
+struct V8 {
+    realms: HashMap<u64, Realm>,
+    /// With whether each is a list.
+    arguments: Vec<(Vec<v8::Global<v8::Value>>, bool)>,
+    ops: v8::Global<v8::Value>,
+    runtime: JsRuntime,
+    exhausted: Rc<Cell<bool>>,
+    runs: u32,
+}
+
+struct Realm {
+    context: v8::Global<v8::Context>,
+    run: v8::Global<v8::Function>,
+}
+
+pub(super) fn start(watch: &Arc<Watch>) -> Option<Box<dyn Isolate>> {
+    static FLAGS: std::sync::Once = std::sync::Once::new();
+    FLAGS.call_once(|| v8::V8::set_flags_from_string("--stack-size=512"));
+    let mut runtime = JsRuntime::try_new(RuntimeOptions {
+        extensions: vec![backseat::init()],
+        create_params: Some(v8::CreateParams::default().heap_limits(0, HEAP_BYTES)),
+        ..RuntimeOptions::default()
+    })
+    .ok()?;
+    let ops = runtime.execute_script("ops", BIND_OPS).ok()?;
+
+    // `deno_core`'s own callbacks expect every context to be one of its own.
+    let isolate = runtime.v8_isolate();
+    isolate.set_promise_reject_callback(ignore_rejection);
+    isolate.set_prepare_stack_trace_callback(format_stack);
+    isolate.set_host_import_module_dynamically_callback(never_import);
+    isolate.set_capture_stack_trace_for_uncaught_exceptions(false, 0);
+
+    let (for_time, for_memory) = (isolate.thread_safe_handle(), isolate.thread_safe_handle());
+    watch.on_expiry(move || {
+        for_time.terminate_execution();
+    });
+    let exhausted = Rc::new(Cell::new(false));
+    let flag = Rc::clone(&exhausted);
+    runtime.add_near_heap_limit_callback(move |limit, _| {
+        flag.set(true);
+        for_memory.terminate_execution();
+        // Room to unwind in.
+        limit + 32 * MIB
+    });
+    Some(Box::new(V8 { realms: HashMap::new(), arguments: Vec::new(), ops, runtime, exhausted, runs: 0 }))
+}
+
+extern "C" fn ignore_rejection(_: v8::PromiseRejectMessage) {}
+
+fn never_import<'s>(
+    scope: &mut v8::PinScope<'s, '_>,
+    _: v8::Local<'s, v8::Data>,
+    _: v8::Local<'s, v8::Value>,
+    _: v8::Local<'s, v8::String>,
+    _: v8::Local<'s, v8::FixedArray>,
+) -> Option<v8::Local<'s, v8::Promise>> {
+    Some(v8::PromiseResolver::new(scope)?.get_promise(scope))
+}
+
+/// Frames alone, as QuickJS gives them.
+fn format_stack<'s>(
+    scope: &mut v8::PinScope<'s, '_>,
+    _: v8::Local<'s, v8::Value>,
+    sites: v8::Local<'s, v8::Array>,
+) -> v8::Local<'s, v8::Value> {
+    let frames = (0..sites.length()).filter_map(|at| Some(sites.get_index(scope, at)?.to_rust_string_lossy(scope)));
+    let stack: String = frames.flat_map(|frame| ["    at ".to_owned(), frame, "\n".to_owned()]).collect();
+    v8::String::new(scope, &stack).unwrap_or_else(|| v8::String::empty(scope)).into()
+}
+
+fn delete_all(scope: &v8::PinScope<'_, '_>, object: v8::Local<'_, v8::Object>, names: &[&str]) -> Option<()> {
+    names.iter().try_for_each(|name| object.delete(scope, v8::String::new(scope, name)?.into()).map(drop))
+}
+
+impl V8 {
+    fn realm(&mut self, script: &Script) -> Option<Realm> {
+        v8::scope!(let scope, self.runtime.v8_isolate());
+        let context = v8::Context::new(scope, v8::ContextOptions::default());
+        let scope = &mut v8::ContextScope::new(scope, context);
+        v8::tc_scope!(let scope, scope);
+        let global = context.global(scope);
+        delete_all(scope, global, HIDDEN_GLOBALS)?;
+        delete_all(scope, global.get(scope, v8::String::new(scope, "RegExp")?.into())?.try_into().ok()?, LAST_MATCH)?;
+
+        let code = v8::String::new_from_utf8(scope, &script.code, v8::NewStringType::Normal)?;
+        let name = v8::String::new(scope, &SCRIPT_NAME.to_string_lossy())?;
+        let origin = v8::ScriptOrigin::new(scope, name.into(), 0, 0, false, 0, None, false, false, false, None);
+        let prepare: v8::Local<v8::Function> =
+            v8::Script::compile(scope, code, Some(&origin))?.run(scope)?.try_into().ok()?;
+        let run = prepare.call(scope, v8::undefined(scope).into(), &[v8::Local::new(scope, &self.ops)])?;
+        let run: v8::Local<v8::Function> = run.try_into().ok()?;
+        Some(Realm { context: v8::Global::new(scope, context), run: v8::Global::new(scope, run) })
+    }
+
+    fn call(&mut self, script: &Script) -> Result<Option<String>, FailureKind> {
+        if !self.realms.contains_key(&script.life.id) {
+            let realm = self.realm(script).ok_or(FailureKind::Crashed)?;
+            self.realms.insert(script.life.id, realm);
+        }
+        let realm = &self.realms[&script.life.id];
+        v8::scope_with_context!(let scope, self.runtime.v8_isolate(), &realm.context);
+        v8::tc_scope!(let scope, scope);
+        let arguments = self.arguments.iter().map(|(values, is_list)| {
+            if !is_list {
+                return v8::Local::new(scope, &values[0]);
+            }
+            let items: Vec<_> = values.iter().map(|value| v8::Local::new(scope, value)).collect();
+            v8::Array::new_with_elements(scope, &items).into()
+        });
+        let arguments: Vec<_> = arguments.collect();
+        let answer = v8::Local::new(scope, &realm.run).call(scope, v8::undefined(scope).into(), &arguments);
+        let answer = answer.ok_or(FailureKind::Threw)?;
+        Ok(answer.is_string().then(|| answer.to_rust_string_lossy(scope)))
+    }
+}
+
+impl Isolate for V8 {
+    fn set_arguments(&mut self, arguments: &[Argument<'_>]) -> Result<(), FailureKind> {
+        v8::scope!(let scope, self.runtime.v8_isolate());
+        let text = |text: &str| v8::String::new(scope, text).map(v8::Local::<v8::Value>::from);
+        let held = arguments.iter().map(|argument| {
+            let values = match argument {
+                Argument::Null => vec![v8::null(scope).into()],
+                Argument::Flag(flag) => vec![v8::Boolean::new(scope, *flag).into()],
+                Argument::Text(one) => vec![text(one)?],
+                Argument::Texts(all) => all.iter().map(|each| text(each)).collect::<Option<_>>()?,
+                Argument::Numbers(all) => {
+                    all.iter().map(|each| v8::Integer::new_from_unsigned(scope, *each).into()).collect()
+                }
+            };
+            Some((values.into_iter().map(|value| v8::Global::new(scope, value)).collect(), argument.is_list()))
+        });
+        self.arguments = held.collect::<Option<_>>().ok_or(FailureKind::Crashed)?;
+        Ok(())
+    }
+
+    fn run(&mut self, script: &Script, _heap: usize) -> Result<Option<String>, FailureKind> {
+        let answer = self.call(script);
+        if self.exhausted.get() { Err(FailureKind::Memory) } else { answer }
+    }
+
+    fn forget(&mut self, script: &Script) {
+        self.realms.remove(&script.life.id);
+    }
+
+    fn tidy(&mut self) -> bool {
+        let isolate = self.runtime.v8_isolate();
+        isolate.cancel_terminate_execution();
+        self.runs = self.runs.wrapping_add(1);
+        if self.runs.is_multiple_of(RUNS_BETWEEN_CHECKS)
+            && isolate.get_heap_statistics().used_heap_size() > RENEW_AT_BYTES
+        {
+            isolate.low_memory_notification();
+            return isolate.get_heap_statistics().used_heap_size() <= RENEW_AT_BYTES;
+        }
+        !self.exhausted.get()
+    }
+}

@@ -1,0 +1,116 @@
+//! The parent's side of a worker process.
+
+use std::collections::HashSet;
+use std::io::{self, BufReader};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::sync::Arc;
+
+use super::WORKER_ARGUMENT;
+use super::wire::{self, Message, Order, Question};
+use crate::FailureKind;
+use crate::engine::{Batch, Ran, Run, Scene};
+
+/// A worker, started when needed and again when it has died.
+#[derive(Default)]
+pub(crate) struct Process(Option<Worker>);
+
+struct Worker {
+    child: Child,
+    input: ChildStdin,
+    output: BufReader<ChildStdout>,
+    /// The scripts that it has.
+    scripts: HashSet<u64>,
+}
+
+impl Process {
+    /// Adds at least one result for the runs that have none yet.
+    pub(in crate::engine) fn run(&mut self, batch: &Batch, results: &mut Vec<Ran>) {
+        let rest = &batch.runs[results.len()..];
+        if rest[0].script.life.is_off() {
+            return results.push(Ran::failed(FailureKind::Off));
+        }
+        let wanted = rest.iter().take_while(|run| !run.script.life.is_off()).count().max(1);
+        if self.attempt(&batch.scenes, &rest[..wanted], results).is_ok() {
+            return;
+        }
+        // A dead worker does not say which run it died of. Reporting progress would slow every run, so we go through
+        // them again one by one.
+        for run in &rest[..wanted] {
+            if let Err(error) = self.attempt(&batch.scenes, std::slice::from_ref(run), results) {
+                tracing::debug!("a V8 worker died: {error}");
+                run.script.life.record(Err(FailureKind::Crashed));
+                return results.push(Ran::failed(FailureKind::Crashed));
+            }
+        }
+    }
+
+    fn attempt(&mut self, scenes: &[Scene], runs: &[Run], results: &mut Vec<Ran>) -> io::Result<()> {
+        let mut worker = self.0.take().map_or_else(Worker::spawn, Ok)?;
+        let (done, is_lost) = worker.exchange(scenes, runs)?;
+        if done.is_empty() || done.len() > runs.len() {
+            return Err(io::ErrorKind::InvalidData.into());
+        }
+        for (ran, run) in done.into_iter().zip(runs) {
+            run.script.life.record(ran.verdict());
+            results.push(ran);
+        }
+        self.0 = Some(worker).filter(|_| !is_lost);
+        Ok(())
+    }
+}
+
+impl Worker {
+    fn spawn() -> io::Result<Self> {
+        let mut command = Command::new(std::env::current_exe()?);
+        command.arg(WORKER_ARGUMENT).env_clear().envs(std::env::var_os("TZ").map(|zone| ("TZ", zone)));
+        // Its own group, so that a Ctrl-C which only cancels an agent's turn does not reach it.
+        command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut child = command.spawn()?;
+        let (input, output) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+        Ok(Self { child, input, output: BufReader::new(output), scripts: HashSet::new() })
+    }
+
+    /// Sends the runs, and answers the worker's questions until it has results.
+    fn exchange(&mut self, scenes: &[Scene], runs: &[Run]) -> io::Result<(Vec<Ran>, bool)> {
+        let (mut order, mut sent) = (Order::default(), Vec::new());
+        for runs in runs.chunk_by(|a, b| a.scene == b.scene) {
+            for Run { script, .. } in runs {
+                if self.scripts.insert(script.life.id) {
+                    order.scripts.push((script.life.id, Arc::clone(script)));
+                }
+                order.runs.push((sent.len(), script.life.id));
+            }
+            sent.push(&scenes[runs[0].scene]);
+        }
+        order.calls = sent.iter().map(|scene| scene.call.clone()).collect();
+        wire::send(&mut self.input, &order)?;
+        loop {
+            match wire::receive(&mut self.output)? {
+                Message::Done { results, is_lost } => return Ok((results, is_lost)),
+                Message::Ask(call, question, about) => {
+                    self.answer(sent.get(call).ok_or(io::ErrorKind::InvalidData)?, &question, &about)?;
+                }
+            }
+        }
+    }
+
+    fn answer(&mut self, scene: &Scene, question: &Question, about: &str) -> io::Result<()> {
+        let to = &mut self.input;
+        match question {
+            Question::Stat => wire::send(to, &scene.files.stat(about)),
+            Question::Read => wire::send(to, &scene.files.read(about)),
+            Question::List => wire::send(to, &scene.files.list(about)),
+            Question::RealPath => wire::send(to, &Some(scene.files.real_path(about))),
+            Question::Detect => wire::send(to, &scene.detect.as_ref().map(|detect| detect(about))),
+        }
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        // Either fails only if it is gone already.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

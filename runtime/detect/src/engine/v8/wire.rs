@@ -1,0 +1,55 @@
+//! What a parent and its worker say to each other. Both are the same binary, so the format needs no version.
+
+use std::io::{self, Read, Write};
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::engine::{Call, Ran};
+use crate::script::Script;
+
+/// A batch, from the parent.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Order {
+    /// Those that the worker has not had yet, by the parent's ids.
+    pub scripts: Vec<(u64, Arc<Script>)>,
+    pub calls: Vec<Call>,
+    /// Each a place in `calls` and a script's id.
+    pub runs: Vec<(usize, u64)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Message {
+    /// The results of the first runs, or of all. If a run could not be stopped, it is the last and the worker ends.
+    Done { results: Vec<Ran>, is_lost: bool },
+    /// About the scene of this call. The parent replies with the bare answer.
+    Ask(usize, Question, String),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Question {
+    Stat,
+    Read,
+    List,
+    RealPath,
+    Detect,
+}
+
+pub(super) fn send(to: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
+    let mut frame = postcard::to_extend(message, vec![0; size_of::<usize>()]).map_err(io::Error::other)?;
+    let (length, body) = frame.split_at_mut(size_of::<usize>());
+    length.copy_from_slice(&body.len().to_ne_bytes());
+    to.write_all(&frame)?;
+    to.flush()
+}
+
+pub(super) fn receive<T: DeserializeOwned>(from: &mut impl Read) -> io::Result<T> {
+    let mut length = [0; size_of::<usize>()];
+    from.read_exact(&mut length)?;
+    let mut body = Vec::new();
+    let length = usize::from_ne_bytes(length);
+    body.try_reserve_exact(length)?;
+    from.take(length as u64).read_to_end(&mut body)?;
+    postcard::from_bytes(&body).map_err(io::Error::other)
+}

@@ -1,0 +1,107 @@
+//! A worker process: runs what its parent sends, under a memory limit, and sees files only through its parent.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, BufReader};
+use std::os::fd::AsFd;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use backseat_model::{DirEntry, Files, Stat};
+use rustix::process::{Resource, Rlimit, getppid, setrlimit};
+use serde::de::DeserializeOwned;
+
+use super::isolate;
+use super::wire::{self, Message, Order, Question};
+use crate::engine::supervisor::Supervisor;
+use crate::engine::{Batch, Run, Scene};
+use crate::lock;
+
+const MEMORY_BYTES: u64 = 512 * 1024 * 1024;
+
+struct Parent {
+    input: BufReader<File>,
+    output: File,
+}
+
+/// One scene's world, which the parent has.
+#[derive(Clone)]
+struct Remote {
+    parent: Arc<Mutex<Parent>>,
+    call: usize,
+}
+
+impl Remote {
+    fn ask<T: DeserializeOwned>(&self, question: Question, about: &str) -> Option<T> {
+        let parent = &mut *lock(&self.parent);
+        wire::send(&mut parent.output, &Message::Ask(self.call, question, about.to_owned())).ok()?;
+        wire::receive(&mut parent.input).ok()?
+    }
+}
+
+impl Files for Remote {
+    fn stat(&self, path: &str) -> Option<Stat> {
+        self.ask(Question::Stat, path)
+    }
+
+    fn read(&self, path: &str) -> Option<String> {
+        self.ask(Question::Read, path)
+    }
+
+    fn list(&self, path: &str) -> Option<Vec<DirEntry>> {
+        self.ask(Question::List, path)
+    }
+
+    fn real_path(&self, path: &str) -> String {
+        self.ask(Question::RealPath, path).unwrap_or_else(|| path.to_owned())
+    }
+}
+
+pub(super) fn serve() -> ! {
+    // A system that refuses a limit, as macOS may, still has V8's own limit on its heap.
+    for (resource, limit) in [(Resource::Data, MEMORY_BYTES), (Resource::Core, 0)] {
+        let _ = setrlimit(resource, Rlimit { current: Some(limit), maximum: Some(limit) });
+    }
+    // An idle worker sees its input end. A busy one must notice by itself.
+    let parent = getppid();
+    std::thread::spawn(move || {
+        while getppid() == parent {
+            std::thread::sleep(Duration::from_millis(100));
+        }
+        end();
+    });
+    let _ = take_orders();
+    end()
+}
+
+/// Ends the process without the exit handlers of V8, whose threads may be running.
+fn end() -> ! {
+    let _ = rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::KILL);
+    std::process::abort()
+}
+
+fn take_orders() -> io::Result<()> {
+    let input = BufReader::new(io::stdin().as_fd().try_clone_to_owned()?.into());
+    let parent = Arc::new(Mutex::new(Parent { input, output: io::stdout().as_fd().try_clone_to_owned()?.into() }));
+    let (mut supervisor, mut scripts) = (Supervisor::new(isolate::start), HashMap::new());
+    loop {
+        let order: Order = wire::receive(&mut lock(&parent).input)?;
+        scripts.extend(order.scripts);
+        let scenes = order.calls.into_iter().enumerate().map(|(at, call)| {
+            let remote = Remote { parent: Arc::clone(&parent), call: at };
+            let files = Arc::new(remote.clone());
+            let detect = move |call: &str| remote.ask(Question::Detect, call).unwrap_or_else(|| Err(String::new()));
+            Scene { call, files, detect: Some(Arc::new(detect)) }
+        });
+        let runs = order.runs.iter().map(|(scene, id)| Some(Run { scene: *scene, script: scripts.get(id)?.clone() }));
+        let batch =
+            Batch { scenes: scenes.collect(), runs: runs.collect::<Option<_>>().ok_or(io::ErrorKind::InvalidData)? };
+
+        let mut results = Vec::new();
+        let is_lost = supervisor.run(&Arc::new(batch), &mut results).is_err();
+        wire::send(&mut lock(&parent).output, &Message::Done { results, is_lost })?;
+        if is_lost {
+            return Ok(());
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! What a detector can rely on, on each engine that is built in. The V8 cases are ignored unless asked for.
+
+mod containment;
+mod events;
+mod files;
+mod findings;
+mod helpers;
+mod isolation;
+mod support;
+mod testing;
+
+use backseat_detect::Engine;
+use libtest_mimic::{Arguments, Trial};
+
+/// A test, with its name.
+type Case = (&'static str, fn(Engine));
+
+/// The cases of a module.
+macro_rules! cases {
+    ($($name:ident),* $(,)?) => {
+        pub const CASES: &[crate::Case] = &[$((concat!(module_path!(), "::", stringify!($name)), $name)),*];
+    };
+}
+use cases;
+
+fn main() {
+    backseat_detect::serve_if_worker();
+    let modules = [
+        containment::CASES,
+        events::CASES,
+        files::CASES,
+        findings::CASES,
+        helpers::CASES,
+        isolation::CASES,
+        testing::CASES,
+    ];
+    let trials = Engine::BUILT_IN.iter().flat_map(|&engine| {
+        modules.concat().into_iter().map(move |(path, case)| {
+            let name = path.replacen("conformance", engine.name(), 1);
+            let run = move || {
+                case(engine);
+                Ok(())
+            };
+            Trial::test(name, run).with_ignored_flag(engine == Engine::V8)
+        })
+    });
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
+}
