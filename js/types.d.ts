@@ -18,6 +18,8 @@ export type Response<T> = { ok: T; error?: undefined } | { ok?: undefined; error
  * ever reach a detector.
  */
 export interface Ops {
+  /** Whether two strings are one value. To find that out, the `===` of QuickJS reads both to their ends. */
+  same(a: string, b: string): boolean;
   hold(slot: number, text: string): void;
   findWord(slot: number, word: string, from: number): number;
   lineAt(slot: number, offset: number): number;

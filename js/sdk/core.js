@@ -32,12 +32,13 @@ export const onTool = on("tool");
  * @param {string} text
  */
 function slotOf(text) {
-  let slot = host.texts.indexOf(text);
-  if (slot === -1) {
-    slot = 1 + (nextSlot++ % (SLOTS - 1));
-    host.ops.hold(slot, text.toWellFormed());
-    host.texts[slot] = text;
+  const { ops, texts } = host;
+  for (let slot = 0; slot < texts.length; slot++) {
+    if (texts[slot].length === text.length && ops.same(texts[slot], text)) return slot;
   }
+  const slot = texts.length < SLOTS ? texts.length : 1 + (nextSlot++ % (SLOTS - 1));
+  ops.hold(slot, text.toWellFormed());
+  texts[slot] = text;
   return slot;
 }
 

@@ -45,7 +45,7 @@ fn loops_over_a_long_text_stay_linear(engine: Engine) {
         for (let at = -1; (at = sdk.findWord(text, 'todo', at + 1)) !== -1; ) line = sdk.lineAt(text, at);
         return line;
     })";
-    let text = format!("é {} todo\n", "x".repeat(40)).repeat(1000);
+    let text = format!("é中 {} todo\n", "x".repeat(60)).repeat(1000);
     assert_eq!(value_in(engine, job(prompt(&text)), count), json!([1000, 1000]));
 }
 

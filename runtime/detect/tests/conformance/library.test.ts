@@ -12,7 +12,7 @@ test("builders make the events that detectors get", () => {
     removed: [],
   });
   expect(lines(deleted("/a", "a\n").removed)).toEqual([1, 2]);
-  expect(Object.keys(read("a", "")).sort()).toEqual(["event", "file", "lines", "project", "text"]);
+  expect(Object.keys(read("a", "")).toSorted()).toEqual(["event", "file", "lines", "project", "text"]);
   expect([command("ls").command, output("ls", "a").text, prompt("a").cwd]).toEqual(["ls", "a", "/project"]);
   expect(tool("s", "t").text).toBe("{}");
   expect(() => write("a/../b", "")).toThrow("inside the project");

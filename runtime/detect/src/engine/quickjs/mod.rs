@@ -91,6 +91,7 @@ fn bind_ops<'js>(ctx: &Ctx<'js>) -> Result<Value<'js>> {
     }
     let find_word = |slot, word: String, from| ops::find_word(slot, &word, from);
     let bound = Object::new(ctx.clone())?;
+    bound.set("same", Function::new(ctx.clone(), |a: Value<'js>, b: Value<'js>| a == b))?;
     bound.set("hold", Function::new(ctx.clone(), ops::hold))?;
     bound.set("findWord", Function::new(ctx.clone(), find_word))?;
     bound.set("lineAt", Function::new(ctx.clone(), ops::line_at))?;

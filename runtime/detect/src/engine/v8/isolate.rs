@@ -71,6 +71,7 @@ fn op_ask(#[serde] request: ops::Request) -> ops::Response {
 deno_core::extension!(backseat, ops = [op_hold, op_find_word, op_line_at, op_selects, op_ask]);
 
 const BIND_OPS: &str = "((ops) => ({
+  same(a, b) { 'use strict'; return a === b; },
   hold: ops.op_hold, findWord: ops.op_find_word, lineAt: ops.op_line_at, selects: ops.op_selects, ask: ops.op_ask,
 }))(Deno.core.ops)";
 
