@@ -15,12 +15,15 @@ export const host = /** @type {Host} */ ({});
  * @param {Ops} ops
  * @param {Module[]} modules The first is this one.
  * @param {Exports} self This module's exports.
- * @param {number} lasting How many of the modules are ours, and load only once.
+ * @param {number} lasting How many of the modules load only once: ours, or all where nobody could tell.
  * @param {number[]} entries The modules to load for each run.
  * @param {number} version The SDK version.
  */
 export function start(ops, modules, self, lasting, entries, version) {
   host.ops = ops;
+  host.handlers = [];
+  // QuickJS builds an object's shape key by key, and makes each step anew unless some object keeps it alive.
+  host.shapes = [{ line: 0 }, { line: 0, text: "" }, { value: 0 }, { value: 0, done: false }];
   const loaded = [{ exports: self }];
 
   /** @param {number} id */
@@ -37,7 +40,7 @@ export function start(ops, modules, self, lasting, entries, version) {
   load.define = Object.defineProperty;
 
   /**
-   * `runtime/detect/src/engine/arguments.rs` passes these. The arrays are this realm's own.
+   * `runtime/detect/src/engine/arguments.rs` passes these. Of the arrays, only `lines` is this realm's own.
    *
    * @param {string} kind An event's kind, or `describe`, or `test`.
    * @param {string} text
@@ -56,10 +59,11 @@ export function start(ops, modules, self, lasting, entries, version) {
     try {
       host.project = project;
       host.texts = [text];
-      host.handlers = [];
-      host.loading = true;
-      for (let at = 0; at < entries.length; at++) load(entries[at]);
-      host.loading = false;
+      if (host.handlers.length === 0) {
+        host.loading = true;
+        for (let at = 0; at < entries.length; at++) load(entries[at]);
+        host.loading = false;
+      }
       if (kind === "describe") return stringify({ handlers: host.handlers }, ["handlers", "kind", "globs"]);
       if (kind === "test") return stringify({ tests: host.runTests?.(text) ?? [] }, wellFormed);
 
@@ -69,7 +73,10 @@ export function start(ops, modules, self, lasting, entries, version) {
         event.file = { path, relativePath: first, name: second, ext, content: text, lines, isNew };
         if (kind === "write") {
           const list = [];
-          for (let at = 0; at < written.length; at++) list[at] = { line: written[at], text: lines[written[at] - 1] };
+          for (let at = 0, count = written.length; at < count; at++) {
+            const line = written[at];
+            list[at] = { line, text: lines[line - 1] };
+          }
           event.written = list;
         }
         if (kind !== "read" && version >= 4) {
@@ -93,9 +100,11 @@ export function start(ops, modules, self, lasting, entries, version) {
       return stringify({ thrown: { message: String(error), stack } }, wellFormed);
     } finally {
       // An idle realm must not keep a large file alive.
-      if (loaded.length > lasting) loaded.length = lasting;
       host.texts = [];
-      host.handlers = [];
+      if (lasting < modules.length) {
+        loaded.length = lasting;
+        host.handlers = [];
+      }
     }
   };
 }
@@ -112,7 +121,8 @@ function dispatch(kind, event) {
   const { handlers } = host;
   for (let at = 0; at < handlers.length; at++) {
     const handler = handlers[at];
-    if (handler.kind !== kind || (handler.globs.length > 0 && !host.ops.selects(handler.globs.join("\0")))) continue;
+    if (handler.kind !== kind) continue;
+    if (handler.globs.length > 0 && !host.ops.selects((handler.joined ??= handler.globs.join("\0")))) continue;
     const result = /** @type {Iterable<Record<string, unknown>> | null | undefined} */ (handler.options.detect(event));
     if (result === undefined || result === null) continue;
     if (typeof result === "string" || typeof result[Symbol.iterator] !== "function") {
@@ -127,6 +137,16 @@ function dispatch(kind, event) {
     }
   }
   return findings;
+}
+
+/**
+ * The subject of a search, or an empty one if it lacks text that every match has. The compiler adds the calls.
+ *
+ * @param {unknown} subject
+ * @param {string} required
+ */
+export function sift(subject, required) {
+  return typeof subject === "string" && !subject.includes(required) ? "" : subject;
 }
 
 /**

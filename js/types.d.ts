@@ -85,7 +85,8 @@ export interface TestResult {
 export interface Host {
   ops: Ops;
   /** The handlers registered so far. */
-  handlers: { kind: string; globs: string[]; options: Options }[];
+  handlers: { kind: string; globs: string[]; joined?: string; options: Options }[];
+  shapes: object[];
   /** Whether the top level is still running. */
   loading: boolean;
   project: string | null;

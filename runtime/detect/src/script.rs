@@ -97,6 +97,11 @@ pub(crate) struct Frame {
 }
 
 impl Script {
+    /// Whether its code can get at this global.
+    pub fn may_use(&self, global: &str) -> bool {
+        !self.keeps_realm || self.globals.iter().any(|named| named == global)
+    }
+
     /// The places in the user's own files that an engine's stack trace names, innermost first.
     pub fn frames(&self, stack: &str) -> Vec<Frame> {
         static PLACE: LazyLock<Regex> = LazyLock::new(|| {

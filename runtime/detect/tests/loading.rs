@@ -68,11 +68,11 @@ impl Repo {
     fn logged(&self) -> String {
         let board = Board::new(vec![self.entries().remove(0).loaded.unwrap()]);
         let event = Arc::new(Event::new(Place::new("/", None), "hello", Detail::Prompt));
-        let mut outcomes =
-            Runner::new(Arc::new(board), Engine::QuickJs).run(&[Job { event, files: Arc::new(NoFiles) }]);
-        let outcome = outcomes.remove(0).remove(0);
-        outcome.result.unwrap();
-        outcome.console.concat()
+        let jobs = vec![Job { event, files: Arc::new(NoFiles) }; 2];
+        let outcomes = Runner::new(Arc::new(board), Engine::QuickJs).run(&jobs).concat();
+        assert_eq!(outcomes[0].result, Ok(Vec::new()));
+        assert_eq!(outcomes[0].console, outcomes[1].console, "the second run differs");
+        outcomes[0].console.concat()
     }
 }
 
@@ -178,6 +178,18 @@ fn bindings_stay_live_and_cycles_work() {
     ];
     assert_eq!(Repo::logging("import { two } from './a';", "two", &files).logged(), "2");
     assert_eq!(Repo::logging("import { count, bump } from './count'; bump();", "count", &files).logged(), "1");
+}
+
+#[test]
+fn no_state_survives_in_an_imported_module() {
+    for (kit, count) in [
+        ("export const list = [];", "list.push(0)"),
+        ("const own = []; export const list = () => own.push(0);", "list()"),
+        ("export { list } from './inner';", "list.push(0)"),
+    ] {
+        let files = [("rule/kit.ts", kit), ("rule/inner.ts", "export const list = [];")];
+        assert_eq!(Repo::logging("import { list } from './kit';", count, &files).logged(), "1", "{kit}");
+    }
 }
 
 #[test]

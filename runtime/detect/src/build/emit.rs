@@ -6,8 +6,7 @@ use std::fmt::Write;
 use serde_json::Value;
 
 use super::graph::{Graph, Node};
-use super::module::Need;
-use super::rewrite::member;
+use super::module::{Import, Need};
 use super::{Linked, builtin};
 use crate::script::Mapping;
 
@@ -40,7 +39,8 @@ pub(super) fn script(graph: &Graph, version: u8) -> Result<Linked, String> {
         let _ = write!(code, "{header}\n{}{footer},\n", node.module.code);
         line += lines + 2;
     }
-    let lasting = order.len() - graph.foreign().count();
+    let keeps_realm = !graph.foreign().any(|node| node.module.leaves_traces);
+    let lasting = order.len() - if keeps_realm && graph.is_inert() { 0 } else { graph.foreign().count() };
     let entries: Vec<_> = graph.entries.iter().map(|at| emitter.ids[*at]).collect();
     // The modules are an argument, so that no name of ours is in their scope.
     let start = format!("self.start(ops, modules, self, {lasting}, {entries:?}, {version})");
@@ -50,7 +50,7 @@ pub(super) fn script(graph: &Graph, version: u8) -> Result<Linked, String> {
     Ok(Linked {
         code,
         map: postcard::to_stdvec(&mappings).map_err(|error| error.to_string())?,
-        keeps_realm: !graph.foreign().any(|node| node.module.leaves_traces),
+        keeps_realm,
         globals: globals.into_iter().collect(),
     })
 }
@@ -70,6 +70,9 @@ impl Emitter<'_> {
         });
         if is_ours || module.code.starts_with(r#""use strict""#) {
             header += r#""use strict";"#;
+        }
+        if module.code.contains("__sift(") {
+            header += "var __sift = __load(0).sift;";
         }
         let mut footer = String::new();
         for (name, value) in self.exports(node) {
@@ -113,7 +116,12 @@ impl Emitter<'_> {
         let mut taken: BTreeSet<_> = exports.iter().map(|(name, _)| *name).chain(["default"]).collect();
         for &star in &node.module.stars {
             let names = node.links[star].map(|link| self.graph.exports(link).0).unwrap_or_default();
-            exports.extend(names.into_iter().filter(|name| taken.insert(name)).map(|name| (name, member(star, name))));
+            exports.extend(
+                names
+                    .into_iter()
+                    .filter(|name| taken.insert(name))
+                    .map(|name| (name, Import { dependency: star, name: Some(name.to_owned()) }.value())),
+            );
         }
         exports
     }

@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::module::{Dependency, Module, Need};
+use super::inert::Use;
+use super::module::{Dependency, Import, Module, Need};
 use super::resolve::package_name;
 use super::{Builder, Target, builtin};
 
@@ -45,6 +46,24 @@ impl Graph {
             pending.extend(module.stars.iter().filter_map(|star| links[*star]).filter(|next| seen.insert(*next)));
         }
         (names, is_open)
+    }
+
+    /// Whether loading the user's modules again could make no difference: see [`super::inert`].
+    pub fn is_inert(&self) -> bool {
+        let allows = |node: &Node, Import { dependency, name }: &Import, usage: Use| {
+            let from = &self.nodes[node.links[*dependency]?];
+            if builtin::is_builtin(&from.path) {
+                let is_handler = |name: &String| from.path.starts_with("sdk") && name.starts_with("on");
+                return Some(usage != Use::Registers || name.as_ref().is_some_and(is_handler));
+            }
+            let export = from.module.exports.iter().find(|export| Some(&export.name) == name.as_ref())?;
+            Some(from.module.inert.as_ref()?.constants.get(&export.value)?.allows(usage))
+        };
+        self.interop.is_none()
+            && self.foreign().all(|node| {
+                let imports = node.module.inert.as_ref().map(|inert| &inert.imports);
+                imports.is_some_and(|all| all.iter().all(|(import, usage)| allows(node, import, *usage) == Some(true)))
+            })
     }
 
     fn check_names(&self) -> Result<(), String> {

@@ -6,9 +6,11 @@
 mod builtin;
 mod emit;
 mod graph;
+mod inert;
 mod module;
 mod resolve;
 mod rewrite;
+mod sift;
 mod trace;
 
 use std::collections::HashMap;

@@ -9,8 +9,10 @@ use oxc::diagnostics::OxcDiagnostic;
 use oxc::parser::{ParseOptions, Parser, ParserReturn};
 use oxc::semantic::SemanticBuilder;
 use oxc::span::SourceType;
+use oxc::syntax::identifier::is_identifier_name;
 use oxc::transformer::{TransformOptions, Transformer};
 
+use super::inert::Inert;
 use super::{rewrite, trace};
 use crate::script::Mark;
 
@@ -31,6 +33,7 @@ pub(super) struct Module {
     /// Whether it assigns to a variable that it exports.
     pub has_live_exports: bool,
     pub leaves_traces: bool,
+    pub inert: Option<Inert>,
     pub globals: BTreeSet<String>,
 }
 
@@ -51,6 +54,25 @@ pub(super) enum Need {
     Require,
     /// Likewise, inside a `try`, so that it may be missing.
     OptionalRequire,
+}
+
+/// One export of one of a module's dependencies, or without a name all of them.
+#[derive(Clone, Debug)]
+pub(super) struct Import {
+    pub dependency: usize,
+    pub name: Option<String>,
+}
+
+impl Import {
+    /// An expression for its value.
+    pub fn value(&self) -> String {
+        let exports = format!("__m{}", self.dependency);
+        match &self.name {
+            None => exports,
+            Some(name) if is_identifier_name(name) => format!("{exports}.{name}"),
+            Some(name) => format!("{exports}[{}]", serde_json::Value::from(name.as_str())),
+        }
+    }
 }
 
 #[derive(Debug)]

@@ -7,29 +7,20 @@ use std::collections::HashMap;
 
 use oxc::allocator::{Allocator, ArenaVec};
 use oxc::ast::ast::{
-    Argument, ArrowFunctionExpression, AwaitExpression, BindingIdentifier, BindingPattern, CallExpression, Declaration,
-    Decorator, ExportDefaultDeclarationKind, Expression, Function, IdentifierReference, ImportDeclaration,
-    ImportDeclarationSpecifier, ModuleExportName, Program, Statement, StringLiteral, TryStatement,
-    VariableDeclarationKind, VariableDeclarator,
+    Argument, ArrowFunctionExpression, AwaitExpression, BindingIdentifier, BindingPattern, CallExpression,
+    ChainExpression, Declaration, Decorator, ExportDefaultDeclarationKind, Expression, Function, IdentifierName,
+    IdentifierReference, ImportDeclaration, ImportDeclarationSpecifier, ModuleExportName, Program, Statement,
+    StringLiteral, TryStatement, VariableDeclarationKind, VariableDeclarator,
 };
 use oxc::ast::builder::AstBuilder;
 use oxc::ast_visit::{VisitMut, walk_mut};
 use oxc::semantic::{ScopeFlags, Scoping, SymbolId};
 use oxc::span::{GetSpan, SPAN};
-use oxc::syntax::identifier::is_identifier_name;
 
-use super::module::{Dependency, Export, Module, Need, line_at};
+use super::module::{Dependency, Export, Import, Module, Need, line_at};
+use super::{inert, sift};
 
 const DEFAULT: &str = "__default";
-
-/// An expression for one export of a module's `dependency`th dependency.
-pub(super) fn member(dependency: usize, name: &str) -> String {
-    if is_identifier_name(name) {
-        format!("__m{dependency}.{name}")
-    } else {
-        format!("__m{dependency}[{}]", serde_json::Value::from(name))
-    }
-}
 
 /// An error is a byte offset and what is wrong there.
 pub(super) fn rewrite<'a>(
@@ -46,18 +37,21 @@ pub(super) fn rewrite<'a>(
         module,
         imports: HashMap::new(),
         exported: Vec::new(),
+        patterns: HashMap::new(),
         functions: 0,
         tries: 0,
+        chains: 0,
         error: None,
     };
     let statements: Vec<_> = program.body.drain(..).filter_map(|each| rewriter.unwrap(each)).collect();
     program.body = ArenaVec::from_iter_in(statements, &allocator);
     program.hashbang = None;
     for (name, symbol) in std::mem::take(&mut rewriter.exported) {
-        let value = rewriter.imports.get(&symbol).map_or_else(|| scoping.symbol_name(symbol), String::as_str);
-        rewriter.module.exports.push(Export { name, value: value.to_owned() });
+        let value = rewriter.imports.get(&symbol).map_or_else(|| scoping.symbol_name(symbol).to_owned(), Import::value);
+        rewriter.module.exports.push(Export { name, value });
         rewriter.module.has_live_exports |= scoping.symbol_is_mutated(symbol);
     }
+    rewriter.module.inert = inert::analyse(program, scoping, &rewriter.imports);
     rewriter.visit_program(program);
     rewriter.error.map_or(Ok(()), Err)
 }
@@ -68,13 +62,15 @@ struct Rewriter<'a, 'b> {
     source: &'a str,
     scoping: &'b Scoping,
     module: &'b mut Module,
-    /// What to write for each imported name.
-    imports: HashMap<SymbolId, String>,
+    imports: HashMap<SymbolId, Import>,
+    /// For each constant that holds a regular expression, the text that it needs.
+    patterns: HashMap<SymbolId, String>,
     /// Local names that are exported. One may be an import further down.
     exported: Vec<(String, SymbolId)>,
-    /// How many functions, and how many `try` statements, the visit is inside.
+    /// How many functions, `try` statements and optional chains the visit is inside.
     functions: usize,
     tries: usize,
+    chains: usize,
     error: Option<(u32, &'static str)>,
 }
 
@@ -90,9 +86,9 @@ impl<'a> Rewriter<'a, '_> {
         self.module.dependencies.len() - 1
     }
 
-    fn import_name(&mut self, dependency: usize, name: &str) -> String {
+    fn import_name(&mut self, dependency: usize, name: &str) -> Import {
         self.module.dependencies[dependency].names.push(name.to_owned());
-        member(dependency, name)
+        Import { dependency, name: Some(name.to_owned()) }
     }
 
     fn symbol_of(&self, reference: &IdentifierReference<'_>) -> Option<SymbolId> {
@@ -125,7 +121,7 @@ impl<'a> Rewriter<'a, '_> {
             Statement::ExportFromDeclaration(export) => {
                 let dependency = self.depend(&export.source, Need::Import);
                 for specifier in &export.specifiers {
-                    let value = self.import_name(dependency, &specifier.local.name());
+                    let value = self.import_name(dependency, &specifier.local.name()).value();
                     self.module.exports.push(Export { name: specifier.exported.name().to_string(), value });
                 }
             }
@@ -160,7 +156,7 @@ impl<'a> Rewriter<'a, '_> {
                     self.import_name(dependency, &named.imported.name())
                 }
                 ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => self.import_name(dependency, "default"),
-                ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => format!("__m{dependency}"),
+                ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => Import { dependency, name: None },
             };
             self.imports.insert(specifier.local().symbol_id(), value);
         }
@@ -191,6 +187,31 @@ impl<'a> Rewriter<'a, '_> {
         Some(statement)
     }
 
+    /// Wraps the subject of `pattern.test(subject)`, `subject.match(pattern)` and their kin: see [`sift`].
+    fn sift(&self, call: &mut CallExpression<'a>) -> Option<()> {
+        let Expression::StaticMemberExpression(member) = &mut call.callee else { return None };
+        let member = &mut **member;
+        let argument = call.arguments.first_mut()?.as_expression_mut()?;
+        let (pattern, subject) = match member.property.name.as_str() {
+            "exec" | "test" => (&member.object, argument),
+            // In `a?.b.match(…)`, the subject is part of a chain that may be cut short.
+            "match" | "matchAll" | "search" if self.chains == 0 => (&*argument, &mut member.object),
+            _ => return None,
+        };
+        let text = match pattern {
+            Expression::RegExpLiteral(literal) => sift::required_text(literal)?,
+            Expression::Identifier(name) => self.patterns.get(&self.symbol_of(name)?)?.clone(),
+            _ => return None,
+        };
+        if !matches!(subject, Expression::Super(_)) {
+            let (span, text) = (subject.span(), self.verbatim(&serde_json::Value::from(text).to_string(), SPAN));
+            let arguments = [std::mem::replace(subject, self.verbatim("", SPAN)), text].map(Argument::from);
+            *subject =
+                Expression::new_call_expression(span, self.verbatim("__sift", SPAN), None, arguments, false, &self.ast);
+        }
+        Some(())
+    }
+
     fn is_node_env(&self, expression: &Expression<'_>) -> bool {
         let object_of = |expression: &'_ Expression<'_>, name| {
             expression.as_member_expression().is_some_and(|member| member.static_property_name() == Some(name))
@@ -206,8 +227,8 @@ impl<'a> Rewriter<'a, '_> {
 
 impl<'a> VisitMut<'a> for Rewriter<'a, '_> {
     fn visit_identifier_reference(&mut self, reference: &mut IdentifierReference<'a>) {
-        if let Some(value) = self.symbol_of(reference).and_then(|symbol| self.imports.get(&symbol)) {
-            reference.name = self.allocator.alloc_str(value).into();
+        if let Some(import) = self.symbol_of(reference).and_then(|symbol| self.imports.get(&symbol)) {
+            reference.name = self.allocator.alloc_str(&import.value()).into();
         }
     }
 
@@ -234,6 +255,24 @@ impl<'a> VisitMut<'a> for Rewriter<'a, '_> {
             call.arguments.clear();
         }
         walk_mut::walk_call_expression(self, call);
+        self.sift(call);
+    }
+
+    fn visit_variable_declarator(&mut self, variable: &mut VariableDeclarator<'a>) {
+        if let (BindingPattern::BindingIdentifier(id), Some(Expression::RegExpLiteral(literal))) =
+            (&variable.id, &variable.init)
+            && let Some(symbol) =
+                id.symbol_id.get().filter(|symbol| self.scoping.symbol_flags(*symbol).is_const_variable())
+        {
+            self.patterns.extend(sift::required_text(literal).map(|text| (symbol, text)));
+        }
+        walk_mut::walk_variable_declarator(self, variable);
+    }
+
+    fn visit_chain_expression(&mut self, chain: &mut ChainExpression<'a>) {
+        self.chains += 1;
+        walk_mut::walk_chain_expression(self, chain);
+        self.chains -= 1;
     }
 
     fn visit_try_statement(&mut self, statement: &mut TryStatement<'a>) {
@@ -261,6 +300,10 @@ impl<'a> VisitMut<'a> for Rewriter<'a, '_> {
             self.error.get_or_insert((expression.span.start, "top-level await is not supported"));
         }
         walk_mut::walk_await_expression(self, expression);
+    }
+
+    fn visit_identifier_name(&mut self, name: &mut IdentifierName<'a>) {
+        self.module.globals.extend((name.name == "fromAsync").then(|| "Promise".to_owned()));
     }
 
     fn visit_decorator(&mut self, decorator: &mut Decorator<'a>) {

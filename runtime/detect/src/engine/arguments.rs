@@ -6,19 +6,15 @@ use backseat_model::{Detail, path};
 
 use super::Call;
 
-/// An engine makes each string once per scene, and each list once per run, since a detector may change it.
+/// An engine makes each once per scene, and all realms get the same.
 pub(super) enum Argument<'a> {
     Null,
     Flag(bool),
     Text(Cow<'a, str>),
     Texts(Vec<&'a str>),
     Numbers(Vec<u32>),
-}
-
-impl Argument<'_> {
-    pub fn is_list(&self) -> bool {
-        matches!(self, Self::Texts(_) | Self::Numbers(_))
-    }
+    /// The list that reaches detectors, which may change it. Each run gets a new one, of the same strings.
+    Lines(Vec<&'a str>),
 }
 
 fn text(text: &str) -> Argument<'_> {
@@ -33,7 +29,7 @@ pub(super) fn of(call: &Call) -> Vec<Argument<'_>> {
     };
     let mut arguments = vec![text(kind), text(call.text()), call.project().map_or(Argument::Null, text)];
     let Call::Event(event) = call else { return arguments };
-    arguments.push(Argument::Texts(event.lines().collect()));
+    arguments.push(Argument::Lines(event.lines().collect()));
     if let Some(file) = event.file() {
         let name = path::name(&file.path);
         let ext = name.rfind('.').filter(|dot| *dot > 0).map_or("", |dot| &name[dot..]);

@@ -77,7 +77,7 @@ pub fn serve_if_worker() {
 
 /// An engine's heap with a realm for each script, on the thread that made it.
 trait Isolate {
-    /// Takes the arguments for the next runs. Only primitives may be shared between realms.
+    /// Takes the arguments for the next runs.
     fn set_arguments(&mut self, arguments: &[Argument<'_>]) -> Result<(), FailureKind>;
 
     /// Calls the script's `run`, in its own realm, with this much more heap than is in use.

@@ -9,6 +9,7 @@ crate::cases![
     the_globals_are_those_of_the_language,
     the_language_is_current,
     no_state_survives_a_run,
+    no_state_survives_in_a_top_level_that_looks_constant,
     no_principle_affects_another,
     promises_never_settle,
     console_reaches_the_author,
@@ -23,7 +24,7 @@ fn the_globals_are_those_of_the_language(engine: Engine) {
         decodeURI decodeURIComponent encodeURI encodeURIComponent escape eval globalThis isFinite isNaN parseFloat \
         parseInt undefined unescape";
     assert_eq!(value(engine, "Object.getOwnPropertyNames(globalThis).sort().join(' ')"), expected);
-    let absent = ["process", "require", "module", "Deno", "ops", "Atomics", "Intl", "queueMicrotask", "performance"];
+    let absent = ["process", "require", "Deno", "ops", "Atomics", "Intl", "queueMicrotask", "performance"];
     let kinds = absent.map(|name| format!("typeof {name}")).join(", ");
     assert_eq!(value(engine, &format!("[{kinds}]")), json!(absent.map(|_| "undefined")));
 }
@@ -67,6 +68,33 @@ fn no_state_survives_a_run(engine: Engine) {
     let mut runner = board(engine, 5, &detectors.each_ref().map(String::as_str));
     for _ in 0..3 {
         assert_eq!(shown(&mut runner, job(prompt("x"))), counters.map(|_| 1));
+    }
+}
+
+/// These import their handler by name and call nothing else at the top level, as one that is loaded only once does.
+fn no_state_survives_in_a_top_level_that_looks_constant(engine: Engine) {
+    let cases = [
+        ("let n = 0;", "++n"),
+        ("var n = 0;", "([n] = [n + 1])[0]"),
+        ("const list = [];", "list.push(0)"),
+        ("const list = []; const alias = list;", "alias.push(0)"),
+        ("const lists = [[]];", "lists.find(() => true).push(0)"),
+        ("const list = []; const fill = (to) => to.push(0);", "fill(list)"),
+        ("const seen = new Set([0]);", "seen.add(seen.size).size - 1"),
+        ("const state = { n: 0 };", "++state.n"),
+        ("const pattern = /a/g;", "pattern.exec('aaa').index + 1"),
+        ("function f() {}", "f.n = (f.n ?? 0) + 1"),
+        ("const f = function own() { return (own.n = (own.n ?? 0) + 1); };", "f()"),
+        ("const counter = () => { let n = 0; return () => ++n; }; const next = counter();", "next()"),
+        ("class C { static n = 0; }", "++C.n"),
+        ("", "this.n = (this.n ?? 0) + 1"),
+        ("const words = ['a'];", "words.filter(Boolean).length"),
+    ];
+    let import = "import { onPrompt } from '@wellactually/sdk/v5';";
+    let detectors = cases.map(|(top, count)| format!("{import} {top} onPrompt({{ detect() {{ show({count}); }} }});"));
+    let mut runner = board(engine, 5, &detectors.each_ref().map(String::as_str));
+    for _ in 0..3 {
+        assert_eq!(shown(&mut runner, job(prompt("x"))), cases.map(|_| 1));
     }
 }
 

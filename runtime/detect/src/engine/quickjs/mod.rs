@@ -52,7 +52,7 @@ impl Compiler {
 /// Fields drop in order, and values must go before their runtime.
 struct QuickJs {
     realms: HashMap<u64, Realm>,
-    /// With whether each is a list.
+    /// With whether each run gets them as a new list.
     arguments: Vec<(Shared, bool)>,
     ops: Shared,
     /// Where the ops and the arguments are made. No script runs in it.
@@ -102,11 +102,11 @@ fn bind_ops<'js>(ctx: &Ctx<'js>) -> Result<Value<'js>> {
 
 impl QuickJs {
     fn realm(&self, script: &Script) -> Result<Realm> {
-        use intrinsic::{Date, Eval, Json, MapSet, Promise, Proxy, RegExp, TypedArrays, WeakRef};
-        let context =
-            Context::custom::<(Date, Eval, Json, MapSet, Promise, Proxy, RegExp, TypedArrays, WeakRef)>(&self.runtime)?;
+        // Most of a realm's cost is its built-ins, so it gets only those that its code can get at.
+        let context = Context::custom::<(intrinsic::Eval, intrinsic::Json, intrinsic::RegExp)>(&self.runtime)?;
         let run = context.with(|ctx| {
-            for name in HIDDEN_GLOBALS {
+            raw::add_built_ins(&ctx, |name| script.may_use(name))?;
+            for name in HIDDEN_GLOBALS.iter().filter(|name| script.may_use(name)) {
                 ctx.globals().remove(*name)?;
             }
             let prepare: Function = raw::evaluate(&ctx, &script.bytecode)?.get()?;
@@ -139,10 +139,11 @@ impl Isolate for QuickJs {
                     Argument::Null => Shared::new(&ctx, [rquickjs::Null.into_js(&ctx)]),
                     Argument::Flag(flag) => Shared::new(&ctx, [flag.into_js(&ctx)]),
                     Argument::Text(text) => Shared::new(&ctx, [text.as_ref().into_js(&ctx)]),
-                    Argument::Texts(texts) => Shared::new(&ctx, texts.iter().map(|text| (*text).into_js(&ctx))),
-                    Argument::Numbers(numbers) => Shared::new(&ctx, numbers.iter().map(|each| each.into_js(&ctx))),
+                    Argument::Texts(texts) => Shared::new(&ctx, [texts.clone().into_js(&ctx)]),
+                    Argument::Numbers(numbers) => Shared::new(&ctx, [numbers.into_js(&ctx)]),
+                    Argument::Lines(lines) => Shared::new(&ctx, lines.iter().map(|line| (*line).into_js(&ctx))),
                 };
-                Ok((values?, argument.is_list()))
+                Ok((values?, matches!(argument, Argument::Lines(_))))
             });
             shared.collect::<Result<_>>()
         });

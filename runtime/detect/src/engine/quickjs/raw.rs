@@ -1,4 +1,5 @@
-//! What `rquickjs` has no safe wrapper for: bytecode for a script that is no module, and arrays made in one step.
+//! What `rquickjs` has no safe wrapper for: built-ins chosen at run time, bytecode for a script that is no module, and
+//! arrays made in one step.
 #![expect(unsafe_code, reason = "calls into QuickJS")]
 
 use std::ffi::CString;
@@ -15,6 +16,28 @@ unsafe fn own<'js>(ctx: &Ctx<'js>, raw: qjs::JSValue) -> Result<Value<'js>> {
     // SAFETY: the caller's promise.
     let value = unsafe { Value::from_raw(ctx.clone(), raw) };
     if value.is_exception() { Err(Error::Exception) } else { Ok(value) }
+}
+
+/// Adds each optional group of built-ins that has a wanted global.
+pub(super) fn add_built_ins(ctx: &Ctx<'_>, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
+    type Add = unsafe extern "C" fn(*mut qjs::JSContext) -> std::ffi::c_int;
+    const TYPED: &str = "ArrayBuffer SharedArrayBuffer DataView Int8Array Int16Array Int32Array BigInt64Array Uint8Array \
+        Uint8ClampedArray Uint16Array Uint32Array BigUint64Array Float16Array Float32Array Float64Array";
+    let groups: [(Add, &str); 6] = [
+        (qjs::JS_AddIntrinsicDate, "Date"),
+        (qjs::JS_AddIntrinsicProxy, "Proxy"),
+        (qjs::JS_AddIntrinsicMapSet, "Map Set WeakMap WeakSet"),
+        (qjs::JS_AddIntrinsicTypedArrays, TYPED),
+        (qjs::JS_AddIntrinsicPromise, "Promise AsyncDisposableStack"),
+        (qjs::JS_AddIntrinsicWeakRef, "WeakRef FinalizationRegistry"),
+    ];
+    for (add, globals) in groups {
+        // SAFETY: the context is live, and has its base objects.
+        if globals.split(' ').any(&is_wanted) && unsafe { add(ctx.as_raw().as_ptr()) } != 0 {
+            return Err(Error::Exception);
+        }
+    }
+    Ok(())
 }
 
 /// Compiles a script without running it. Without its source, `toString` shows no function's text.

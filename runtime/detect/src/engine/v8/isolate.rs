@@ -2,9 +2,11 @@
 
 use std::cell::Cell;
 use std::collections::HashMap;
+use std::ptr::NonNull;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use deno_core::v8::Handle;
 use deno_core::{JsRuntime, RuntimeOptions, op2, v8};
 
 use crate::engine::supervisor::Watch;
@@ -17,7 +19,6 @@ const MIB: usize = 1024 * 1024;
 const HEAP_BYTES: usize = 320 * MIB;
 /// Promise jobs never run, and only a new isolate lets go of them.
 const RENEW_AT_BYTES: usize = 224 * MIB;
-const RUNS_BETWEEN_CHECKS: u32 = 256;
 
 /// V8 remembers the last match on `RegExp`. QuickJS does not, and it would outlive the run.
 const LAST_MATCH: &[&str] = &[
@@ -78,12 +79,35 @@ const BIND_OPS: &str = "((ops) => ({
 /// Fields drop in order, and handles must go before their isolate.
 struct V8 {
     realms: HashMap<u64, Realm>,
-    /// With whether each is a list.
-    arguments: Vec<(Vec<v8::Global<v8::Value>>, bool)>,
+    /// With whether each run gets them as a new list.
+    arguments: Vec<(Held, bool)>,
     ops: v8::Global<v8::Value>,
     runtime: JsRuntime,
     exhausted: Rc<Cell<bool>>,
-    runs: u32,
+    /// Whether the last run could have left promise jobs behind.
+    may_have_jobs: bool,
+}
+
+/// Values that last for many runs. Making a local handle to each for every run would cost more than most runs do.
+struct Held {
+    slots: Vec<NonNull<v8::Value>>,
+    _globals: Vec<v8::Global<v8::Value>>,
+}
+
+#[expect(unsafe_code, reason = "the `v8` crate lends a global handle only as a reference")]
+impl Held {
+    fn new(scope: &v8::PinScope<'_, '_>, values: Vec<v8::Local<'_, v8::Value>>) -> Self {
+        let globals: Vec<_> = values.into_iter().map(|value| v8::Global::new(scope, value)).collect();
+        // SAFETY: the isolate that made the handles is the one that is entered.
+        let slots = globals.iter().map(|global| NonNull::from(unsafe { global.get_unchecked() })).collect();
+        Self { slots, _globals: globals }
+    }
+
+    fn locals(&self) -> &[v8::Local<'_, v8::Value>] {
+        // SAFETY: a local handle is the address of a slot that the collector keeps up to date, and nothing more. The
+        // global handles keep these slots for as long as `self` is borrowed.
+        unsafe { std::slice::from_raw_parts(self.slots.as_ptr().cast(), self.slots.len()) }
+    }
 }
 
 struct Realm {
@@ -106,7 +130,7 @@ pub(super) fn start(watch: &Arc<Watch>) -> Option<Box<dyn Isolate>> {
     let isolate = runtime.v8_isolate();
     isolate.set_promise_reject_callback(ignore_rejection);
     isolate.set_prepare_stack_trace_callback(format_stack);
-    isolate.set_host_import_module_dynamically_callback(never_import);
+    isolate.set_host_import_module_with_phase_dynamically_callback(never_import);
     isolate.set_capture_stack_trace_for_uncaught_exceptions(false, 0);
 
     let (for_time, for_memory) = (isolate.thread_safe_handle(), isolate.thread_safe_handle());
@@ -121,7 +145,7 @@ pub(super) fn start(watch: &Arc<Watch>) -> Option<Box<dyn Isolate>> {
         // Room to unwind in.
         limit + 32 * MIB
     });
-    Some(Box::new(V8 { realms: HashMap::new(), arguments: Vec::new(), ops, runtime, exhausted, runs: 0 }))
+    Some(Box::new(V8 { realms: HashMap::new(), arguments: Vec::new(), ops, runtime, exhausted, may_have_jobs: false }))
 }
 
 extern "C" fn ignore_rejection(_: v8::PromiseRejectMessage) {}
@@ -131,6 +155,7 @@ fn never_import<'s>(
     _: v8::Local<'s, v8::Data>,
     _: v8::Local<'s, v8::Value>,
     _: v8::Local<'s, v8::String>,
+    _: v8::ModuleImportPhase,
     _: v8::Local<'s, v8::FixedArray>,
 ) -> Option<v8::Local<'s, v8::Promise>> {
     Some(v8::PromiseResolver::new(scope)?.get_promise(scope))
@@ -179,12 +204,8 @@ impl V8 {
         let realm = &self.realms[&script.life.id];
         v8::scope_with_context!(let scope, self.runtime.v8_isolate(), &realm.context);
         v8::tc_scope!(let scope, scope);
-        let arguments = self.arguments.iter().map(|(values, is_list)| {
-            if !is_list {
-                return v8::Local::new(scope, &values[0]);
-            }
-            let items: Vec<_> = values.iter().map(|value| v8::Local::new(scope, value)).collect();
-            v8::Array::new_with_elements(scope, &items).into()
+        let arguments = self.arguments.iter().map(|(held, is_list)| {
+            if *is_list { v8::Array::new_with_elements(scope, held.locals()).into() } else { held.locals()[0] }
         });
         let arguments: Vec<_> = arguments.collect();
         let answer = v8::Local::new(scope, &realm.run).call(scope, v8::undefined(scope).into(), &arguments);
@@ -195,25 +216,28 @@ impl V8 {
 
 impl Isolate for V8 {
     fn set_arguments(&mut self, arguments: &[Argument<'_>]) -> Result<(), FailureKind> {
-        v8::scope!(let scope, self.runtime.v8_isolate());
+        deno_core::scope!(scope, self.runtime);
         let text = |text: &str| v8::String::new(scope, text).map(v8::Local::<v8::Value>::from);
+        let texts = |all: &[&str]| all.iter().map(|each| text(each)).collect::<Option<Vec<_>>>();
+        let number = |number: &u32| v8::Integer::new_from_unsigned(scope, *number).into();
+        let list = |items: Vec<_>| vec![v8::Array::new_with_elements(scope, &items).into()];
         let held = arguments.iter().map(|argument| {
             let values = match argument {
                 Argument::Null => vec![v8::null(scope).into()],
                 Argument::Flag(flag) => vec![v8::Boolean::new(scope, *flag).into()],
                 Argument::Text(one) => vec![text(one)?],
-                Argument::Texts(all) => all.iter().map(|each| text(each)).collect::<Option<_>>()?,
-                Argument::Numbers(all) => {
-                    all.iter().map(|each| v8::Integer::new_from_unsigned(scope, *each).into()).collect()
-                }
+                Argument::Texts(all) => list(texts(all)?),
+                Argument::Numbers(all) => list(all.iter().map(number).collect()),
+                Argument::Lines(all) => texts(all)?,
             };
-            Some((values.into_iter().map(|value| v8::Global::new(scope, value)).collect(), argument.is_list()))
+            Some((Held::new(scope, values), matches!(argument, Argument::Lines(_))))
         });
         self.arguments = held.collect::<Option<_>>().ok_or(FailureKind::Crashed)?;
         Ok(())
     }
 
     fn run(&mut self, script: &Script, _heap: usize) -> Result<Option<String>, FailureKind> {
+        self.may_have_jobs = script.may_use("Promise");
         let answer = self.call(script);
         if self.exhausted.get() { Err(FailureKind::Memory) } else { answer }
     }
@@ -225,12 +249,13 @@ impl Isolate for V8 {
     fn tidy(&mut self) -> bool {
         let isolate = self.runtime.v8_isolate();
         isolate.cancel_terminate_execution();
-        self.runs = self.runs.wrapping_add(1);
-        if self.runs.is_multiple_of(RUNS_BETWEEN_CHECKS)
-            && isolate.get_heap_statistics().used_heap_size() > RENEW_AT_BYTES
-        {
+        let is_full = |isolate: &mut v8::Isolate| {
+            let heap = isolate.get_heap_statistics();
+            heap.used_heap_size() + heap.external_memory() > RENEW_AT_BYTES
+        };
+        if self.may_have_jobs && is_full(isolate) {
             isolate.low_memory_notification();
-            return isolate.get_heap_statistics().used_heap_size() <= RENEW_AT_BYTES;
+            return !is_full(isolate) && !self.exhausted.get();
         }
         !self.exhausted.get()
     }
