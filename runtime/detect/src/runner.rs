@@ -60,23 +60,25 @@ impl Runner {
 
     /// Like [`Self::run`], for some of the board's principles.
     pub fn run_only(&mut self, jobs: &[Job], include: impl Fn(&Principle) -> bool) -> Vec<Vec<Outcome>> {
-        let (mut scenes, mut runs, mut owners) = (Vec::new(), Vec::new(), Vec::new());
+        let principles = self.board.principles();
+        let (mut scenes, mut wanted) = (Vec::new(), Vec::new());
         for (at, job) in jobs.iter().enumerate() {
-            let first = runs.len();
-            for principle in self.board.wanting(&job.event).into_iter().map(|index| &self.board.principles()[index]) {
-                if let Some(script) = principle.script.as_ref().filter(|_| include(principle)) {
-                    runs.push(Run { scene: scenes.len(), script: Arc::clone(script) });
-                    owners.push((at, principle, script));
-                }
-            }
-            if runs.len() > first {
+            let first = wanted.len();
+            let places = self.board.wanting(&job.event).into_iter().filter(|place| include(&principles[*place]));
+            wanted
+                .extend(places.filter_map(|place| Some((place, principles[place].script.as_ref()?, scenes.len(), at))));
+            if wanted.len() > first {
                 scenes.push(Scene::new(Call::Event(Arc::clone(&job.event)), Arc::clone(&job.files)));
             }
         }
+        // One detector at a time: a board's realms do not fit into the processor's caches, and a batch's events do.
+        wanted.sort_by_key(|(place, ..)| *place);
+        let runs = wanted.iter().map(|&(_, script, scene, _)| Run { scene, script: Arc::clone(script) }).collect();
+
         let mut outcomes = vec![Vec::new(); jobs.len()];
-        for (ran, (at, principle, script)) in self.executor.execute(scenes, runs).into_iter().zip(owners) {
+        for (ran, (place, script, _, at)) in self.executor.execute(scenes, runs).into_iter().zip(wanted) {
             if ran.answer != Ok(None) || !ran.console.is_empty() || ran.cpu >= SLOW {
-                outcomes[at].push(outcome(principle, script, &jobs[at], ran));
+                outcomes[at].push(outcome(&principles[place], script, &jobs[at], ran));
             }
         }
         outcomes

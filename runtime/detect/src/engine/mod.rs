@@ -77,11 +77,11 @@ pub fn serve_if_worker() {
 
 /// An engine's heap with a realm for each script, on the thread that made it.
 trait Isolate {
-    /// Takes the arguments for the next runs.
-    fn set_arguments(&mut self, arguments: &[Argument<'_>]) -> Result<(), FailureKind>;
+    /// Takes the arguments of each scene of the next runs.
+    fn set_arguments(&mut self, scenes: &[Vec<Argument<'_>>]) -> Result<(), FailureKind>;
 
-    /// Calls the script's `run`, in its own realm, with this much more heap than is in use.
-    fn run(&mut self, script: &Script, heap: usize) -> Result<Option<String>, FailureKind>;
+    /// Calls the script's `run` on a scene, in its own realm, with this much more heap than is in use.
+    fn run(&mut self, script: &Script, scene: usize, heap: usize) -> Result<Option<String>, FailureKind>;
 
     /// Drops the script's realm, so that its next run gets a fresh one.
     fn forget(&mut self, script: &Script);
@@ -107,7 +107,7 @@ impl Executor {
         }
     }
 
-    /// One result for each run. Runs on the same scene must be next to each other.
+    /// One result for each run.
     pub fn execute(&mut self, scenes: Vec<Scene>, runs: Vec<Run>) -> Vec<Ran> {
         let batch = Arc::new(Batch { scenes, runs });
         let mut results = Vec::with_capacity(batch.runs.len());

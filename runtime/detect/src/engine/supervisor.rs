@@ -9,8 +9,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::clock::{self, ThreadClock};
-use super::{Batch, Isolate, Ran, Scene, arguments};
-use crate::script::Script;
+use super::{Batch, Isolate, Ran, Run, Scene, arguments};
 use crate::{FailureKind, lock, ops};
 
 /// For all detectors on one event, in CPU time.
@@ -143,54 +142,53 @@ struct Worker {
     start: Start,
     watch: Arc<Watch>,
     clock: ThreadClock,
-    /// With whether it has the current scene's arguments.
+    /// With whether it has the current batch's arguments.
     isolate: Option<(Box<dyn Isolate>, bool)>,
 }
 
 impl Worker {
     fn work(&mut self, batch: &Batch, from: usize) {
-        for runs in batch.runs[from..].chunk_by(|a, b| a.scene == b.scene) {
-            let scene = &batch.scenes[runs[0].scene];
-            ops::enter(Some(scene));
-            if let Some((_, prepared)) = &mut self.isolate {
-                *prepared = false;
-            }
-            let mut spent = Duration::ZERO;
-            for run in runs {
-                let ran = if run.script.life.is_off() {
-                    Ran::failed(FailureKind::Off)
-                } else if spent > EVENT_LIMIT {
-                    Ran::failed(FailureKind::NotStarted)
-                } else {
-                    self.run(scene, &run.script).unwrap_or_else(Ran::failed)
-                };
-                spent += ran.cpu;
-                run.script.life.record(ran.verdict());
-                let mut progress = lock(&self.watch.progress);
-                if progress.abandoned {
-                    return;
-                }
-                progress.results.push(ran);
-            }
+        ops::set_scenes(&batch.scenes);
+        if let Some((_, prepared)) = &mut self.isolate {
+            *prepared = false;
         }
-        ops::enter(None);
+        let mut spent = vec![Duration::ZERO; batch.scenes.len()];
+        for run in &batch.runs[from..] {
+            let ran = if run.script.life.is_off() {
+                Ran::failed(FailureKind::Off)
+            } else if spent[run.scene] > EVENT_LIMIT {
+                Ran::failed(FailureKind::NotStarted)
+            } else {
+                self.run(&batch.scenes, run).unwrap_or_else(Ran::failed)
+            };
+            spent[run.scene] += ran.cpu;
+            run.script.life.record(ran.verdict());
+            let mut progress = lock(&self.watch.progress);
+            if progress.abandoned {
+                return;
+            }
+            progress.results.push(ran);
+        }
+        ops::set_scenes(&[]);
     }
 
-    fn run(&mut self, scene: &Scene, script: &Script) -> Result<Ran, FailureKind> {
+    fn run(&mut self, scenes: &[Scene], Run { scene, script }: &Run) -> Result<Ran, FailureKind> {
         if !self.isolate.as_mut().is_some_and(|(isolate, _)| isolate.tidy()) {
             self.isolate = None;
             self.isolate = (self.start)(&self.watch).map(|isolate| (isolate, false));
         }
         let (isolate, prepared) = self.isolate.as_mut().ok_or(FailureKind::Crashed)?;
         if !*prepared {
-            isolate.set_arguments(&arguments::of(&scene.call))?;
+            isolate.set_arguments(&scenes.iter().map(|scene| arguments::of(&scene.call)).collect::<Vec<_>>())?;
             *prepared = true;
         }
 
-        let limit = scene.call.time_limit();
+        let call = &scenes[*scene].call;
+        let limit = call.time_limit();
+        ops::begin_run(*scene);
         lock(&self.watch.progress).running = Some(Running { clock: self.clock, limit, seen: None });
         let started = clock::own();
-        let answer = isolate.run(script, scene.call.heap_limit());
+        let answer = isolate.run(script, *scene, call.heap_limit());
         let cpu = clock::own().saturating_sub(started);
         lock(&self.watch.progress).running = None;
 

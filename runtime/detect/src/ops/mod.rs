@@ -7,7 +7,7 @@ mod mention;
 mod text;
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use backseat_model::{DirEntry, Stat};
 use serde::{Deserialize, Serialize};
@@ -57,16 +57,17 @@ struct State {
     fs: FileSystem,
     /// The first is the event's text; the rest last for one run.
     texts: [Option<Text>; 4],
-    selections: HashMap<String, bool>,
+    selections: BTreeMap<String, bool>,
     console: Vec<String>,
 }
 
 thread_local! {
-    static STATE: RefCell<Option<State>> = const { RefCell::new(None) };
+    /// Each scene of the batch, and the place of the current run's.
+    static SCENES: RefCell<(Vec<State>, usize)> = const { RefCell::new((Vec::new(), 0)) };
 }
 
 fn with<T>(act: impl FnOnce(&mut State) -> Option<T>) -> Option<T> {
-    STATE.with_borrow_mut(|state| act(state.as_mut()?))
+    SCENES.with_borrow_mut(|(scenes, current)| act(scenes.get_mut(*current)?))
 }
 
 impl State {
@@ -103,15 +104,20 @@ impl State {
     }
 }
 
-/// Sets the scene for this thread's next runs, or lets go of the last one.
-pub(crate) fn enter(scene: Option<&Scene>) {
-    STATE.set(scene.map(|scene| State {
+/// Sets the scenes of this thread's next runs, and lets go of the last ones.
+pub(crate) fn set_scenes(scenes: &[Scene]) {
+    let states = scenes.iter().map(|scene| State {
         fs: FileSystem::new(scene.files.clone(), scene.call.project()),
         scene: scene.clone(),
         texts: Default::default(),
-        selections: HashMap::new(),
+        selections: BTreeMap::new(),
         console: Vec::new(),
-    }));
+    });
+    SCENES.set((states.collect(), 0));
+}
+
+pub(crate) fn begin_run(scene: usize) {
+    SCENES.with_borrow_mut(|(_, current)| *current = scene);
 }
 
 /// Ends a run, and returns what it gave to `console`.

@@ -52,8 +52,8 @@ impl Compiler {
 /// Fields drop in order, and values must go before their runtime.
 struct QuickJs {
     realms: HashMap<u64, Realm>,
-    /// With whether each run gets them as a new list.
-    arguments: Vec<(Shared, bool)>,
+    /// By scene, with whether each run gets them as a new list.
+    arguments: Vec<Vec<(Shared, bool)>>,
     ops: Shared,
     /// Where the ops and the arguments are made. No script runs in it.
     neutral: Context,
@@ -115,14 +115,14 @@ impl QuickJs {
         Ok(Realm { run, context })
     }
 
-    fn call(&mut self, script: &Script) -> Result<Option<String>> {
+    fn call(&mut self, script: &Script, scene: usize) -> Result<Option<String>> {
         if !self.realms.contains_key(&script.life.id) {
             self.realms.insert(script.life.id, self.realm(script)?);
         }
         let realm = &self.realms[&script.life.id];
         realm.context.with(|ctx| {
-            let mut arguments = Args::new(ctx.clone(), self.arguments.len());
-            for (values, is_list) in &self.arguments {
+            let mut arguments = Args::new(ctx.clone(), self.arguments[scene].len());
+            for (values, is_list) in &self.arguments[scene] {
                 arguments.push_arg(if *is_list { values.array(&ctx) } else { values.first(&ctx) }?)?;
             }
             realm.run.first(&ctx)?.get::<Function>()?.call_arg(arguments)
@@ -131,10 +131,10 @@ impl QuickJs {
 }
 
 impl Isolate for QuickJs {
-    fn set_arguments(&mut self, arguments: &[Argument<'_>]) -> std::result::Result<(), FailureKind> {
+    fn set_arguments(&mut self, scenes: &[Vec<Argument<'_>>]) -> std::result::Result<(), FailureKind> {
         self.arguments.clear();
         let shared = self.neutral.with(|ctx| {
-            let shared = arguments.iter().map(|argument| {
+            let share = |argument: &Argument<'_>| {
                 let values = match argument {
                     Argument::Null => Shared::new(&ctx, [rquickjs::Null.into_js(&ctx)]),
                     Argument::Flag(flag) => Shared::new(&ctx, [flag.into_js(&ctx)]),
@@ -144,18 +144,18 @@ impl Isolate for QuickJs {
                     Argument::Lines(lines) => Shared::new(&ctx, lines.iter().map(|line| (*line).into_js(&ctx))),
                 };
                 Ok((values?, matches!(argument, Argument::Lines(_))))
-            });
-            shared.collect::<Result<_>>()
+            };
+            scenes.iter().map(|arguments| arguments.iter().map(share).collect()).collect::<Result<_>>()
         });
         self.arguments = shared.map_err(|_| FailureKind::Crashed)?;
         Ok(())
     }
 
-    fn run(&mut self, script: &Script, heap: usize) -> std::result::Result<Option<String>, FailureKind> {
+    fn run(&mut self, script: &Script, scene: usize, heap: usize) -> std::result::Result<Option<String>, FailureKind> {
         let used = self.usage.used.get();
         self.runtime.set_gc_threshold(used + heap / 2);
         self.usage.limit.set(Some(used + heap));
-        let answer = self.call(script);
+        let answer = self.call(script, scene);
         self.usage.limit.set(None);
         self.spoiled = answer.is_err() || self.usage.must_stop();
         if self.usage.exhausted.take() { Err(FailureKind::Memory) } else { answer.map_err(|_| FailureKind::Threw) }

@@ -17,8 +17,6 @@ use crate::{FailureKind, ops};
 const MIB: usize = 1024 * 1024;
 /// V8 has one heap for all realms, so a run's own limit is soft: it fails when the heap reaches this.
 const HEAP_BYTES: usize = 320 * MIB;
-/// Promise jobs never run, and only a new isolate lets go of them.
-const RENEW_AT_BYTES: usize = 224 * MIB;
 
 /// V8 remembers the last match on `RegExp`. QuickJS does not, and it would outlive the run.
 const LAST_MATCH: &[&str] = &[
@@ -79,13 +77,11 @@ const BIND_OPS: &str = "((ops) => ({
 /// Fields drop in order, and handles must go before their isolate.
 struct V8 {
     realms: HashMap<u64, Realm>,
-    /// With whether each run gets them as a new list.
-    arguments: Vec<(Held, bool)>,
+    /// By scene, with whether each run gets them as a new list.
+    arguments: Vec<Vec<(Held, bool)>>,
     ops: v8::Global<v8::Value>,
     runtime: JsRuntime,
     exhausted: Rc<Cell<bool>>,
-    /// Whether the last run could have left promise jobs behind.
-    may_have_jobs: bool,
 }
 
 /// Values that last for many runs. Making a local handle to each for every run would cost more than most runs do.
@@ -113,6 +109,7 @@ impl Held {
 struct Realm {
     context: v8::Global<v8::Context>,
     run: v8::Global<v8::Function>,
+    _jobs: v8::UniqueRef<v8::MicrotaskQueue>,
 }
 
 pub(super) fn start(watch: &Arc<Watch>) -> Option<Box<dyn Isolate>> {
@@ -145,7 +142,7 @@ pub(super) fn start(watch: &Arc<Watch>) -> Option<Box<dyn Isolate>> {
         // Room to unwind in.
         limit + 32 * MIB
     });
-    Some(Box::new(V8 { realms: HashMap::new(), arguments: Vec::new(), ops, runtime, exhausted, may_have_jobs: false }))
+    Some(Box::new(V8 { realms: HashMap::new(), arguments: Vec::new(), ops, runtime, exhausted }))
 }
 
 extern "C" fn ignore_rejection(_: v8::PromiseRejectMessage) {}
@@ -178,8 +175,10 @@ fn delete_all(scope: &v8::PinScope<'_, '_>, object: v8::Local<'_, v8::Object>, n
 
 impl V8 {
     fn realm(&mut self, script: &Script) -> Option<Realm> {
+        let mut jobs = v8::MicrotaskQueue::new(self.runtime.v8_isolate(), v8::MicrotasksPolicy::Explicit);
         v8::scope!(let scope, self.runtime.v8_isolate());
-        let context = v8::Context::new(scope, v8::ContextOptions::default());
+        let context =
+            v8::Context::new(scope, v8::ContextOptions { microtask_queue: Some(&raw mut *jobs), ..Default::default() });
         let scope = &mut v8::ContextScope::new(scope, context);
         v8::tc_scope!(let scope, scope);
         let global = context.global(scope);
@@ -193,10 +192,10 @@ impl V8 {
             v8::Script::compile(scope, code, Some(&origin))?.run(scope)?.try_into().ok()?;
         let run = prepare.call(scope, v8::undefined(scope).into(), &[v8::Local::new(scope, &self.ops)])?;
         let run: v8::Local<v8::Function> = run.try_into().ok()?;
-        Some(Realm { context: v8::Global::new(scope, context), run: v8::Global::new(scope, run) })
+        Some(Realm { context: v8::Global::new(scope, context), run: v8::Global::new(scope, run), _jobs: jobs })
     }
 
-    fn call(&mut self, script: &Script) -> Result<Option<String>, FailureKind> {
+    fn call(&mut self, script: &Script, scene: usize) -> Result<Option<String>, FailureKind> {
         if !self.realms.contains_key(&script.life.id) {
             let realm = self.realm(script).ok_or(FailureKind::Crashed)?;
             self.realms.insert(script.life.id, realm);
@@ -204,7 +203,7 @@ impl V8 {
         let realm = &self.realms[&script.life.id];
         v8::scope_with_context!(let scope, self.runtime.v8_isolate(), &realm.context);
         v8::tc_scope!(let scope, scope);
-        let arguments = self.arguments.iter().map(|(held, is_list)| {
+        let arguments = self.arguments[scene].iter().map(|(held, is_list)| {
             if *is_list { v8::Array::new_with_elements(scope, held.locals()).into() } else { held.locals()[0] }
         });
         let arguments: Vec<_> = arguments.collect();
@@ -215,13 +214,13 @@ impl V8 {
 }
 
 impl Isolate for V8 {
-    fn set_arguments(&mut self, arguments: &[Argument<'_>]) -> Result<(), FailureKind> {
+    fn set_arguments(&mut self, scenes: &[Vec<Argument<'_>>]) -> Result<(), FailureKind> {
         deno_core::scope!(scope, self.runtime);
         let text = |text: &str| v8::String::new(scope, text).map(v8::Local::<v8::Value>::from);
         let texts = |all: &[&str]| all.iter().map(|each| text(each)).collect::<Option<Vec<_>>>();
         let number = |number: &u32| v8::Integer::new_from_unsigned(scope, *number).into();
         let list = |items: Vec<_>| vec![v8::Array::new_with_elements(scope, &items).into()];
-        let held = arguments.iter().map(|argument| {
+        let hold = |argument: &Argument<'_>| {
             let values = match argument {
                 Argument::Null => vec![v8::null(scope).into()],
                 Argument::Flag(flag) => vec![v8::Boolean::new(scope, *flag).into()],
@@ -231,14 +230,18 @@ impl Isolate for V8 {
                 Argument::Lines(all) => texts(all)?,
             };
             Some((Held::new(scope, values), matches!(argument, Argument::Lines(_))))
-        });
+        };
+        let held = scenes.iter().map(|arguments| arguments.iter().map(hold).collect());
         self.arguments = held.collect::<Option<_>>().ok_or(FailureKind::Crashed)?;
         Ok(())
     }
 
-    fn run(&mut self, script: &Script, _heap: usize) -> Result<Option<String>, FailureKind> {
-        self.may_have_jobs = script.may_use("Promise");
-        let answer = self.call(script);
+    fn run(&mut self, script: &Script, scene: usize, _heap: usize) -> Result<Option<String>, FailureKind> {
+        let answer = self.call(script, scene);
+        // Promise jobs never run, and only go with their realm.
+        if script.may_use("Promise") {
+            self.forget(script);
+        }
         if self.exhausted.get() { Err(FailureKind::Memory) } else { answer }
     }
 
@@ -247,16 +250,7 @@ impl Isolate for V8 {
     }
 
     fn tidy(&mut self) -> bool {
-        let isolate = self.runtime.v8_isolate();
-        isolate.cancel_terminate_execution();
-        let is_full = |isolate: &mut v8::Isolate| {
-            let heap = isolate.get_heap_statistics();
-            heap.used_heap_size() + heap.external_memory() > RENEW_AT_BYTES
-        };
-        if self.may_have_jobs && is_full(isolate) {
-            isolate.low_memory_notification();
-            return !is_full(isolate) && !self.exhausted.get();
-        }
+        self.runtime.v8_isolate().cancel_terminate_execution();
         !self.exhausted.get()
     }
 }

@@ -73,15 +73,16 @@ impl Worker {
 
     /// Sends the runs, and answers the worker's questions until it has results.
     fn exchange(&mut self, scenes: &[Scene], runs: &[Run]) -> io::Result<(Vec<Ran>, bool)> {
-        let (mut order, mut sent) = (Order::default(), Vec::new());
-        for runs in runs.chunk_by(|a, b| a.scene == b.scene) {
-            for Run { script, .. } in runs {
-                if self.scripts.insert(script.life.id) {
-                    order.scripts.push((script.life.id, Arc::clone(script)));
-                }
-                order.runs.push((sent.len(), script.life.id));
+        let (mut order, mut sent, mut places) = (Order::default(), Vec::new(), vec![None; scenes.len()]);
+        for Run { scene, script } in runs {
+            if self.scripts.insert(script.life.id) {
+                order.scripts.push((script.life.id, Arc::clone(script)));
             }
-            sent.push(&scenes[runs[0].scene]);
+            let place = *places[*scene].get_or_insert_with(|| {
+                sent.push(&scenes[*scene]);
+                sent.len() - 1
+            });
+            order.runs.push((place, script.life.id));
         }
         order.calls = sent.iter().map(|scene| scene.call.clone()).collect();
         wire::send(&mut self.input, &order)?;
