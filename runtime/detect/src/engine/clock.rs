@@ -4,9 +4,34 @@ use std::time::{Duration, Instant};
 
 use rustix::time::{ClockId, clock_gettime};
 
+/// How far a measurement may be too high.
+const PRECISION: Duration = Duration::from_millis(1);
+
 /// The CPU time that the calling thread has used.
-pub(super) fn own() -> Duration {
+fn own() -> Duration {
     clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
+}
+
+/// Measures CPU time on the thread that made it. That clock takes a system call to read and most runs take
+/// microseconds, so the wall clock stands in for it over short spans.
+pub(super) struct Stopwatch {
+    read_at: Instant,
+    reading: Duration,
+}
+
+impl Stopwatch {
+    pub fn new() -> Self {
+        Self { read_at: Instant::now(), reading: own() }
+    }
+
+    pub fn time<T>(&mut self, work: impl FnOnce() -> T) -> (T, Duration) {
+        let started = Instant::now();
+        if started - self.read_at > PRECISION {
+            *self = Self::new();
+        }
+        let (result, passed) = (work(), started.elapsed());
+        (result, if passed < PRECISION { passed } else { own().saturating_sub(self.reading) })
+    }
 }
 
 /// A thread's CPU time, for another thread to read.
@@ -32,7 +57,7 @@ impl ThreadClock {
         }
     }
 
-    /// Where the system cannot tell, half the time that has passed: the run itself still fails by [`own`].
+    /// Where the system cannot tell, half the time that has passed: the run itself still fails by its [`Stopwatch`].
     pub fn read(self) -> Duration {
         #[cfg(target_os = "linux")]
         if let Some(id) = self.id {

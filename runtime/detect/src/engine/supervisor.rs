@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::clock::{self, ThreadClock};
+use super::clock::{Stopwatch, ThreadClock};
 use super::{Batch, Isolate, Ran, Run, Scene, arguments};
 use crate::{FailureKind, lock, ops};
 
@@ -122,7 +122,13 @@ impl EngineThread {
         let ((work, batches), (finished, done)) = (mpsc::channel::<(Arc<Batch>, usize)>(), mpsc::channel());
         let shared = Arc::clone(&watch);
         let spawned = std::thread::Builder::new().name("engine".into()).stack_size(STACK_BYTES).spawn(move || {
-            let mut engine = Worker { start, watch: shared, clock: ThreadClock::current(), isolate: None };
+            let mut engine = Worker {
+                start,
+                watch: shared,
+                clock: ThreadClock::current(),
+                stopwatch: Stopwatch::new(),
+                isolate: None,
+            };
             for (batch, from) in batches {
                 engine.work(&batch, from);
                 if finished.send(()).is_err() {
@@ -142,6 +148,7 @@ struct Worker {
     start: Start,
     watch: Arc<Watch>,
     clock: ThreadClock,
+    stopwatch: Stopwatch,
     /// With whether it has the current batch's arguments.
     isolate: Option<(Box<dyn Isolate>, bool)>,
 }
@@ -187,9 +194,7 @@ impl Worker {
         let limit = call.time_limit();
         ops::begin_run(*scene);
         lock(&self.watch.progress).running = Some(Running { clock: self.clock, limit, seen: None });
-        let started = clock::own();
-        let answer = isolate.run(script, *scene, call.heap_limit());
-        let cpu = clock::own().saturating_sub(started);
+        let (answer, cpu) = self.stopwatch.time(|| isolate.run(script, *scene, call.heap_limit()));
         lock(&self.watch.progress).running = None;
 
         let late = self.watch.expired.swap(false, Ordering::Relaxed) || cpu > limit;

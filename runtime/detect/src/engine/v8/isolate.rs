@@ -114,7 +114,7 @@ struct Realm {
 
 pub(super) fn start(watch: &Arc<Watch>) -> Option<Box<dyn Isolate>> {
     static FLAGS: std::sync::Once = std::sync::Once::new();
-    FLAGS.call_once(|| v8::V8::set_flags_from_string("--stack-size=512"));
+    FLAGS.call_once(|| v8::V8::set_flags_from_string("--stack-size=512                                                                                                                        "));
     let mut runtime = JsRuntime::try_new(RuntimeOptions {
         extensions: vec![backseat::init()],
         create_params: Some(v8::CreateParams::default().heap_limits(0, HEAP_BYTES)),
