@@ -9,6 +9,7 @@ mod catalog;
 mod check;
 mod config;
 mod doctor;
+mod engines;
 mod events;
 mod hook;
 mod install;
@@ -17,7 +18,7 @@ mod lint;
 mod mcp;
 #[cfg(feature = "oneshot")]
 mod model_server;
-#[cfg(any(feature = "blocks", feature = "mcp", feature = "oneshot"))]
+#[cfg(any(feature = "blocks", feature = "mcp", feature = "oneshot", feature = "v8"))]
 #[cfg_attr(not(feature = "blocks"), allow(dead_code, reason = "a lean build leaves out the tests that use the rest"))]
 mod processes;
 #[cfg(feature = "blocks")]

@@ -1,6 +1,6 @@
 //! The plain data that goes to an engine and comes back.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use backseat_model::{Event, Files};
@@ -61,15 +61,18 @@ pub(crate) struct Scene {
     pub call: Call,
     pub files: Arc<dyn Files>,
     pub detect: Option<Arc<Detect>>,
+    /// The CPU time of its runs so far, on any thread.
+    pub spent: Arc<Mutex<Duration>>,
 }
 
 impl Scene {
     pub fn new(call: Call, files: Arc<dyn Files>) -> Self {
-        Self { call, files, detect: None }
+        Self { call, files, detect: None, spent: Arc::default() }
     }
 }
 
 /// One script on one scene.
+#[derive(Clone)]
 pub(crate) struct Run {
     pub scene: usize,
     pub script: Arc<Script>,

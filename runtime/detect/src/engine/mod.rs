@@ -6,17 +6,16 @@
 mod arguments;
 mod batch;
 mod clock;
+mod executor;
 pub(crate) mod quickjs;
 mod supervisor;
 #[cfg(feature = "v8")]
 mod v8;
 
-use std::sync::Arc;
-
 use self::arguments::Argument;
 use self::batch::Batch;
 pub(crate) use self::batch::{Answer, Call, Ran, Run, Scene, TestAnswer};
-use self::supervisor::Supervisor;
+pub(crate) use self::executor::Executor;
 use crate::FailureKind;
 use crate::script::Script;
 
@@ -88,47 +87,4 @@ trait Isolate {
 
     /// Does between runs what should not count against any of them. False if the isolate must be replaced.
     fn tidy(&mut self) -> bool;
-}
-
-/// Runs batches on one engine, which it starts when needed and replaces when it is lost.
-pub(crate) enum Executor {
-    QuickJs(Supervisor),
-    #[cfg(feature = "v8")]
-    V8(v8::Process),
-}
-
-impl Executor {
-    /// An engine that is not built in means QuickJS; the command line refuses to ask for one.
-    pub fn new(engine: Engine) -> Self {
-        match engine {
-            #[cfg(feature = "v8")]
-            Engine::V8 => Self::V8(v8::Process::default()),
-            _ => Self::QuickJs(Supervisor::new(quickjs::start)),
-        }
-    }
-
-    /// One result for each run.
-    pub fn execute(&mut self, scenes: Vec<Scene>, runs: Vec<Run>) -> Vec<Ran> {
-        let batch = Arc::new(Batch { scenes, runs });
-        let mut results = Vec::with_capacity(batch.runs.len());
-        while results.len() < batch.runs.len() {
-            match self {
-                Self::QuickJs(supervisor) => {
-                    // The abandoned thread runs on, and each further try would cost another.
-                    if supervisor.run(&batch, &mut results).is_err() {
-                        batch.runs[results.len() - 1].script.life.switch_off();
-                    }
-                }
-                #[cfg(feature = "v8")]
-                Self::V8(process) => process.run(&batch, &mut results),
-            }
-        }
-        results
-    }
-
-    /// The result of a single run.
-    pub fn execute_one(&mut self, scene: Scene, script: &Arc<Script>) -> Ran {
-        let results = self.execute(vec![scene], vec![Run { scene: 0, script: Arc::clone(script) }]);
-        results.into_iter().next().unwrap_or_else(|| Ran::failed(FailureKind::Crashed))
-    }
 }

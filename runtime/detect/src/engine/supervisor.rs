@@ -159,16 +159,16 @@ impl Worker {
         if let Some((_, prepared)) = &mut self.isolate {
             *prepared = false;
         }
-        let mut spent = vec![Duration::ZERO; batch.scenes.len()];
         for run in &batch.runs[from..] {
+            let spent = &batch.scenes[run.scene].spent;
             let ran = if run.script.life.is_off() {
                 Ran::failed(FailureKind::Off)
-            } else if spent[run.scene] > EVENT_LIMIT {
+            } else if *lock(spent) > EVENT_LIMIT {
                 Ran::failed(FailureKind::NotStarted)
             } else {
                 self.run(&batch.scenes, run).unwrap_or_else(Ran::failed)
             };
-            spent[run.scene] += ran.cpu;
+            *lock(spent) += ran.cpu;
             run.script.life.record(ran.verdict());
             let mut progress = lock(&self.watch.progress);
             if progress.abandoned {

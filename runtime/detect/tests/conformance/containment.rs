@@ -109,8 +109,8 @@ fn a_detector_that_keeps_overrunning_is_switched_off(engine: Engine) {
 
 fn an_event_has_a_limit_for_all_detectors(engine: Engine) {
     let mut runner =
-        board(engine, 5, &["sdk.onPrompt({ *detect(event) { while (event.text === 'go'); yield {}; } });"; 17]);
+        board(engine, 5, &["sdk.onPrompt({ *detect(event) { while (event.text === 'go'); yield {}; } });"; 80]);
     let kinds = failures(&mut runner, "go");
-    assert_eq!((kinds[0], kinds[16]), (Some(Time), Some(NotStarted)));
-    assert_eq!(failures(&mut runner, "rest"), [None; 17]);
+    assert_eq!((kinds[0], kinds[79]), (Some(Time), Some(NotStarted)));
+    assert_eq!(failures(&mut runner, "rest"), [None; 80]);
 }

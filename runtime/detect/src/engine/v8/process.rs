@@ -24,8 +24,17 @@ struct Worker {
 }
 
 impl Process {
+    /// One result for each run.
+    pub(in crate::engine) fn run(&mut self, batch: &Batch) -> Vec<Ran> {
+        let mut results = Vec::with_capacity(batch.runs.len());
+        while results.len() < batch.runs.len() {
+            self.advance(batch, &mut results);
+        }
+        results
+    }
+
     /// Adds at least one result for the runs that have none yet.
-    pub(in crate::engine) fn run(&mut self, batch: &Batch, results: &mut Vec<Ran>) {
+    fn advance(&mut self, batch: &Batch, results: &mut Vec<Ran>) {
         let rest = &batch.runs[results.len()..];
         if rest[0].script.life.is_off() {
             return results.push(Ran::failed(FailureKind::Off));

@@ -91,7 +91,7 @@ fn take_orders() -> io::Result<()> {
             let remote = Remote { parent: Arc::clone(&parent), call: at };
             let files = Arc::new(remote.clone());
             let detect = move |call: &str| remote.ask(Question::Detect, call).unwrap_or_else(|| Err(String::new()));
-            Scene { call, files, detect: Some(Arc::new(detect)) }
+            Scene { detect: Some(Arc::new(detect)), ..Scene::new(call, files) }
         });
         let runs = order.runs.iter().map(|(scene, id)| Some(Run { scene: *scene, script: scripts.get(id)?.clone() }));
         let batch =
