@@ -140,16 +140,6 @@ function dispatch(kind, event) {
 }
 
 /**
- * The subject of a search, or an empty one if it lacks text that every match has. The compiler adds the calls.
- *
- * @param {unknown} subject
- * @param {string} required
- */
-export function sift(subject, required) {
-  return typeof subject === "string" && !subject.includes(required) ? "" : subject;
-}
-
-/**
  * A replacer for JSON that Rust reads: its strings cannot hold half a surrogate pair.
  *
  * @param {string} _key

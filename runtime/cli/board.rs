@@ -215,7 +215,7 @@ impl Assembly {
     }
 }
 
-fn built_in_ids() -> impl Iterator<Item = &'static str> + Clone {
+pub fn built_in_ids() -> impl Iterator<Item = &'static str> + Clone {
     BUILT_IN.iter().filter_map(|(path, _)| path.strip_suffix("/principle.md")?.rsplit('/').next())
 }
 

@@ -1,4 +1,5 @@
-//! Lists the files of the built-in principles for `board.rs` to embed, leaving out their tests and fixtures.
+//! Lists the files of the built-in principles for `board.rs` to embed, leaving out their tests and fixtures,
+//! and links the binary so that it starts quickly.
 
 use std::error::Error;
 use std::fmt::Write;
@@ -9,6 +10,10 @@ use walkdir::{DirEntry, WalkDir};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=detectors");
+    // Relocating a position-independent binary takes a quarter of a hook call that runs no detector.
+    if env::var("TARGET")?.ends_with("-linux-gnu") && !env::var("CARGO_CFG_TARGET_FEATURE")?.contains("crt-static") {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
     let mut list = String::new();
     for entry in WalkDir::new("detectors").sort_by_file_name().into_iter().filter_entry(is_shipped) {
         let entry = entry?;

@@ -24,10 +24,6 @@ use crate::args::{Cli, Glance};
 use crate::context::Context;
 use crate::output::Output;
 
-/// Reading transcripts and running QuickJS are both mostly small allocations.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> ExitCode {
     backseat_detect::serve_if_worker();
     let words: Vec<OsString> = std::env::args_os().collect();

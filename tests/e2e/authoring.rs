@@ -72,6 +72,14 @@ fn the_guide_works_as_written_with_nothing_on_the_path() {
 }
 
 #[test]
+fn a_new_principle_does_not_flag_its_own_files_and_says_what_it_replaces() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.run(&["new", "my-rule"]).exits(0).stderr, "");
+    sandbox.run(&["check", ".backseat"]).exits(0);
+    assert!(sandbox.run(&["new", "keep-tests"]).exits(0).stderr.contains("replaces the built-in"));
+}
+
+#[test]
 fn new_keeps_what_is_there() {
     let sandbox = Sandbox::new();
     sandbox.write("rules/tsconfig.json", "{}");

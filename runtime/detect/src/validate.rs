@@ -12,7 +12,7 @@ pub(crate) fn findings(items: &[Value], event: &Event, files: &dyn Files, notes:
         notes.push(format!("more than {MOST_FINDINGS} findings: the rest were dropped"));
     }
     let checker = Checker { event, files, lines: event.lines().collect() };
-    let checked = items.iter().take(MOST_FINDINGS).zip(1..).filter_map(|(item, number)| {
+    let kept = items.iter().take(MOST_FINDINGS).zip(1..).filter_map(|(item, number)| {
         let mut note = |text: String| notes.push(format!("finding {number}: {text}"));
         let Some(fields) = item.as_object() else {
             note("it is no object, and was skipped".to_owned());
@@ -20,7 +20,7 @@ pub(crate) fn findings(items: &[Value], event: &Event, files: &dyn Files, notes:
         };
         Some(checker.finding(fields, &mut note))
     });
-    checked.collect()
+    kept.collect()
 }
 
 struct Checker<'a> {

@@ -98,6 +98,7 @@ fn what_cannot_work_fails_the_build_with_its_place() {
         ("\nconst = 1;", "rule/detector.ts:3: "),
         ("\n\n/(/;", "rule/detector.ts:4: "),
         ("let a;\nlet a;", "rule/detector.ts:3: "),
+        ("class A { accessor x = 1 }", "detector.ts:2: `accessor` fields"),
         ("await 1;", "detector.ts:2: top-level await"),
         ("const a = <div/>;", "detector.ts:2: "),
         ("interface A {}\nthrow new Error('early');", "threw an error: Error: early\n    at rule/detector.ts:3"),
@@ -153,7 +154,8 @@ fn own_files_resolve_as_typescript_users_expect() {
     let imports = "import a from './a.js'; import { b, c as d } from './lib'; import * as all from './lib/index.ts';
         import data, { n } from './data.json'; import other from './other.rules'; import Anon from './anon';";
     let files = [
-        ("rule/a.ts", "\u{feff}export default 'a' as string\r\n"),
+        ("rule/a.ts", "\u{feff}export default 'a' as string\r\nexport { T } from './types'\r\n"),
+        ("rule/types.ts", "export interface T {}"),
         ("rule/lib/index.ts", "export * from './b'; export { c } from './c'; export * as ns from './c';"),
         ("rule/lib/b.js", "export const { b } = { b: 'b' }; export default 0;"),
         ("rule/lib/c.ts", "const hidden = 'c'; export { hidden as c };"),

@@ -10,9 +10,9 @@ use include_dir::{Dir, include_dir};
 use serde::Serialize;
 
 use crate::context::Context;
-use crate::dirs;
 use crate::output::one_line;
 use crate::output::style::{BOLD, GOOD};
+use crate::{board, dirs};
 
 static SDK_TYPES: Dir = include_dir!("$CARGO_MANIFEST_DIR/sdk-ts");
 
@@ -57,6 +57,10 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     }
     write_types(&board).with_context(|| format!("cannot write the SDK's types to {}", board.display()))?;
     write_principle(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+
+    if board::built_in_ids().any(|each| each == id) {
+        tracing::warn!("`{id}` now replaces the built-in principle of that name");
+    }
 
     let shown: PathBuf = folder.strip_prefix(&cwd).unwrap_or(&folder).into();
     let flagged = !context.global.detectors.is_empty();

@@ -49,7 +49,11 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     let mut folders = [args.folders.as_slice(), &context.global.detectors].concat();
     if folders.is_empty() {
         let own = dirs::project_detectors(&cwd);
-        anyhow::ensure!(own.exists(), "{} does not exist: name a folder, or run `backseat new ID`", own.display());
+        anyhow::ensure!(
+            own.exists(),
+            "{} does not exist: name a folder, such as `.`, or run `backseat new ID`",
+            own.display()
+        );
         folders.push(own);
     }
     let output = match args.format {

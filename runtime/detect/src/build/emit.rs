@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::graph::{Graph, Node};
 use super::module::{Import, Need};
-use super::{Linked, builtin};
+use super::{Linked, builtin, sift};
 use crate::script::Mapping;
 
 struct Emitter<'a> {
@@ -71,8 +71,8 @@ impl Emitter<'_> {
         if is_ours || module.code.starts_with(r#""use strict""#) {
             header += r#""use strict";"#;
         }
-        if module.code.contains("__sift(") {
-            header += "var __sift = __load(0).sift;";
+        if module.sifts {
+            header += sift::DECLARATIONS;
         }
         let mut footer = String::new();
         for (name, value) in self.exports(node) {

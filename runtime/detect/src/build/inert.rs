@@ -8,8 +8,8 @@ use std::collections::HashMap;
 
 use oxc::ast::ast::{
     Argument, ArrowFunctionExpression, BindingPattern, CallExpression, Class, Expression, ForOfStatement, Function,
-    IdentifierReference, NewExpression, Program, RegExpFlags, SpreadElement, Statement, TaggedTemplateExpression,
-    ThisExpression,
+    IdentifierReference, MemberExpression, NewExpression, Program, RegExpFlags, SpreadElement, Statement,
+    TaggedTemplateExpression, ThisExpression,
 };
 use oxc::ast_visit::{Visit, walk};
 use oxc::semantic::{ScopeFlags, Scoping, SymbolFlags, SymbolId};
@@ -147,7 +147,7 @@ impl<'a> Visit<'a> for Checker<'_> {
 
     fn visit_call_expression(&mut self, call: &CallExpression<'a>) {
         let member = call.callee.as_member_expression();
-        let method = member.and_then(|member| member.static_property_name()).unwrap_or_default();
+        let method = member.and_then(MemberExpression::static_property_name).unwrap_or_default();
         match (&call.callee, member) {
             (Expression::Identifier(callee), _) if self.functions == 0 => self.note(callee, Use::Registers),
             _ if self.functions == 0 => self.require(false),

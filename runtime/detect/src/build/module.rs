@@ -5,7 +5,7 @@ use std::path::Path;
 
 use oxc::allocator::Allocator;
 use oxc::codegen::{Codegen, CodegenOptions, CommentOptions};
-use oxc::diagnostics::OxcDiagnostic;
+use oxc::diagnostics::{LabeledSpan, OxcDiagnostic};
 use oxc::parser::{ParseOptions, Parser, ParserReturn};
 use oxc::semantic::SemanticBuilder;
 use oxc::span::SourceType;
@@ -13,7 +13,7 @@ use oxc::syntax::identifier::is_identifier_name;
 use oxc::transformer::{TransformOptions, Transformer};
 
 use super::inert::Inert;
-use super::{rewrite, trace};
+use super::{rewrite, sift, trace};
 use crate::script::Mark;
 
 /// Deeper brackets are refused before the parser recurses into them.
@@ -33,6 +33,8 @@ pub(super) struct Module {
     /// Whether it assigns to a variable that it exports.
     pub has_live_exports: bool,
     pub leaves_traces: bool,
+    /// Whether its code needs [`sift::DECLARATIONS`].
+    pub sifts: bool,
     pub inert: Option<Inert>,
     pub globals: BTreeSet<String>,
 }
@@ -95,7 +97,7 @@ fn first_error<'a>(
     let Some(error) = diagnostics.into_iter().find(|each| each.severity == oxc::diagnostics::Severity::Error) else {
         return Ok(());
     };
-    let offset = error.labels.iter().next().map_or(0, |label| label.offset());
+    let offset = error.labels.iter().next().map_or(0, LabeledSpan::offset);
     Err(format!("{}:{}: {}", path.display(), line_at(source, offset), error.message))
 }
 
@@ -140,7 +142,8 @@ pub(super) fn compile(path: &Path, source: &str) -> Result<Module, String> {
     }
     let allocator = Allocator::default();
     let ParserReturn { mut program, module_record, .. } = parse(&allocator, path, source)?;
-    if program.source_type.is_typescript() {
+    let is_typescript = program.source_type.is_typescript();
+    if is_typescript {
         let scoping = SemanticBuilder::new().with_enum_eval(true).build(&program).semantic.into_scoping();
         let transformer = Transformer::new(&allocator, path, &TransformOptions::default());
         first_error(path, source, transformer.build_with_scoping(scoping, &mut program).diagnostics.iter())?;
@@ -148,9 +151,19 @@ pub(super) fn compile(path: &Path, source: &str) -> Result<Module, String> {
     let scoping = SemanticBuilder::new().build(&program).semantic.into_scoping();
     let globals: BTreeSet<_> = scoping.root_unresolved_references().keys().map(ToString::to_string).collect();
     let leaves_traces = trace::leaves_traces(&program, &scoping);
-    let mut module = Module { globals, leaves_traces, ..Module::default() };
+    let mut module = Module { leaves_traces, globals, ..Module::default() };
     rewrite::rewrite(&allocator, &mut program, &scoping, &mut module)
         .map_err(|(offset, why)| format!("{}:{}: {why}", path.display(), line_at(source, offset)))?;
+    if is_typescript {
+        // A name that is passed on may be a type, of which nothing is left in the module that it comes from.
+        for (dependency, Dependency { names, .. }) in module.dependencies.iter_mut().enumerate() {
+            names.retain(|name| {
+                let value = Import { dependency, name: Some(name.clone()) }.value();
+                module.exports.iter().all(|export| export.value != value)
+            });
+        }
+    }
+    module.sifts = sift::sift(&allocator, &mut program, &scoping);
     let exports_by_hand =
         module.exports.is_empty() && ["module", "exports"].iter().any(|each| module.globals.contains(*each));
     module.is_esm = module_record.has_module_syntax && !exports_by_hand;
@@ -162,7 +175,8 @@ pub(super) fn compile(path: &Path, source: &str) -> Result<Module, String> {
         ..CodegenOptions::default()
     };
     let printed = Codegen::new().with_options(options).build(&program);
-    module.marks.extend(printed.map.iter().flat_map(|map| map.get_tokens()).map(|token| Mark {
+    let tokens = printed.map.as_ref().ok_or("the printer made no source map")?.get_tokens();
+    module.marks.extend(tokens.map(|token| Mark {
         line: token.get_dst_line(),
         column: token.get_dst_col(),
         source_line: token.get_src_line(),

@@ -7,8 +7,8 @@ use std::collections::HashMap;
 
 use oxc::allocator::{Allocator, ArenaVec};
 use oxc::ast::ast::{
-    Argument, ArrowFunctionExpression, AwaitExpression, BindingIdentifier, BindingPattern, CallExpression,
-    ChainExpression, Declaration, Decorator, ExportDefaultDeclarationKind, Expression, Function, IdentifierName,
+    AccessorProperty, Argument, ArrowFunctionExpression, AwaitExpression, BindingIdentifier, BindingPattern,
+    CallExpression, Declaration, Decorator, ExportDefaultDeclarationKind, Expression, Function, IdentifierName,
     IdentifierReference, ImportDeclaration, ImportDeclarationSpecifier, ModuleExportName, Program, Statement,
     StringLiteral, TryStatement, VariableDeclarationKind, VariableDeclarator,
 };
@@ -17,8 +17,8 @@ use oxc::ast_visit::{VisitMut, walk_mut};
 use oxc::semantic::{ScopeFlags, Scoping, SymbolId};
 use oxc::span::{GetSpan, SPAN};
 
+use super::inert;
 use super::module::{Dependency, Export, Import, Module, Need, line_at};
-use super::{inert, sift};
 
 const DEFAULT: &str = "__default";
 
@@ -37,10 +37,8 @@ pub(super) fn rewrite<'a>(
         module,
         imports: HashMap::new(),
         exported: Vec::new(),
-        patterns: HashMap::new(),
         functions: 0,
         tries: 0,
-        chains: 0,
         error: None,
     };
     let statements: Vec<_> = program.body.drain(..).filter_map(|each| rewriter.unwrap(each)).collect();
@@ -63,14 +61,11 @@ struct Rewriter<'a, 'b> {
     scoping: &'b Scoping,
     module: &'b mut Module,
     imports: HashMap<SymbolId, Import>,
-    /// For each constant that holds a regular expression, the text that it needs.
-    patterns: HashMap<SymbolId, String>,
     /// Local names that are exported. One may be an import further down.
     exported: Vec<(String, SymbolId)>,
-    /// How many functions, `try` statements and optional chains the visit is inside.
+    /// How many functions, and how many `try` statements, the visit is inside.
     functions: usize,
     tries: usize,
-    chains: usize,
     error: Option<(u32, &'static str)>,
 }
 
@@ -187,31 +182,6 @@ impl<'a> Rewriter<'a, '_> {
         Some(statement)
     }
 
-    /// Wraps the subject of `pattern.test(subject)`, `subject.match(pattern)` and their kin: see [`sift`].
-    fn sift(&self, call: &mut CallExpression<'a>) -> Option<()> {
-        let Expression::StaticMemberExpression(member) = &mut call.callee else { return None };
-        let member = &mut **member;
-        let argument = call.arguments.first_mut()?.as_expression_mut()?;
-        let (pattern, subject) = match member.property.name.as_str() {
-            "exec" | "test" => (&member.object, argument),
-            // In `a?.b.match(…)`, the subject is part of a chain that may be cut short.
-            "match" | "matchAll" | "search" if self.chains == 0 => (&*argument, &mut member.object),
-            _ => return None,
-        };
-        let text = match pattern {
-            Expression::RegExpLiteral(literal) => sift::required_text(literal)?,
-            Expression::Identifier(name) => self.patterns.get(&self.symbol_of(name)?)?.clone(),
-            _ => return None,
-        };
-        if !matches!(subject, Expression::Super(_)) {
-            let (span, text) = (subject.span(), self.verbatim(&serde_json::Value::from(text).to_string(), SPAN));
-            let arguments = [std::mem::replace(subject, self.verbatim("", SPAN)), text].map(Argument::from);
-            *subject =
-                Expression::new_call_expression(span, self.verbatim("__sift", SPAN), None, arguments, false, &self.ast);
-        }
-        Some(())
-    }
-
     fn is_node_env(&self, expression: &Expression<'_>) -> bool {
         let object_of = |expression: &'_ Expression<'_>, name| {
             expression.as_member_expression().is_some_and(|member| member.static_property_name() == Some(name))
@@ -255,24 +225,6 @@ impl<'a> VisitMut<'a> for Rewriter<'a, '_> {
             call.arguments.clear();
         }
         walk_mut::walk_call_expression(self, call);
-        self.sift(call);
-    }
-
-    fn visit_variable_declarator(&mut self, variable: &mut VariableDeclarator<'a>) {
-        if let (BindingPattern::BindingIdentifier(id), Some(Expression::RegExpLiteral(literal))) =
-            (&variable.id, &variable.init)
-            && let Some(symbol) =
-                id.symbol_id.get().filter(|symbol| self.scoping.symbol_flags(*symbol).is_const_variable())
-        {
-            self.patterns.extend(sift::required_text(literal).map(|text| (symbol, text)));
-        }
-        walk_mut::walk_variable_declarator(self, variable);
-    }
-
-    fn visit_chain_expression(&mut self, chain: &mut ChainExpression<'a>) {
-        self.chains += 1;
-        walk_mut::walk_chain_expression(self, chain);
-        self.chains -= 1;
     }
 
     fn visit_try_statement(&mut self, statement: &mut TryStatement<'a>) {
@@ -304,6 +256,10 @@ impl<'a> VisitMut<'a> for Rewriter<'a, '_> {
 
     fn visit_identifier_name(&mut self, name: &mut IdentifierName<'a>) {
         self.module.globals.extend((name.name == "fromAsync").then(|| "Promise".to_owned()));
+    }
+
+    fn visit_accessor_property(&mut self, property: &mut AccessorProperty<'a>) {
+        self.error.get_or_insert((property.span.start, "`accessor` fields are not supported"));
     }
 
     fn visit_decorator(&mut self, decorator: &mut Decorator<'a>) {

@@ -1,17 +1,115 @@
-//! Text that a regular expression cannot match without.
+//! Skips searches that cannot find anything.
 //!
 //! QuickJS tries a pattern at every position in turn, and most of what a detector searches holds no match. So a search
-//! with a known pattern first looks for such text, and is given an empty subject if that is missing: see `sift` in
-//! `js/runtime.js`.
+//! with a known pattern first looks for text that every match contains.
 
-use oxc::ast::ast::{RegExpFlags, RegExpLiteral};
+use std::collections::HashMap;
+
+use oxc::allocator::Allocator;
+use oxc::ast::ast::{
+    Argument, BindingPattern, ChainExpression, Expression, Program, RegExpFlags, RegExpLiteral, VariableDeclarator,
+};
+use oxc::ast::builder::AstBuilder;
+use oxc::ast_visit::{VisitMut, walk_mut};
 use oxc::regular_expression::ast::{Disjunction, Term};
+use oxc::semantic::{Scoping, SymbolId};
+use oxc::span::{GetSpan, SPAN};
+
+/// What sifted code uses. `__sift` keeps the subject for the search that may follow.
+pub(super) const DECLARATIONS: &str =
+    r#"var __subject, __sift = (s, text) => typeof (__subject = s) !== "string" || s.includes(text);"#;
 
 /// Shorter text is found too often to be worth the look.
 const SHORTEST: usize = 3;
 
+/// Rewrites `pattern.test(subject)`, `subject.match(pattern)` and their kin. True if there were any.
+pub(super) fn sift<'a>(allocator: &'a Allocator, program: &mut Program<'a>, scoping: &Scoping) -> bool {
+    let ast = AstBuilder::new(allocator);
+    let mut sifter = Sifter { allocator, ast, scoping, patterns: HashMap::new(), chains: 0, has_sifted: false };
+    sifter.visit_program(program);
+    sifter.has_sifted
+}
+
+struct Sifter<'a, 'b> {
+    allocator: &'a Allocator,
+    ast: AstBuilder<'a>,
+    scoping: &'b Scoping,
+    /// For each constant that holds a pattern, the text that it needs.
+    patterns: HashMap<SymbolId, String>,
+    /// How many optional chains the visit is inside. Such a chain may be cut short, so it cannot be taken apart.
+    chains: usize,
+    has_sifted: bool,
+}
+
+impl<'a> Sifter<'a, '_> {
+    /// The printer writes an identifier's name as it is.
+    fn verbatim(&self, code: &str) -> Expression<'a> {
+        Expression::new_identifier(SPAN, self.allocator.alloc_str(code), &self.ast)
+    }
+
+    fn guard(&self, search: &mut Expression<'a>) -> Option<()> {
+        let span = search.span();
+        let Expression::CallExpression(call) = &mut *search else { return None };
+        let call = &mut **call;
+        let (Expression::StaticMemberExpression(member), [argument]) = (&mut call.callee, &mut call.arguments[..])
+        else {
+            return None;
+        };
+        let (member, argument) = (&mut **member, argument.as_expression_mut()?);
+        let (pattern, subject, miss) = match member.property.name.as_str() {
+            "exec" => (&member.object, argument, Some("null")),
+            "test" => (&member.object, argument, Some("false")),
+            "match" | "matchAll" | "search" if !member.object.is_super() => (&*argument, &mut member.object, None),
+            _ => return None,
+        };
+        // A pattern that lasts must still search, on an empty subject, because a miss resets its `lastIndex`.
+        let (text, miss) = match pattern {
+            Expression::RegExpLiteral(literal) => (required_text(literal)?, miss),
+            Expression::Identifier(name) => {
+                (self.patterns.get(&self.scoping.get_reference(name.reference_id.get()?).symbol_id()?)?.clone(), None)
+            }
+            _ => return None,
+        };
+        let text = self.verbatim(&serde_json::Value::from(text).to_string());
+        let arguments = [std::mem::replace(subject, self.verbatim("__subject")), text].map(Argument::from);
+        let test = Expression::new_call_expression(span, self.verbatim("__sift"), None, arguments, false, &self.ast);
+        let choose = |guarded: &mut Expression<'a>, miss| {
+            let hit = std::mem::replace(guarded, self.verbatim(""));
+            *guarded = Expression::new_conditional_expression(span, test, hit, self.verbatim(miss), &self.ast);
+        };
+        match miss {
+            Some(miss) => choose(search, miss),
+            None => choose(subject, "''"),
+        }
+        Some(())
+    }
+}
+
+impl<'a> VisitMut<'a> for Sifter<'a, '_> {
+    fn visit_expression(&mut self, expression: &mut Expression<'a>) {
+        walk_mut::walk_expression(self, expression);
+        self.has_sifted |= self.chains == 0 && self.guard(expression).is_some();
+    }
+
+    fn visit_chain_expression(&mut self, chain: &mut ChainExpression<'a>) {
+        self.chains += 1;
+        walk_mut::walk_chain_expression(self, chain);
+        self.chains -= 1;
+    }
+
+    fn visit_variable_declarator(&mut self, variable: &mut VariableDeclarator<'a>) {
+        if let (BindingPattern::BindingIdentifier(id), Some(Expression::RegExpLiteral(literal))) =
+            (&variable.id, &variable.init)
+            && let Some(symbol) = id.symbol_id.get().filter(|each| self.scoping.symbol_flags(*each).is_const_variable())
+        {
+            self.patterns.extend(required_text(literal).map(|text| (symbol, text)));
+        }
+        walk_mut::walk_variable_declarator(self, variable);
+    }
+}
+
 /// The longest run of ASCII characters that every match contains.
-pub(super) fn required_text(literal: &RegExpLiteral<'_>) -> Option<String> {
+fn required_text(literal: &RegExpLiteral<'_>) -> Option<String> {
     let pattern = literal.regex.pattern.pattern.as_ref().filter(|_| !literal.regex.flags.contains(RegExpFlags::I))?;
     Some(longest_run(&pattern.body)).filter(|run| run.len() >= SHORTEST)
 }

@@ -21,6 +21,8 @@ use super::{Entry, Source};
 
 /// A file that was not rewritten for this long is removed; if it is still wanted, it is built again.
 const LIFETIME: Duration = Duration::from_hours(30 * 24);
+/// From here on, checking a file takes long enough to share with a second thread.
+const MANY_STAMPS: usize = 150;
 
 thread_local! {
     /// The file being decoded, for [`shared_bytes`] to point into.
@@ -49,6 +51,10 @@ struct Content<'a, Entries> {
     #[serde(borrow)]
     stamps: Vec<(&'a [u8], Stamp)>,
     entries: Entries,
+}
+
+fn are_current(stamps: &[(&[u8], Stamp)]) -> bool {
+    stamps.iter().all(|(path, stamp)| stamp.is_current(Path::new(OsStr::from_bytes(path))))
 }
 
 pub(super) struct Cache {
@@ -84,12 +90,20 @@ impl Cache {
         #[expect(unsafe_code, reason = "a hook cannot afford to copy the file")]
         // SAFETY: a cache file is replaced by a rename, and never changed in place.
         let file = Bytes::from_owner(unsafe { memmap2::Mmap::map(&fs::File::open(&self.file).ok()?) }.ok()?);
-        let (_, body) = file.split_first_chunk().filter(|(sum, body)| **sum == self.checksum(body))?;
+        let (sum, body) = file.split_first_chunk()?;
         DECODING.set(file.clone());
         let content = postcard::from_bytes(body);
         DECODING.set(Bytes::new());
         let Content { stamps, entries } = content.ok()?;
-        let is_current = stamps.iter().all(|(path, stamp)| stamp.is_current(Path::new(OsStr::from_bytes(path))));
+
+        let (first, rest) = stamps.split_at(stamps.len() * 2 / 5);
+        let check = || (*sum == self.checksum(body)).then(|| are_current(first));
+        let is_current = std::thread::scope(|scope| {
+            let thread = (stamps.len() >= MANY_STAMPS).then(|| std::thread::Builder::new().spawn_scoped(scope, check));
+            let is_rest_current = are_current(rest);
+            let checked = thread.and_then(Result::ok).map_or_else(check, |thread| thread.join().ok().flatten());
+            Some(checked? && is_rest_current)
+        })?;
         Some(Cached { entries, is_current })
     }
 

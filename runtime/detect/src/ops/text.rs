@@ -6,7 +6,7 @@ use super::mention;
 
 /// A text, with indexes that are built when first needed, so that a loop over it stays linear.
 pub(super) struct Text {
-    text: String,
+    content: String,
     /// After each character that is not ASCII: the offset in bytes, and in UTF-16 units.
     wide: OnceCell<Vec<(usize, usize)>>,
     /// In bytes.
@@ -14,7 +14,7 @@ pub(super) struct Text {
     squeezed: OnceCell<String>,
 }
 
-fn is_word_byte(byte: &u8) -> bool {
+fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$')
 }
 
@@ -25,17 +25,17 @@ fn offset(number: f64) -> usize {
 }
 
 impl Text {
-    pub fn new(text: String) -> Self {
-        Self { text, wide: OnceCell::new(), newlines: OnceCell::new(), squeezed: OnceCell::new() }
+    pub fn new(content: String) -> Self {
+        Self { content, wide: OnceCell::new(), newlines: OnceCell::new(), squeezed: OnceCell::new() }
     }
 
     fn wide(&self) -> &[(usize, usize)] {
         self.wide.get_or_init(|| {
-            if self.text.is_ascii() {
+            if self.content.is_ascii() {
                 return Vec::new();
             }
             let mut surplus = 0;
-            let wide = self.text.char_indices().filter(|(_, c)| !c.is_ascii()).map(|(at, c)| {
+            let wide = self.content.char_indices().filter(|(_, c)| !c.is_ascii()).map(|(at, c)| {
                 surplus += c.len_utf8() - c.len_utf16();
                 (at + c.len_utf8(), at + c.len_utf8() - surplus)
             });
@@ -47,7 +47,7 @@ impl Text {
     fn to_bytes(&self, units: usize) -> usize {
         let before = self.wide().partition_point(|&(_, end)| end <= units);
         let (bytes, counted) = before.checked_sub(1).map_or((0, 0), |at| self.wide()[at]);
-        self.text.ceil_char_boundary(bytes.saturating_add(units - counted))
+        self.content.ceil_char_boundary(bytes.saturating_add(units - counted))
     }
 
     fn to_units(&self, bytes: usize) -> usize {
@@ -58,13 +58,13 @@ impl Text {
 
     /// The first occurrence at or after `from` that has no letter, digit, `_` or `$` of ASCII on either side.
     pub fn find_word(&self, word: &str, from: f64) -> Option<usize> {
-        let (bytes, finder) = (self.text.as_bytes(), memchr::memmem::Finder::new(word));
+        let (bytes, finder) = (self.content.as_bytes(), memchr::memmem::Finder::new(word));
         let mut at = self.to_bytes(offset(from));
         loop {
             at += finder.find(bytes.get(at..)?)?;
-            let touches =
-                bytes[..at].last().is_some_and(is_word_byte) || bytes.get(at + word.len()).is_some_and(is_word_byte);
-            if !touches && self.text.is_char_boundary(at) {
+            let touches = bytes[..at].last().copied().is_some_and(is_word_byte)
+                || bytes.get(at + word.len()).copied().is_some_and(is_word_byte);
+            if !touches && self.content.is_char_boundary(at) {
                 return Some(self.to_units(at));
             }
             at += 1;
@@ -73,15 +73,15 @@ impl Text {
 
     /// 1, plus the number of newlines below `below`.
     pub fn line_at(&self, below: f64) -> u32 {
-        let newlines = self.newlines.get_or_init(|| memchr::memchr_iter(b'\n', self.text.as_bytes()).collect());
+        let newlines = self.newlines.get_or_init(|| memchr::memchr_iter(b'\n', self.content.as_bytes()).collect());
         let end = self.to_bytes(offset(below.ceil()));
         backseat_model::diff::line_number(newlines.partition_point(|&at| at < end))
     }
 
     /// The first of the names that the text mentions, as the text spells it.
     pub fn mentioned(&self, names: &[String]) -> Option<&str> {
-        let squeezed = self.squeezed.get_or_init(|| mention::squeeze(&self.text));
-        names.iter().find_map(|name| mention::find(&self.text, squeezed, name))
+        let squeezed = self.squeezed.get_or_init(|| mention::squeeze(&self.content));
+        names.iter().find_map(|name| mention::find(&self.content, squeezed, name))
     }
 }
 

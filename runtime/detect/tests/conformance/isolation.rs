@@ -41,6 +41,10 @@ fn the_language_is_current(engine: Engine) {
         "RegExp.escape('.') === '\\\\.'",
         r"/(?<!x)(?<l>\p{L})\k<l>/du.exec('éé').indices.groups.l[1] === 1",
         r"/(?i:a)b/.test('Ab') && /[\p{L}--a]/v.test('b') && /./sy.test('\n')",
+        "!/word/.test('x') === /word/.test(['word']) && /word/.exec('x') === null && /word/.exec(' word').index === 1",
+        "[...'x'.matchAll(/word/g)].length === 0 && 'x'.search(/word/) === -1 && 'a word'.match(/word/).index === 2",
+        "(() => { const p = /word/g; return p.test('word') && !p.test('other text') && p.lastIndex === 0; })()",
+        "/outer/.test(/inner/.test('inner') && 'outer')",
         "typeof (async () => {})().then === 'function'",
     ] {
         assert_eq!(value(engine, expression), true, "{expression}");

@@ -24,7 +24,7 @@ const BUDGET: usize = 9000;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// It cannot be parsed.
-    #[error("the hook's input is not JSON: {0}")]
+    #[error("the hook's input is not JSON")]
     Json(#[from] serde_json::Error),
     /// It lacks something that every call has.
     #[error("the hook's input has no {0:?}")]

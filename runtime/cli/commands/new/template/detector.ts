@@ -2,7 +2,7 @@ import { findWord, onWrite } from "@wellactually/sdk/v5";
 
 // There are also onRead, onDelete, onPrompt, onCommand, onOutput and onTool.
 onWrite({
-  globs: ["*.{js,ts,py,rs,go}"],
+  globs: ["*.{js,ts,py,rs,go}", "!**/.backseat/**"],
   *detect(event) {
     // `written` holds the lines that were just added or changed; `lines` is the whole file.
     for (const { line, text } of event.written) {

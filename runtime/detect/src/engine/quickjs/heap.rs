@@ -2,13 +2,18 @@
 //!
 //! QuickJS polls for an interrupt by counting bytecode steps, so a loop around a slow built-in can go on for seconds.
 //! Such built-ins allocate in proportion to their work, and refusing them ends it.
+//!
+//! The memory is mimalloc's, whose huge pages spare a hook thousands of page faults for its realms. It is not the whole
+//! program's allocator, because a hook that runs no detector would pay for those pages too.
 
 use std::cell::Cell;
+use std::ffi::c_void;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use rquickjs::allocator::{Allocator, RustAllocator};
+use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_realloc, mi_usable_size};
+use rquickjs::allocator::Allocator;
 
 use crate::engine::supervisor::Watch;
 
@@ -50,50 +55,45 @@ pub(super) struct Heap(pub Rc<Usage>);
 
 #[expect(unsafe_code, reason = "allocators deal in raw pointers")]
 impl Heap {
-    /// Counts a block that [`RustAllocator`] just returned in place of `freed` bytes.
-    fn count(&self, block: *mut u8, freed: usize) -> *mut u8 {
+    /// Takes a block of `size` bytes in place of `freed` ones, if the run may have it, and counts it.
+    fn take(&self, size: usize, freed: usize, allocate: impl FnOnce() -> *mut c_void) -> *mut u8 {
+        let block = if size <= freed || self.0.allows(size, freed) { allocate() } else { std::ptr::null_mut() };
         if !block.is_null() {
-            // SAFETY: the block is live, and that allocator's.
-            self.0.used.set(self.0.used.get() - freed + unsafe { RustAllocator::usable_size(block) });
+            // SAFETY: mimalloc has just returned the block.
+            self.0.used.set(self.0.used.get() - freed + unsafe { mi_usable_size(block) });
         }
-        block
+        block.cast()
     }
 }
 
 #[expect(unsafe_code, reason = "allocators deal in raw pointers")]
-// SAFETY: every block comes from `RustAllocator` and goes back to it; a refusal is a null pointer.
+// SAFETY: every block comes from mimalloc and goes back to it; a refusal is a null pointer.
 unsafe impl Allocator for Heap {
     fn alloc(&mut self, size: usize) -> *mut u8 {
-        if self.0.allows(size, 0) { self.count(RustAllocator.alloc(size), 0) } else { std::ptr::null_mut() }
+        // SAFETY: any size may be asked for.
+        self.take(size, 0, || unsafe { mi_malloc(size) })
     }
 
     fn calloc(&mut self, count: usize, size: usize) -> *mut u8 {
-        let allowed = self.0.allows(count.saturating_mul(size), 0);
-        if allowed { self.count(RustAllocator.calloc(count, size), 0) } else { std::ptr::null_mut() }
+        // SAFETY: any size may be asked for.
+        self.take(count.saturating_mul(size), 0, || unsafe { mi_calloc(count, size) })
     }
 
     unsafe fn dealloc(&mut self, block: *mut u8) {
         // SAFETY: the caller passes a live block of ours.
         unsafe {
-            self.0.used.set(self.0.used.get() - RustAllocator::usable_size(block));
-            RustAllocator.dealloc(block);
+            self.0.used.set(self.0.used.get() - Self::usable_size(block));
+            mi_free(block.cast());
         }
     }
 
     unsafe fn realloc(&mut self, block: *mut u8, size: usize) -> *mut u8 {
-        if block.is_null() {
-            return self.alloc(size);
-        }
-        // SAFETY: the caller passes a live block of ours.
-        unsafe {
-            let freed = RustAllocator::usable_size(block);
-            let allowed = size <= freed || self.0.allows(size, freed);
-            if allowed { self.count(RustAllocator.realloc(block, size), freed) } else { std::ptr::null_mut() }
-        }
+        // SAFETY: the caller passes a live block of ours, or null, which has no size.
+        unsafe { self.take(size, Self::usable_size(block), || mi_realloc(block.cast(), size)) }
     }
 
     unsafe fn usable_size(block: *mut u8) -> usize {
-        // SAFETY: the caller passes a live block of ours.
-        unsafe { RustAllocator::usable_size(block) }
+        // SAFETY: the caller passes a live block of ours, or null.
+        unsafe { mi_usable_size(block.cast()) }
     }
 }

@@ -83,6 +83,7 @@ pub(super) fn start(watch: &Arc<Watch>) -> Option<Box<dyn Isolate>> {
 }
 
 fn bind_ops<'js>(ctx: &Ctx<'js>) -> Result<Value<'js>> {
+    #[expect(clippy::needless_pass_by_value, reason = "`rquickjs` passes it so")]
     fn ask<'js>(ctx: Ctx<'js>, request: Value<'js>) -> Result<Value<'js>> {
         let invalid = |_| rquickjs::Exception::throw_type(&ctx, "invalid argument");
         let json = ctx.json_stringify(request)?.map(|json| json.to_string()).transpose()?.unwrap_or_default();

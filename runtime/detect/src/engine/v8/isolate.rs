@@ -114,7 +114,9 @@ struct Realm {
 
 pub(super) fn start(watch: &Arc<Watch>) -> Option<Box<dyn Isolate>> {
     static FLAGS: std::sync::Once = std::sync::Once::new();
-    FLAGS.call_once(|| v8::V8::set_flags_from_string("--stack-size=512                                                                                                                        "));
+    // Each realm's code is optimised on its own, which the top compiler does not repay. Nearly all that a run
+    // allocates dies with it, so a large young generation saves most collections.
+    FLAGS.call_once(|| v8::V8::set_flags_from_string("--stack-size=512 --no-turbofan --min-semi-space-size=16"));
     let mut runtime = JsRuntime::try_new(RuntimeOptions {
         extensions: vec![backseat::init()],
         create_params: Some(v8::CreateParams::default().heap_limits(0, HEAP_BYTES)),
@@ -220,7 +222,7 @@ impl Isolate for V8 {
         let texts = |all: &[&str]| all.iter().map(|each| text(each)).collect::<Option<Vec<_>>>();
         let number = |number: &u32| v8::Integer::new_from_unsigned(scope, *number).into();
         let list = |items: Vec<_>| vec![v8::Array::new_with_elements(scope, &items).into()];
-        let hold = |argument: &Argument<'_>| {
+        let keep = |argument: &Argument<'_>| {
             let values = match argument {
                 Argument::Null => vec![v8::null(scope).into()],
                 Argument::Flag(flag) => vec![v8::Boolean::new(scope, *flag).into()],
@@ -231,7 +233,7 @@ impl Isolate for V8 {
             };
             Some((Held::new(scope, values), matches!(argument, Argument::Lines(_))))
         };
-        let held = scenes.iter().map(|arguments| arguments.iter().map(hold).collect());
+        let held = scenes.iter().map(|arguments| arguments.iter().map(keep).collect());
         self.arguments = held.collect::<Option<_>>().ok_or(FailureKind::Crashed)?;
         Ok(())
     }
