@@ -18,6 +18,19 @@ pub struct Cli {
     pub global: Global,
 }
 
+impl Cli {
+    /// Parses a command line. The one that `install` writes skips clap, which would first build every command.
+    pub fn read(words: &[OsString]) -> Result<Self, clap::Error> {
+        if let [_, command, host] = words
+            && command == "hook"
+            && let Some(host) = host.to_str().and_then(|host| host.parse().ok())
+        {
+            return Ok(Self { command: Command::Hook(commands::hook::Args { host }), global: Global::default() });
+        }
+        Self::try_parse_from(words)
+    }
+}
+
 /// The release, and the engines that are built in.
 fn version() -> &'static str {
     if Engine::BUILT_IN.contains(&Engine::V8) {
@@ -28,7 +41,7 @@ fn version() -> &'static str {
 }
 
 /// The flags that every command takes.
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Global options")]
 pub struct Global {
     /// Print results and logs as JSON, for an agent or a script
@@ -130,6 +143,12 @@ mod tests {
     #[test]
     fn the_definitions_are_consistent() {
         Cli::command().debug_assert();
+    }
+
+    #[test]
+    fn a_hook_is_read_as_clap_would_read_it() {
+        let words = ["backseat", "hook", "codex"].map(OsString::from);
+        assert_eq!(format!("{:?}", Cli::read(&words)), format!("{:?}", Cli::try_parse_from(&words)));
     }
 
     #[test]

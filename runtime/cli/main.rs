@@ -18,8 +18,6 @@ mod workbench;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::Parser;
-
 use crate::args::{Cli, Glance};
 use crate::context::Context;
 use crate::output::Output;
@@ -27,7 +25,7 @@ use crate::output::Output;
 fn main() -> ExitCode {
     backseat_detect::serve_if_worker();
     let words: Vec<OsString> = std::env::args_os().collect();
-    let cli = match Cli::try_parse_from(&words) {
+    let cli = match Cli::read(&words) {
         Ok(cli) => cli,
         Err(error) => return bad_usage(&error, &words),
     };

@@ -40,7 +40,7 @@ const MAX_PAYLOAD_BYTES: u64 = 256 << 20;
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The agent that calls: claude, codex, gemini, pi or opencode
-    host: Host,
+    pub host: Host,
 }
 
 /// What is known of this run. The backstop's thread reads it too.

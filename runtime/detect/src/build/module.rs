@@ -21,6 +21,7 @@ const DEEPEST_NESTING: usize = 5000;
 
 /// A compiled file. Its code reaches its `n`th dependency as `__m{n}`, and exports nothing by itself.
 #[derive(Debug, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub(super) struct Module {
     pub code: String,
     pub marks: Vec<Mark>,

@@ -72,10 +72,10 @@ impl<'a> Sifter<'a, '_> {
         };
         let text = self.verbatim(&serde_json::Value::from(text).to_string());
         let arguments = [std::mem::replace(subject, self.verbatim("__subject")), text].map(Argument::from);
-        let test = Expression::new_call_expression(span, self.verbatim("__sift"), None, arguments, false, &self.ast);
+        let look = Expression::new_call_expression(span, self.verbatim("__sift"), None, arguments, false, &self.ast);
         let choose = |guarded: &mut Expression<'a>, miss| {
             let hit = std::mem::replace(guarded, self.verbatim(""));
-            *guarded = Expression::new_conditional_expression(span, test, hit, self.verbatim(miss), &self.ast);
+            *guarded = Expression::new_conditional_expression(span, look, hit, self.verbatim(miss), &self.ast);
         };
         match miss {
             Some(miss) => choose(search, miss),

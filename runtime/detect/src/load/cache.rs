@@ -87,9 +87,10 @@ impl Cache {
     }
 
     pub fn read(&self) -> Option<Cached> {
+        let file = fs::File::open(&self.file).ok()?;
         #[expect(unsafe_code, reason = "a hook cannot afford to copy the file")]
         // SAFETY: a cache file is replaced by a rename, and never changed in place.
-        let file = Bytes::from_owner(unsafe { memmap2::Mmap::map(&fs::File::open(&self.file).ok()?) }.ok()?);
+        let file = Bytes::from_owner(unsafe { memmap2::MmapOptions::new().populate().map(&file) }.ok()?);
         let (sum, body) = file.split_first_chunk()?;
         DECODING.set(file.clone());
         let content = postcard::from_bytes(body);
