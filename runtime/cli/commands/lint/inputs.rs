@@ -14,8 +14,8 @@ use jiff::{Span, Timestamp, ZonedDateTime, civil};
 
 use crate::dirs;
 
-/// Up to this size, transcripts are done before V8 has started.
-const BRIEF_BYTES: u64 = 2_000_000;
+/// Up to this size, QuickJS is done before V8 has made up for starting and warming up.
+const BRIEF_BYTES: u64 = 16_000_000;
 
 #[derive(Debug, clap::Args)]
 pub struct Inputs {
