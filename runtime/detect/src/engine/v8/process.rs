@@ -36,10 +36,10 @@ impl Process {
     /// Adds at least one result for the runs that have none yet.
     fn advance(&mut self, batch: &Batch, results: &mut Vec<Ran>) {
         let rest = &batch.runs[results.len()..];
-        if rest[0].script.life.is_off() {
+        let wanted = rest.iter().take_while(|run| !run.script.life.is_off()).count();
+        if wanted == 0 {
             return results.push(Ran::failed(FailureKind::Off));
         }
-        let wanted = rest.iter().take_while(|run| !run.script.life.is_off()).count().max(1);
         if self.attempt(&batch.scenes, &rest[..wanted], results).is_ok() {
             return;
         }
