@@ -23,6 +23,8 @@ export interface Ops {
   hold(slot: number, text: string): void;
   findWord(slot: number, word: string, from: number): number;
   lineAt(slot: number, offset: number): number;
+  /** Where a pattern's matches start and end, in turn. V8 finds them faster itself, and lacks this. */
+  spans?(slot: number, pattern: string): number[] | undefined;
   /** Whether the globs, joined by NUL, select the event's file. */
   selects(globs: string): boolean;
   ask<T>(request: Request): Response<T>;

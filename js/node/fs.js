@@ -89,13 +89,13 @@ function refuse(call) {
   };
 }
 
-export const writeFileSync = refuse("open");
-export const appendFileSync = refuse("open");
-export const mkdirSync = refuse("mkdir");
-export const rmSync = refuse("rm");
-export const unlinkSync = refuse("unlink");
-export const renameSync = refuse("rename");
-export const copyFileSync = refuse("copyfile");
+export const writeFileSync = /* @__PURE__ */ refuse("open");
+export const appendFileSync = /* @__PURE__ */ refuse("open");
+export const mkdirSync = /* @__PURE__ */ refuse("mkdir");
+export const rmSync = /* @__PURE__ */ refuse("rm");
+export const unlinkSync = /* @__PURE__ */ refuse("unlink");
+export const renameSync = /* @__PURE__ */ refuse("rename");
+export const copyFileSync = /* @__PURE__ */ refuse("copyfile");
 
 const reading = { readFileSync, existsSync, statSync, lstatSync, readdirSync };
 

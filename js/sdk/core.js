@@ -5,8 +5,8 @@ import { host } from "../runtime.js";
 
 /** How many texts Rust holds at a time, the event's included. */
 const SLOTS = 4;
-/** Up to this length, the engine rules a word out faster than Rust can be asked. */
-const SHORT = 256;
+/** Up to this length, the engine searches a text faster than Rust can be asked. */
+export const SHORT = 256;
 let nextSlot = 0;
 
 /** @param {string} kind */
@@ -18,20 +18,20 @@ function on(kind) {
   };
 }
 
-export const onWrite = on("write");
-export const onRead = on("read");
-export const onDelete = on("delete");
-export const onPrompt = on("prompt");
-export const onCommand = on("command");
-export const onOutput = on("output");
-export const onTool = on("tool");
+export const onWrite = /* @__PURE__ */ on("write");
+export const onRead = /* @__PURE__ */ on("read");
+export const onDelete = /* @__PURE__ */ on("delete");
+export const onPrompt = /* @__PURE__ */ on("prompt");
+export const onCommand = /* @__PURE__ */ on("command");
+export const onOutput = /* @__PURE__ */ on("output");
+export const onTool = /* @__PURE__ */ on("tool");
 
 /**
  * The slot in which Rust holds a text, so that a loop over one text copies it only once.
  *
  * @param {string} text
  */
-function slotOf(text) {
+export function slotOf(text) {
   const { ops, texts } = host;
   for (let slot = 0; slot < texts.length; slot++) {
     if (texts[slot].length === text.length && ops.same(texts[slot], text)) return slot;

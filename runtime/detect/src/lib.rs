@@ -46,8 +46,3 @@ pub use failure::{Failure, FailureKind};
 pub use load::{Entry, Source, is_valid_id, load};
 pub use principle::{Handler, Principle};
 pub use runner::{Job, Outcome, Runner};
-
-/// Locks a mutex whose data stays valid even if its holder panicked.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}

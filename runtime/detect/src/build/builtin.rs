@@ -8,6 +8,8 @@ use super::Target;
 pub(super) const RUNTIME: &str = "runtime.js";
 pub(super) const CONSOLE: &str = "console.js";
 pub(super) const INTEROP: &str = "interop.js";
+/// How compiled code imports `scan.js`. The NUL keeps it apart from every package.
+pub(super) const SCAN: &str = "\0scan";
 
 const PACKAGES: [&str; 2] = ["@wellactually/sdk", "@wellactually/detector-sdk"];
 
@@ -22,6 +24,7 @@ const MODULES: &[(&str, &str)] = modules![
     "node/fs.js",
     "node/path.js",
     "runtime.js",
+    "scan.js",
     "sdk/core.js",
     "sdk/v3.js",
     "sdk/v4.js",
@@ -58,6 +61,7 @@ pub(super) fn resolve(specifier: &str, target: Target) -> Option<Result<PathBuf,
     };
     Some(match specifier {
         "path" | "node:path" | "path/posix" | "node:path/posix" => Ok("node/path.js".into()),
+        SCAN => Ok("scan.js".into()),
         "fs" | "node:fs" => only(Target::Detector, "node/fs.js"),
         "vitest" => only(Target::Test, "test/vitest.js"),
         _ => sdk_version(specifier)?.and_then(|version| {

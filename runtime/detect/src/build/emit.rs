@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::graph::{Graph, Node};
 use super::module::{Import, Need};
+use super::shake::{self, Needed};
 use super::{Linked, builtin, sift};
 use crate::script::Mapping;
 
@@ -14,39 +15,42 @@ struct Emitter<'a> {
     graph: &'a Graph,
     /// Each node's number in the script. Ours come first, so that the runtime can keep them loaded.
     ids: Vec<usize>,
+    needed: Vec<Needed<'a>>,
     /// Whether exports must be getters. Otherwise they are copied once their module has run, which is faster.
     is_live: bool,
 }
 
 pub(super) fn script(graph: &Graph, version: u8) -> Result<Linked, String> {
-    let mut order: Vec<_> = (0..graph.nodes.len()).collect();
+    let needed = shake::needed(graph);
+    let mut order: Vec<_> = (0..graph.nodes.len()).filter(|at| needed[*at].is_loaded).collect();
     order.sort_by_key(|at| !builtin::is_builtin(&graph.nodes[*at].path));
-    let mut ids = vec![0; order.len()];
+    let mut ids = vec![0; graph.nodes.len()];
     for (id, at) in order.iter().enumerate() {
         ids[*at] = id;
     }
     let is_live = graph.has_cycle || graph.foreign().any(|node| node.module.has_live_exports);
-    let emitter = Emitter { graph, ids, is_live };
+    let emitter = Emitter { graph, ids, needed, is_live };
 
     let (mut code, mut mappings, mut line) = (String::from("[\n"), Vec::new(), 1);
-    for node in order.iter().map(|at| &graph.nodes[*at]) {
-        let (header, footer) = emitter.wrapper(node);
-        let lines = u32::try_from(node.module.code.lines().count()).map_err(|error| error.to_string())?;
+    for (node, needed) in order.iter().map(|at| (&graph.nodes[*at], &emitter.needed[*at])) {
+        let body = node.module.parts.code(|part| needed.has_part(part));
+        let (header, footer) = emitter.wrapper(node, needed, &body);
+        let lines = u32::try_from(body.lines().count()).map_err(|error| error.to_string())?;
         if !builtin::is_builtin(&node.path) {
             let file = node.path.display().to_string();
             mappings.push(Mapping { file, first_line: line + 1, lines, marks: node.module.marks.clone() });
         }
-        let _ = write!(code, "{header}\n{}{footer},\n", node.module.code);
+        let _ = write!(code, "{header}\n{body}{footer},\n");
         line += lines + 2;
     }
-    let keeps_realm = !graph.foreign().any(|node| node.module.leaves_traces);
-    let lasting = order.len() - if keeps_realm && graph.is_inert() { 0 } else { graph.foreign().count() };
+    let keeps_realm = !graph.leaves_traces();
+    let lasting = order.len() - if keeps_realm && graph.is_inert() { 0 } else { mappings.len() };
     let entries: Vec<_> = graph.entries.iter().map(|at| emitter.ids[*at]).collect();
     // The modules are an argument, so that no name of ours is in their scope.
     let start = format!("self.start(ops, modules, self, {lasting}, {entries:?}, {version})");
     let code = format!("((modules) => (ops) => {{ const self = {{}}; modules[0](self); return {start}; }})({code}])");
 
-    let globals: BTreeSet<_> = graph.nodes.iter().flat_map(|node| node.module.globals.iter().cloned()).collect();
+    let globals: BTreeSet<_> = order.iter().flat_map(|at| graph.nodes[*at].module.globals.iter().cloned()).collect();
     Ok(Linked {
         code,
         map: postcard::to_stdvec(&mappings).map_err(|error| error.to_string())?,
@@ -61,21 +65,21 @@ impl Emitter<'_> {
     }
 
     /// What goes before and after a module's code, each on one line.
-    fn wrapper(&self, node: &Node) -> (String, String) {
+    fn wrapper(&self, node: &Node, needed: &Needed<'_>, body: &str) -> (String, String) {
         let (module, is_ours) = (&node.module, builtin::is_builtin(&node.path));
         let mut header = String::from(if module.is_esm {
             "function (__exports, __load) {"
         } else {
             "function (exports, __load, module) {"
         });
-        if is_ours || module.code.starts_with(r#""use strict""#) {
+        if is_ours || body.starts_with(r#""use strict""#) {
             header += r#""use strict";"#;
         }
         if module.sifts {
             header += sift::DECLARATIONS;
         }
         let mut footer = String::new();
-        for (name, value) in self.exports(node) {
+        for (name, value) in self.exports(node).into_iter().filter(|(name, _)| needed.has_export(name)) {
             let name = Value::from(name);
             let _ = if self.is_live && !is_ours {
                 write!(header, "__load.define(__exports, {name}, {{ enumerable: true, get: () => {value} }});")
@@ -84,6 +88,9 @@ impl Emitter<'_> {
             };
         }
         for (n, (dependency, link)) in module.dependencies.iter().zip(&node.links).enumerate() {
+            if link.is_some_and(|link| !self.needed[link].is_loaded) {
+                continue;
+            }
             let _ = write!(header, "var __m{n} = {};", self.load(dependency.kind, &dependency.specifier, *link));
             if module.stars.contains(&n) && link.is_some_and(|link| self.graph.exports(link).1) {
                 let _ = write!(footer, r#"{}(__exports, __m{n}, "default");"#, self.interop("forward"));

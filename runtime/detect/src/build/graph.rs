@@ -34,6 +34,11 @@ impl Graph {
         self.nodes.iter().filter(|node| !builtin::is_builtin(&node.path))
     }
 
+    /// Whether any of them could leave something in its realm: see [`super::trace`].
+    pub fn leaves_traces(&self) -> bool {
+        self.foreign().any(|node| node.module.leaves_traces)
+    }
+
     /// The names that an ES module exports, and whether `export *` from CommonJS may add more.
     pub fn exports(&self, start: usize) -> (BTreeSet<&str>, bool) {
         let (mut names, mut is_open) = (BTreeSet::new(), false);
@@ -124,7 +129,7 @@ impl Collector<'_> {
             return Ok(at);
         }
         let (module, at) = (self.builder.module(path)?, self.graph.nodes.len());
-        self.size += module.code.len();
+        self.size += module.parts.bytes();
         if self.size > LARGEST_SCRIPT {
             return Err(format!("with {}, its code is larger than 4 MiB", path.display()));
         }

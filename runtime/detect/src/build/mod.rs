@@ -1,30 +1,32 @@
 //! From a principle's TypeScript to one script.
 //!
 //! [`module`] compiles each file once, whoever imports it. [`graph`] follows the imports with [`resolve`] and checks
-//! the names, and [`emit`] wraps each module as a function, after those of `js/` that the principle needs.
+//! the names, [`shake`] finds what is used, and [`emit`] wraps each module as a function, after those of `js/`.
 
 mod builtin;
 mod emit;
 mod graph;
 mod inert;
+mod linear;
 mod module;
 mod resolve;
 mod rewrite;
+mod shake;
 mod sift;
 mod trace;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
+use parking_lot::Mutex;
 
 use self::module::Module;
 use self::resolve::Resolver;
 use crate::engine::quickjs::Compiler;
 use crate::load::Tree;
-use crate::lock;
 use crate::script::{Life, Script};
 
 /// The parser recurses as deep as the source nests. Only the pages that it touches cost memory.
@@ -62,11 +64,11 @@ impl Builder {
     }
 
     fn module(&self, path: &Path) -> Result<Arc<Module>, String> {
-        if let Some(known) = lock(&self.modules).get(path) {
+        if let Some(known) = self.modules.lock().get(path) {
             return known.clone();
         }
         let module = self.source(path).and_then(|source| module::compile(path, &source)).map(Arc::new);
-        lock(&self.modules).insert(path.to_owned(), module.clone());
+        self.modules.lock().insert(path.to_owned(), module.clone());
         module
     }
 
@@ -126,7 +128,7 @@ pub(crate) fn in_parallel<Item: Sync, State, Out: Send>(
             let at = next.fetch_add(1, Ordering::Relaxed);
             let Some(item) = items.get(at) else { break };
             let out = work(state.get_or_insert_with(&start), item);
-            lock(&done).push((at, out));
+            done.lock().push((at, out));
         }
     };
     std::thread::scope(|scope| {
@@ -136,7 +138,7 @@ pub(crate) fn in_parallel<Item: Sync, State, Out: Send>(
             }
         }
     });
-    let mut done = std::mem::take(&mut *lock(&done));
+    let mut done = done.into_inner();
     done.sort_by_key(|(at, _)| *at);
     done.into_iter().map(|(_, out)| out).collect()
 }

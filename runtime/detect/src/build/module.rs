@@ -13,6 +13,7 @@ use oxc::syntax::identifier::is_identifier_name;
 use oxc::transformer::{TransformOptions, Transformer};
 
 use super::inert::Inert;
+use super::shake::Parts;
 use super::{rewrite, sift, trace};
 use crate::script::Mark;
 
@@ -23,7 +24,7 @@ const DEEPEST_NESTING: usize = 5000;
 #[derive(Debug, Default)]
 #[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub(super) struct Module {
-    pub code: String,
+    pub parts: Parts,
     pub marks: Vec<Mark>,
     /// An ES module, rather than CommonJS or JSON.
     pub is_esm: bool,
@@ -75,6 +76,13 @@ impl Import {
             Some(name) if is_identifier_name(name) => format!("{exports}.{name}"),
             Some(name) => format!("{exports}[{}]", serde_json::Value::from(name.as_str())),
         }
+    }
+
+    /// The dependency that such an expression reads, and the export if it names one plainly.
+    pub fn read(value: &str) -> Option<(usize, Option<&str>)> {
+        let rest = value.strip_prefix("__m")?;
+        let (number, member) = rest.split_at(rest.find(['.', '[']).unwrap_or(rest.len()));
+        Some((number.parse().ok()?, member.strip_prefix('.')))
     }
 }
 
@@ -139,7 +147,7 @@ pub(super) fn compile(path: &Path, source: &str) -> Result<Module, String> {
         serde_json::from_str::<serde::de::IgnoredAny>(source)
             .map_err(|error| format!("{}: {error}", path.display()))?;
         let code = format!("module.exports = JSON.parse({});\n", serde_json::Value::from(source));
-        return Ok(Module { code, ..Module::default() });
+        return Ok(Module { parts: Parts::whole(code), ..Module::default() });
     }
     let allocator = Allocator::default();
     let ParserReturn { mut program, module_record, .. } = parse(&allocator, path, source)?;
@@ -164,7 +172,8 @@ pub(super) fn compile(path: &Path, source: &str) -> Result<Module, String> {
             });
         }
     }
-    module.sifts = sift::sift(&allocator, &mut program, &scoping);
+    sift::sift(&allocator, &mut program, &scoping, &mut module);
+    module.parts = Parts::mark(&allocator, &mut program, &scoping);
     let exports_by_hand =
         module.exports.is_empty() && ["module", "exports"].iter().any(|each| module.globals.contains(*each));
     module.is_esm = module_record.has_module_syntax && !exports_by_hand;
@@ -183,6 +192,6 @@ pub(super) fn compile(path: &Path, source: &str) -> Result<Module, String> {
         source_line: token.get_src_line(),
     }));
     module.marks.dedup_by_key(|mark| mark.source_line);
-    module.code = printed.code;
+    module.parts.fill(&printed.code).map_err(|why| format!("{}: {why}", path.display()))?;
     Ok(module)
 }

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use oxc_resolver::{ResolveError, ResolveOptions, ResolverGeneric};
+use parking_lot::Mutex;
 use serde_json::Value;
 
 use crate::load::Tree;
-use crate::{globs, lock};
+use crate::globs;
 
 /// Folders by package name.
 type Workspace = HashMap<String, PathBuf>;
@@ -75,7 +76,7 @@ impl Resolver {
     }
 
     fn workspace(&self, root: &Path) -> Arc<Workspace> {
-        let mut workspaces = lock(&self.workspaces);
+        let mut workspaces = self.workspaces.lock();
         Arc::clone(workspaces.entry(root.to_owned()).or_insert_with(|| Arc::new(self.read_workspace(root))))
     }
 

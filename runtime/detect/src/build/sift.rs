@@ -1,7 +1,7 @@
-//! Skips searches that cannot find anything.
+//! Spares the engine searches with a known pattern, since QuickJS tries a pattern at every position in turn.
 //!
-//! QuickJS tries a pattern at every position in turn, and most of what a detector searches holds no match. So a search
-//! with a known pattern first looks for text that every match contains.
+//! Most of what a detector searches holds no match, so a search first looks for text that every match contains. And a
+//! `replace` whose pattern [`linear`] can translate goes through `js/scan.js`.
 
 use std::collections::HashMap;
 
@@ -15,6 +15,9 @@ use oxc::regular_expression::ast::{Disjunction, Term};
 use oxc::semantic::{Scoping, SymbolId};
 use oxc::span::{GetSpan, SPAN};
 
+use super::module::{Dependency, Import, Module, Need};
+use super::{builtin, linear};
+
 /// What sifted code uses. `__sift` keeps the subject for the search that may follow.
 pub(super) const DECLARATIONS: &str =
     r#"var __subject, __sift = (s, text) => typeof (__subject = s) !== "string" || s.includes(text);"#;
@@ -22,23 +25,23 @@ pub(super) const DECLARATIONS: &str =
 /// Shorter text is found too often to be worth the look.
 const SHORTEST: usize = 3;
 
-/// Rewrites `pattern.test(subject)`, `subject.match(pattern)` and their kin. True if there were any.
-pub(super) fn sift<'a>(allocator: &'a Allocator, program: &mut Program<'a>, scoping: &Scoping) -> bool {
+/// Rewrites `pattern.test(subject)`, `subject.match(pattern)` and their kin.
+pub(super) fn sift<'a>(allocator: &'a Allocator, program: &mut Program<'a>, scoping: &Scoping, module: &mut Module) {
     let ast = AstBuilder::new(allocator);
-    let mut sifter = Sifter { allocator, ast, scoping, patterns: HashMap::new(), chains: 0, has_sifted: false };
-    sifter.visit_program(program);
-    sifter.has_sifted
+    Sifter { allocator, ast, scoping, module, patterns: HashMap::new(), chains: 0, scan: None }.visit_program(program);
 }
 
 struct Sifter<'a, 'b> {
     allocator: &'a Allocator,
     ast: AstBuilder<'a>,
     scoping: &'b Scoping,
+    module: &'b mut Module,
     /// For each constant that holds a pattern, the text that it needs.
     patterns: HashMap<SymbolId, String>,
     /// How many optional chains the visit is inside. Such a chain may be cut short, so it cannot be taken apart.
     chains: usize,
-    has_sifted: bool,
+    /// The place of `scan.js` among the module's dependencies.
+    scan: Option<usize>,
 }
 
 impl<'a> Sifter<'a, '_> {
@@ -83,12 +86,43 @@ impl<'a> Sifter<'a, '_> {
         }
         Some(())
     }
+
+    fn hand_over(&mut self, search: &mut Expression<'a>) -> Option<()> {
+        let Expression::CallExpression(call) = search else { return None };
+        let call = &mut **call;
+        let (Expression::StaticMemberExpression(member), [Argument::RegExpLiteral(pattern), replacement]) =
+            (&mut call.callee, &call.arguments[..])
+        else {
+            return None;
+        };
+        // Code that can leave traces may have a `replace` of its own on every string.
+        if member.property.name != "replace"
+            || member.object.is_super()
+            || replacement.is_spread()
+            || self.module.leaves_traces
+        {
+            return None;
+        }
+        let translated = self.verbatim(&serde_json::Value::from(linear::translate(pattern)?).to_string());
+        let dependencies = &mut self.module.dependencies;
+        let dependency = *self.scan.get_or_insert_with(|| {
+            let specifier = builtin::SCAN.to_owned();
+            dependencies.push(Dependency { specifier, line: 1, kind: Need::Import, names: Vec::new() });
+            dependencies.len() - 1
+        });
+        call.arguments.insert(0, std::mem::replace(&mut member.object, self.verbatim("")).into());
+        call.arguments.push(translated.into());
+        call.callee = self.verbatim(&Import { dependency, name: Some("replace".to_owned()) }.value());
+        Some(())
+    }
 }
 
 impl<'a> VisitMut<'a> for Sifter<'a, '_> {
     fn visit_expression(&mut self, expression: &mut Expression<'a>) {
         walk_mut::walk_expression(self, expression);
-        self.has_sifted |= self.chains == 0 && self.guard(expression).is_some();
+        if self.chains == 0 && self.hand_over(expression).is_none() {
+            self.module.sifts |= self.guard(expression).is_some();
+        }
     }
 
     fn visit_chain_expression(&mut self, chain: &mut ChainExpression<'a>) {
@@ -133,7 +167,7 @@ mod tests {
     use crate::build::module::compile;
 
     fn sifted_for(code: &str) -> Option<String> {
-        let code = compile("/a.ts".as_ref(), code).unwrap().code;
+        let code = compile("/a.ts".as_ref(), code).unwrap().parts.code(|_| true);
         Some(code.split_once("__sift(text, \"")?.1.split_once('"')?.0.to_owned())
     }
 

@@ -1,9 +1,10 @@
 //! The plain data that goes to an engine and comes back.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use backseat_model::{Event, Files};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use crate::script::Script;

@@ -3,14 +3,16 @@
 //! The caller's thread is the watchdog while it waits. It first asks the engine to stop. Some built-ins never look up
 //! from their work, so as a last resort it gives the thread up.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
 
 use super::clock::{Stopwatch, ThreadClock};
 use super::{Batch, Isolate, Ran, Run, Scene, arguments};
-use crate::{FailureKind, lock, ops};
+use crate::{FailureKind, ops};
 
 /// For all detectors on one event, in CPU time.
 const EVENT_LIMIT: Duration = Duration::from_millis(1500);
@@ -52,7 +54,7 @@ impl Watch {
     /// Sets what the watchdog calls, on its own thread, to stop a run.
     #[cfg(feature = "v8")]
     pub fn on_expiry(&self, interrupt: impl Fn() + Send + 'static) {
-        lock(&self.progress).interrupt = Some(Box::new(interrupt));
+        self.progress.lock().interrupt = Some(Box::new(interrupt));
     }
 
     /// Stops the current run if it is past its limit. True if it is past all hope.
@@ -95,7 +97,7 @@ impl Supervisor {
         let _ = thread.work.send((Arc::clone(batch), results.len()));
         let kind = loop {
             let waited = thread.done.recv_timeout(TICK);
-            let mut progress = lock(&thread.watch.progress);
+            let mut progress = thread.watch.progress.lock();
             results.append(&mut progress.results);
             match waited {
                 Ok(()) => return Ok(()),
@@ -163,14 +165,14 @@ impl Worker {
             let spent = &batch.scenes[run.scene].spent;
             let ran = if run.script.life.is_off() {
                 Ran::failed(FailureKind::Off)
-            } else if *lock(spent) > EVENT_LIMIT {
+            } else if *spent.lock() > EVENT_LIMIT {
                 Ran::failed(FailureKind::NotStarted)
             } else {
                 self.run(&batch.scenes, run).unwrap_or_else(Ran::failed)
             };
-            *lock(spent) += ran.cpu;
+            *spent.lock() += ran.cpu;
             run.script.life.record(ran.verdict());
-            let mut progress = lock(&self.watch.progress);
+            let mut progress = self.watch.progress.lock();
             if progress.abandoned {
                 return;
             }
@@ -193,9 +195,9 @@ impl Worker {
         let call = &scenes[*scene].call;
         let limit = call.time_limit();
         ops::begin_run(*scene);
-        lock(&self.watch.progress).running = Some(Running { clock: self.clock, limit, seen: None });
+        self.watch.progress.lock().running = Some(Running { clock: self.clock, limit, seen: None });
         let (answer, cpu) = self.stopwatch.time(|| isolate.run(script, *scene, call.heap_limit()));
-        lock(&self.watch.progress).running = None;
+        self.watch.progress.lock().running = None;
 
         let late = self.watch.expired.swap(false, Ordering::Relaxed) || cpu > limit;
         let answer = if late && answer != Err(FailureKind::Memory) { Err(FailureKind::Time) } else { answer };

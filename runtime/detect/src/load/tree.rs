@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::{fs, io};
 
 use oxc_resolver::{FileMetadata, FileSystem, ResolveError};
+use parking_lot::Mutex;
 use walkdir::WalkDir;
 
 use super::stamp::Stamp;
-use crate::lock;
 
 /// Where embedded files appear to be.
 pub(crate) const EMBEDDED_ROOT: &str = "/built-in";
@@ -35,19 +35,19 @@ impl Tree {
     /// Records a path's state before its content is used, so that a change during the build is seen by the next.
     fn note_content(&self, path: &Path) {
         let stamp = Stamp::of_content(path);
-        let mut seen = lock(&self.seen);
+        let mut seen = self.seen.lock();
         if !seen.get(path).is_some_and(Stamp::covers_content) {
             seen.insert(path.to_owned(), stamp);
         }
     }
 
     fn note_kind(&self, path: &Path) {
-        lock(&self.seen).entry(path.to_owned()).or_insert_with(|| Stamp::of_kind(path));
+        self.seen.lock().entry(path.to_owned()).or_insert_with(|| Stamp::of_kind(path));
     }
 
     /// Everything that the build depends on. A folder's own stamp tells when an entry comes or goes.
     pub fn stamps(&self) -> Vec<(PathBuf, Stamp)> {
-        let seen = lock(&self.seen);
+        let seen = self.seen.lock();
         let listed = |path: &Path| path.parent().and_then(|parent| seen.get(parent)).is_some_and(Stamp::covers_content);
         let needed = seen.iter().filter(|(path, stamp)| stamp.covers_content() || !listed(path) || path.is_symlink());
         needed.map(|(path, stamp)| (path.clone(), *stamp)).collect()

@@ -4,6 +4,7 @@
 
 mod fs;
 mod mention;
+pub(crate) mod scan;
 mod text;
 
 use std::cell::RefCell;
@@ -140,6 +141,11 @@ pub(crate) fn find_word(slot: u32, word: &str, from: f64) -> i32 {
 
 pub(crate) fn line_at(slot: u32, offset: f64) -> u32 {
     with(|state| Some(state.text(slot)?.line_at(offset))).unwrap_or(1)
+}
+
+/// Where the pattern's matches start and end, unless the engine had better find them itself.
+pub(crate) fn spans(slot: u32, pattern: &str) -> Option<Vec<u32>> {
+    with(|state| state.text(slot)?.spans(pattern))
 }
 
 /// Whether the globs, joined by NUL, select the event's file.

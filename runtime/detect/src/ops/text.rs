@@ -1,10 +1,14 @@
 //! Searching a text by UTF-16 offsets, as JavaScript counts them.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
-use super::mention;
+use super::{mention, scan};
+
+/// How many patterns' matches a text remembers.
+const MOST_SCANS: usize = 16;
 
 /// A text, with indexes that are built when first needed, so that a loop over it stays linear.
+#[derive(Default)]
 pub(super) struct Text {
     content: String,
     /// After each character that is not ASCII: the offset in bytes, and in UTF-16 units.
@@ -12,6 +16,9 @@ pub(super) struct Text {
     /// In bytes.
     newlines: OnceCell<Vec<usize>>,
     squeezed: OnceCell<String>,
+    units: OnceCell<Vec<u8>>,
+    /// By pattern. Principles that share a kit search an event's text for the same.
+    scans: RefCell<Vec<(String, Option<Vec<u32>>)>>,
 }
 
 fn is_word_byte(byte: u8) -> bool {
@@ -26,7 +33,7 @@ fn offset(number: f64) -> usize {
 
 impl Text {
     pub fn new(content: String) -> Self {
-        Self { content, wide: OnceCell::new(), newlines: OnceCell::new(), squeezed: OnceCell::new() }
+        Self { content, ..Self::default() }
     }
 
     fn wide(&self) -> &[(usize, usize)] {
@@ -76,6 +83,20 @@ impl Text {
         let newlines = self.newlines.get_or_init(|| memchr::memchr_iter(b'\n', self.content.as_bytes()).collect());
         let end = self.to_bytes(offset(below.ceil()));
         backseat_model::diff::line_number(newlines.partition_point(|&at| at < end))
+    }
+
+    /// See [`scan::find`].
+    pub fn spans(&self, pattern: &str) -> Option<Vec<u32>> {
+        let mut scans = self.scans.borrow_mut();
+        if let Some((_, spans)) = scans.iter().find(|(known, _)| known == pattern) {
+            return spans.clone();
+        }
+        let regex = scan::compiled(pattern, self.content.len())?;
+        let spans = scan::find(&regex, self.units.get_or_init(|| scan::project(&self.content)));
+        if scans.len() < MOST_SCANS {
+            scans.push((pattern.to_owned(), spans.clone()));
+        }
+        spans
     }
 
     /// The first of the names that the text mentions, as the text spells it.

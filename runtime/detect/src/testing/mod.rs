@@ -4,9 +4,10 @@ mod bench;
 mod fixture;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use backseat_model::NoFiles;
+use parking_lot::Mutex;
 
 use self::bench::Bench;
 use crate::build::{self, Builder, Target};
@@ -14,7 +15,7 @@ use crate::engine::quickjs::Compiler;
 use crate::engine::{Answer, Call, Executor, Scene, TestAnswer};
 use crate::load::{Tree, own_files};
 use crate::script::Script;
-use crate::{Engine, Principle, lock};
+use crate::{Engine, Principle};
 
 /// Where a test's events happen.
 pub(crate) const PROJECT: &str = "/project";
@@ -75,13 +76,13 @@ pub fn run(principle: &Arc<Principle>, folder: &Path, engine: Engine, filter: Op
     let bench = Arc::new(Mutex::new(Bench::new(principle, folder, engine)));
     let mut scene = Scene::new(Call::Test(filter.unwrap_or("").to_owned()), Arc::new(NoFiles));
     let shared = Arc::clone(&bench);
-    scene.detect = Some(Arc::new(move |call| lock(&shared).detect(call)));
+    scene.detect = Some(Arc::new(move |call| shared.lock().detect(call)));
     let mut executor = Executor::new(engine);
     let files = paths.into_iter().zip(scripts).map(|(path, script)| {
         let mut console = Vec::new();
         let tests = script.and_then(|script| {
             let ran = executor.execute_one(scene.clone(), &script);
-            console = [std::mem::take(&mut lock(&bench).console), ran.console.clone()].concat();
+            console = [std::mem::take(&mut bench.lock().console), ran.console.clone()].concat();
             match ran.read(&script).map_err(|failure| format!("the test file {failure}"))? {
                 Answer::Tests(tests) => Ok(tests.into_iter().map(|test| read_test(test, &script)).collect()),
                 _ => Ok(Vec::new()),
@@ -90,7 +91,7 @@ pub fn run(principle: &Arc<Principle>, folder: &Path, engine: Engine, filter: Op
         FileReport { path, tests, console }
     });
     let files = files.collect();
-    let bench = lock(&bench);
+    let bench = bench.lock();
     Report { files, fired: bench.fired, stayed_quiet: bench.stayed_quiet }
 }
 

@@ -96,6 +96,7 @@ fn bind_ops<'js>(ctx: &Ctx<'js>) -> Result<Value<'js>> {
     bound.set("hold", Function::new(ctx.clone(), ops::hold))?;
     bound.set("findWord", Function::new(ctx.clone(), find_word))?;
     bound.set("lineAt", Function::new(ctx.clone(), ops::line_at))?;
+    bound.set("spans", Function::new(ctx.clone(), |slot, pattern: String| ops::spans(slot, &pattern)))?;
     bound.set("selects", Function::new(ctx.clone(), |globs: String| ops::selects(&globs)))?;
     bound.set("ask", Function::new(ctx.clone(), ask))?;
     Ok(bound.into_value())

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufReader};
 use std::os::fd::AsFd;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use backseat_model::{DirEntry, Files, Stat};
+use parking_lot::Mutex;
 use rustix::process::{Resource, Rlimit, getppid, setrlimit};
 use serde::de::DeserializeOwned;
 
@@ -15,7 +16,6 @@ use super::isolate;
 use super::wire::{self, Message, Order, Question};
 use crate::engine::supervisor::Supervisor;
 use crate::engine::{Batch, Run, Scene};
-use crate::lock;
 
 const MEMORY_BYTES: u64 = 512 * 1024 * 1024;
 
@@ -33,7 +33,7 @@ struct Remote {
 
 impl Remote {
     fn ask<T: DeserializeOwned>(&self, question: Question, about: &str) -> Option<T> {
-        let parent = &mut *lock(&self.parent);
+        let parent = &mut *self.parent.lock();
         wire::send(&mut parent.output, &Message::Ask(self.call, question, about.to_owned())).ok()?;
         wire::receive(&mut parent.input).ok()?
     }
@@ -85,7 +85,7 @@ fn take_orders() -> io::Result<()> {
     let parent = Arc::new(Mutex::new(Parent { input, output: io::stdout().as_fd().try_clone_to_owned()?.into() }));
     let (mut supervisor, mut scripts) = (Supervisor::new(isolate::start), HashMap::new());
     loop {
-        let order: Order = wire::receive(&mut lock(&parent).input)?;
+        let order: Order = wire::receive(&mut parent.lock().input)?;
         scripts.extend(order.scripts);
         let scenes = order.calls.into_iter().enumerate().map(|(at, call)| {
             let remote = Remote { parent: Arc::clone(&parent), call: at };
@@ -99,7 +99,7 @@ fn take_orders() -> io::Result<()> {
 
         let mut results = Vec::new();
         let is_lost = supervisor.run(&Arc::new(batch), &mut results).is_err();
-        wire::send(&mut lock(&parent).output, &Message::Done { results, is_lost })?;
+        wire::send(&mut parent.lock().output, &Message::Done { results, is_lost })?;
         if is_lost {
             return Ok(());
         }
