@@ -1,8 +1,9 @@
 //! The place in the loop where detectors sit.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use backseat_tools::{Effect, Intent};
+use parking_lot::Mutex;
 use serde::Serialize;
 
 /// Sees what the agent is told and does. Its methods may block.
@@ -69,7 +70,7 @@ impl Shared {
 
     pub async fn with<T: Send + 'static>(&self, work: impl FnOnce(&mut dyn Observer) -> T + Send + 'static) -> T {
         let observer = Arc::clone(&self.0);
-        blocking(move || work(&mut **observer.lock().unwrap_or_else(PoisonError::into_inner))).await
+        blocking(move || work(&mut **observer.lock())).await
     }
 }
 

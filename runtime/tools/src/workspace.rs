@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::io;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use parking_lot::Mutex;
 
 use crate::call::refuse;
 use crate::{CallError, Options};
@@ -15,7 +16,8 @@ const MAX_PATH_BYTES: usize = 4096;
 #[derive(Debug)]
 pub(crate) struct Workspace {
     pub options: Options,
-    spools: Mutex<HashSet<PathBuf>>,
+    /// The files that hold commands' full output: the only ones outside the workspace that may be read.
+    pub spools: Mutex<HashSet<PathBuf>>,
 }
 
 /// A path that is inside the workspace and not blocked. It need not exist.
@@ -34,11 +36,6 @@ impl Workspace {
 
     pub(crate) fn root(&self) -> &Path {
         &self.options.workdir
-    }
-
-    /// The files that hold commands' full output: the only ones outside the workspace that may be read.
-    pub(crate) fn spools(&self) -> MutexGuard<'_, HashSet<PathBuf>> {
-        self.spools.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) fn confine(&self, given: &str) -> Result<Confined, CallError> {

@@ -1,9 +1,10 @@
 //! Builds a reply from its stream.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use futures_util::StreamExt;
 use genai::chat::{ChatOptions, ChatStream, ChatStreamEvent, ContentPart, StopReason, StreamEnd, ToolCall};
+use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -72,7 +73,7 @@ impl Reader {
         let extras = Arc::clone(&self.extras);
         options.with_raw_frame_fn(move |_, frame| {
             let frame = frame.json().unwrap_or_default();
-            let (choice, mut extras) = (&frame["choices"][0], extras.lock().unwrap_or_else(PoisonError::into_inner));
+            let (choice, mut extras) = (&frame["choices"][0], extras.lock());
             if let Some(reason) = choice["finish_reason"].as_str().filter(|reason| !reason.is_empty()) {
                 extras.finish_reason = Some(reason.into());
             }
@@ -115,7 +116,7 @@ impl Reader {
     }
 
     fn finish(mut self, end: Option<StreamEnd>, show: &mut impl FnMut(Delta<'_>)) -> Result<Response, Failure> {
-        let extras = std::mem::take(&mut *self.extras.lock().unwrap_or_else(PoisonError::into_inner));
+        let extras = std::mem::take(&mut *self.extras.lock());
         let is_closed = end.is_some();
         let end = end.unwrap_or_default();
         let calls: Vec<Call> = self.calls.into_iter().map(call).collect();

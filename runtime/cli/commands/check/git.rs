@@ -5,10 +5,11 @@ use std::fs;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use anyhow::{Context as _, ensure};
 use backseat_model::{MAX_FILE_BYTES, decode_file};
+use parking_lot::Mutex;
 use tempfile::TempDir;
 
 /// The repository that holds a folder.
@@ -145,7 +146,7 @@ pub struct BlobContent {
 
 impl Blob {
     pub fn read(&self) -> anyhow::Result<BlobContent> {
-        let mut objects = self.git.objects.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut objects = self.git.objects.lock();
         let Objects { requests, replies, .. } = match &mut *objects {
             Some(objects) => objects,
             None => objects.insert(Objects::start(&self.git)?),

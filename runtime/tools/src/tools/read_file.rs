@@ -49,7 +49,7 @@ pub(super) fn plan(workspace: &Workspace, args: Args<'_>) -> Result<Plan, CallEr
 
 fn locate(workspace: &Workspace, given: &str) -> Result<Confined, CallError> {
     let path = Path::new(given);
-    if workspace.spools().contains(path) && !path.is_symlink() {
+    if workspace.spools.lock().contains(path) && !path.is_symlink() {
         return Ok(Confined { shown: given.to_owned(), real: path.to_owned() });
     }
     workspace.confine(given)

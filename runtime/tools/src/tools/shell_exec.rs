@@ -58,7 +58,7 @@ fn run(workspace: &Workspace, request: Request, shown_dir: &str, cancel: &Cancel
         Err(error) => refuse!("cannot run {}: {error}", request.argv[0]),
     };
     let (truncated, Execution { exit_code, timed_out, stdout, stderr }) = (execution.truncated(), execution);
-    workspace.spools().extend([&stdout, &stderr].into_iter().filter_map(|stream| stream.spool.clone()));
+    workspace.spools.lock().extend([&stdout, &stderr].into_iter().filter_map(|stream| stream.spool.clone()));
     let metadata = [
         ("exit_code", exit_code.into()),
         ("timed_out", timed_out.into()),
