@@ -28,7 +28,6 @@ pub use self::agent::{Agent, Outcome, Setup, Task};
 pub use self::error::Error;
 pub use self::event::{Decider, Decision, Event, Frontend, Purpose, StopReason};
 pub use self::keys::Redactor;
-pub use self::message::Call;
 pub use self::observer::{Advice, FileChange, Observer, Review};
 pub use self::permission::{Answer, Sandbox};
 pub use self::provider::{Provider, ProviderSettings, Usage, Vendor};

@@ -38,7 +38,7 @@ pub(crate) enum Thought {
 
 /// The model's request to run a tool.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Call {
+pub(crate) struct Call {
     /// The provider's id for it. Some servers use the same one in every reply.
     pub id: String,
     /// The tool's name as the model gave it.

@@ -3,13 +3,13 @@
 mod calls;
 mod requests;
 
-use backseat_tools::{PromptStyle, Toolbox};
+use backseat_tools::{PromptStyle, Tool, Toolbox};
 use tokio_util::sync::CancellationToken;
 
 use crate::event::{Event, Frontend, StopReason};
 use crate::observer::{Advice, Observer, Shared};
 use crate::permission::{Grants, Sandbox};
-use crate::provider::{Finish, Provider, ToolSpec};
+use crate::provider::{Finish, Provider};
 use crate::store::{Record, Session};
 use crate::{Redactor, goal};
 
@@ -107,7 +107,7 @@ impl Agent {
         Outcome { end, denied: run.denied, goal_unmet: run.goal_unmet }
     }
 
-    fn instructions(&self, has_goal: bool) -> (String, Vec<ToolSpec>) {
+    fn instructions(&self, has_goal: bool) -> (String, Vec<Tool>) {
         let tools: Vec<_> = self.toolbox.tools().iter().cloned().chain(has_goal.then(goal::tool)).collect();
         let style = if self.provider.is_frontier() { PromptStyle::Terse } else { PromptStyle::Stepwise };
         let mut system = backseat_tools::system_prompt(style, &tools);
@@ -115,8 +115,7 @@ impl Agent {
         if has_goal {
             system.extend(["\n\n", goal::BRIEFING]);
         }
-        let specs = tools.into_iter().map(|t| ToolSpec { name: t.name, description: t.description, schema: t.schema });
-        (system, specs.collect())
+        (system, tools)
     }
 
     fn record(&mut self, record: Record) {
@@ -134,7 +133,7 @@ struct Run<'a, F> {
     cancel: CancellationToken,
     task: Task,
     system: String,
-    tools: Vec<ToolSpec>,
+    tools: Vec<Tool>,
     /// Made in this turn.
     requests: u32,
     denied: bool,

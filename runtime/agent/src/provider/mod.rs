@@ -16,7 +16,7 @@ use reqwest::Url;
 use serde_json::json;
 
 pub(crate) use self::failure::{Failure, FailureKind};
-pub(crate) use self::request::{Request, ToolSpec};
+pub(crate) use self::request::Request;
 pub use self::settings::{ProviderSettings, Vendor};
 use self::stream::Reader;
 pub use self::stream::Usage;
@@ -48,20 +48,18 @@ impl Provider {
         if settings.key.as_ref().is_some_and(|key| !key.bytes().all(|byte| byte.is_ascii_graphic())) {
             return Err(Error::BadKey(vendor.key_variable()));
         }
-        let (adapter, headers) = match vendor {
+        let mut headers = Vec::new();
+        let adapter = match vendor {
             Vendor::Anthropic => {
-                let version = ("anthropic-version".into(), "2023-06-01".into());
-                (
-                    AdapterKind::Anthropic,
-                    settings.key.map(|key| ("x-api-key".into(), key)).into_iter().chain([version]).collect(),
-                )
+                headers.extend(settings.key.map(|key| ("x-api-key", key)));
+                headers.push(("anthropic-version", "2023-06-01".into()));
+                AdapterKind::Anthropic
             }
-            Vendor::OpenAi => (
-                AdapterKind::OpenAI,
-                Vec::from_iter(settings.key.map(|key| ("authorization".into(), format!("Bearer {key}")))),
-            ),
+            Vendor::OpenAi => {
+                headers.extend(settings.key.map(|key| ("authorization", format!("Bearer {key}"))));
+                AdapterKind::OpenAI
+            }
         };
-        let headers: Vec<(String, String)> = headers;
         let target = ServiceTarget {
             endpoint: Endpoint::from_owned(url.as_str()),
             // With the address and headers given whole, `genai` looks for no key of its own and needs none.
@@ -82,7 +80,7 @@ impl Provider {
     }
 
     /// The model's name.
-    pub fn model(&self) -> &str {
+    pub(crate) fn model(&self) -> &str {
         &self.model
     }
 

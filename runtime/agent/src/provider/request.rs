@@ -3,25 +3,17 @@
 use genai::chat::{
     CacheControl, ChatMessage, ChatRequest, ChatRole, ContentPart, MessageContent, Tool, ToolCall, ToolResponse,
 };
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::Vendor;
 use super::repair::repair;
 use crate::message::{CallResult, Message, Reply, Thought};
 
-/// A tool as the model is told of it.
-#[derive(Clone, Debug)]
-pub(crate) struct ToolSpec {
-    pub name: String,
-    pub description: String,
-    pub schema: Value,
-}
-
 /// All that the model is given.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Request<'a> {
     pub system: &'a str,
-    pub tools: &'a [ToolSpec],
+    pub tools: &'a [backseat_tools::Tool],
     pub messages: &'a [Message],
 }
 
@@ -42,7 +34,7 @@ impl Request<'_> {
         if vendor == Vendor::Anthropic {
             mark_for_caching(&mut messages);
         }
-        let tool = |spec: &ToolSpec| {
+        let tool = |spec: &backseat_tools::Tool| {
             Tool::new(&*spec.name).with_description(&spec.description).with_schema(spec.schema.clone())
         };
         let request = ChatRequest::new(messages);

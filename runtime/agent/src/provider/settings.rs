@@ -18,7 +18,7 @@ pub enum Vendor {
 
 impl Vendor {
     /// Its name on the command line and in saved sessions.
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Anthropic => "anthropic",
             Self::OpenAi => "openai",
