@@ -106,11 +106,6 @@ impl Assembly {
     }
 
     /// What is wrong with the configuration and the folders that it names.
-    pub fn folder_problems(&self) -> &Problems {
-        &self.problems
-    }
-
-    /// What is wrong with the configuration and the folders that it names.
     pub fn setup_problems(&self) -> &Problems {
         &self.problems
     }
@@ -165,7 +160,7 @@ impl Assembly {
             {
                 let problems = &mut self.problems;
                 let list = if *origin == Origin::Flag { &mut problems.errors } else { &mut problems.warnings };
-                list.push(format!("{} holds no principle, which is a folder with a principle.md", folder.display()));
+                list.push(holds_none(folder));
             }
         }
         let mut seated: HashMap<String, (usize, usize)> = HashMap::new();
@@ -213,6 +208,11 @@ impl Assembly {
             }
         }
     }
+}
+
+/// What to say of a folder in which no principle was found.
+pub fn holds_none(folder: &Path) -> String {
+    format!("{} holds no principle, which is a folder with a principle.md", folder.display())
 }
 
 pub fn built_in_ids() -> impl Iterator<Item = &'static str> + Clone {

@@ -1,9 +1,30 @@
-//! Our folders, which follow XDG on every system. They may not exist yet, and a user with no home has none.
+//! The current folder, its project, and our own folders.
+//!
+//! Ours follow XDG on every system. They may not exist yet, and a user with no home has none.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use anyhow::Context as _;
+use backseat_detect::Disk;
+use backseat_session::project::Projects;
 use etcetera::BaseStrategy;
 use etcetera::base_strategy::Xdg;
+
+/// The current folder.
+pub fn current() -> anyhow::Result<PathBuf> {
+    std::env::current_dir().context("cannot find the current folder")
+}
+
+/// Finds the projects on this machine.
+pub fn projects() -> Projects {
+    Projects::new(Arc::new(Disk), home().as_deref().and_then(Path::to_str))
+}
+
+/// The root of the project that holds an absolute folder, or else that folder.
+pub fn project_root(folder: &Path) -> PathBuf {
+    folder.to_str().and_then(|folder| projects().root(folder)).map_or_else(|| folder.to_owned(), PathBuf::from)
+}
 
 /// The user's home.
 pub fn home() -> Option<PathBuf> {

@@ -10,6 +10,7 @@ use crate::board::{Assembly, Seat, Standing};
 use crate::context::Context;
 use crate::output::style::{ERROR, WARNING};
 use crate::output::{Table, one_line, plain};
+use crate::{dirs, exit};
 
 /// The table stays readable with long lists of globs. `--verbose` and JSON have them whole.
 const GLOBS_WIDTH: usize = 48;
@@ -19,12 +20,12 @@ const GLOBS_WIDTH: usize = 48;
 pub struct Args {}
 
 pub fn run(_: &Args, context: &Context) -> anyhow::Result<ExitCode> {
-    let assembly = Assembly::load(context, &std::env::current_dir()?);
-    let problems = assembly.folder_problems();
+    let assembly = Assembly::load(context, &dirs::current()?);
+    let problems = assembly.setup_problems();
     problems.log();
     let rows: Vec<Row> = assembly.seats.iter().map(Row::of).collect();
     context.output.result(|| serde_json::json!({ "rows": rows }), |out| write(out, &rows, context.global.verbose))?;
-    Ok(if problems.errors.is_empty() { ExitCode::SUCCESS } else { crate::exit::UNTRUSTED.into() })
+    Ok(if problems.errors.is_empty() { ExitCode::SUCCESS } else { exit::UNTRUSTED.into() })
 }
 
 /// One principle. As in every table's JSON, the values are strings.

@@ -8,18 +8,15 @@ mod files;
 mod git;
 mod stored;
 
-use std::num::NonZero;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::thread;
 
-use anyhow::Context as _;
-use backseat_detect::{Disk, Job, Workload};
+use backseat_detect::{Job, Workload};
 use backseat_model::{Event, Files, Level, Place};
 use backseat_session::judge::{Judge, Verdict};
-use backseat_session::project::Projects;
 use clap::ValueEnum;
+use rayon::prelude::*;
 
 use self::change::{Change, Loaded};
 use crate::board::Assembly;
@@ -83,7 +80,7 @@ struct Listing {
 }
 
 pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
-    let folder = std::env::current_dir().context("cannot find the current folder")?;
+    let folder = dirs::current()?;
     let Listing { changes, files, errors } = if args.staged || args.diff.is_some() {
         diff::list(&folder, args.diff.as_deref().unwrap_or("HEAD"), args.staged, &args.paths)?
     } else {
@@ -102,22 +99,15 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
         tracing::warn!("no principle is on, so nothing can be found; `backseat list` shows the board");
     }
 
-    let cores = thread::available_parallelism().map_or(1, NonZero::get);
+    let cores = rayon::current_num_threads();
     let mut judges: Vec<_> = (0..cores).map(|_| Judge::new(Arc::clone(&rules), engine)).collect();
-    let mut projects = Projects::new(Arc::new(Disk), dirs::home().as_deref().and_then(|home| home.to_str()));
+    let mut projects = dirs::projects();
     let cwd = folder.to_string_lossy();
     for round in changes.chunks(BATCH * cores) {
         let round: Vec<_> =
             round.iter().map(|each| (each, projects.place(&cwd, Some(&each.path.to_string_lossy())))).collect();
-        let batches = thread::scope(|scope| {
-            let shares = judges.iter_mut().zip(round.chunks(round.len().div_ceil(cores)));
-            let threads: Vec<_> =
-                shares.map(|(judge, share)| scope.spawn(|| Batch::judge(judge, share, &files))).collect();
-            threads
-                .into_iter()
-                .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .collect::<Vec<_>>()
-        });
+        let shares = judges.par_iter_mut().zip(round.par_chunks(round.len().div_ceil(cores)));
+        let batches: Vec<_> = shares.map(|(judge, share)| Batch::judge(judge, share, &files)).collect();
         for batch in batches {
             batch.report(&mut report)?;
         }

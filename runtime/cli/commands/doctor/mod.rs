@@ -17,7 +17,6 @@ use serde::Serialize;
 use self::board::Board;
 use self::hooks::Hook;
 use super::hook::log_path;
-use super::install::target;
 use crate::context::Context;
 use crate::{dirs, exit};
 
@@ -44,10 +43,11 @@ struct Checkup {
 }
 
 pub fn run(_: &Args, context: &Context) -> anyhow::Result<ExitCode> {
-    let (root, state) = (target::project_root()?, dirs::state());
+    let folder = dirs::current()?;
+    let (root, state) = (dirs::project_root(&folder), dirs::state());
     let activity = state.as_deref().map(Activity::read).unwrap_or_default();
     let hooks = hooks::examine(&root, &activity);
-    let (board, found) = Board::examine(context, &std::env::current_dir()?, &activity)?;
+    let (board, found) = Board::examine(context, &folder, &activity)?;
     let mut problems = found.errors;
     if hooks.is_empty() {
         problems

@@ -10,7 +10,7 @@ use backseat_session::judge::Judge;
 use backseat_session::live::SLOW;
 
 use super::board::Trouble;
-use crate::commands::install::target;
+use crate::dirs;
 
 /// How far into a project to look for samples, and how many files to take.
 const MAX_ENTRIES: usize = 2000;
@@ -20,7 +20,7 @@ const MAX_BYTES: usize = 32 * 1024;
 
 /// The first slow or failed run of each detector.
 pub fn run(mut judge: Judge, folder: &Path) -> Vec<Trouble> {
-    let root = target::project_root().unwrap_or_else(|_| folder.to_owned());
+    let root = dirs::project_root(folder);
     let place = Place::new(&folder.to_string_lossy(), root.to_str());
     let mut troubles = BTreeMap::new();
     for event in samples(&place, folder) {

@@ -1,13 +1,10 @@
 //! Which file `install` and `uninstall` work on.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::Context as _;
-use backseat_detect::Disk;
 use backseat_hosts::install::Site;
 use backseat_hosts::{Env, Host};
-use backseat_session::project::Projects;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::dirs;
@@ -36,7 +33,7 @@ pub struct Target {
 
 impl Args {
     pub fn resolve(&self) -> anyhow::Result<Target> {
-        let (root, env) = (project_root()?, Env::of_process());
+        let (root, env) = (dirs::project_root(&dirs::current()?), Env::of_process());
         let site = if self.user {
             Site::user(self.host, &env).context("cannot find your home folder; set HOME")?
         } else {
@@ -48,13 +45,6 @@ impl Args {
         };
         Ok(Target { site, root, env })
     }
-}
-
-/// The root of the project that holds the current folder, or else that folder.
-pub fn project_root() -> anyhow::Result<PathBuf> {
-    let folder = std::env::current_dir().context("cannot find the current folder")?;
-    let mut projects = Projects::new(Arc::new(Disk), dirs::home().as_deref().and_then(Path::to_str));
-    Ok(folder.to_str().and_then(|folder| projects.root(folder)).map_or(folder, PathBuf::from))
 }
 
 /// Whether a project's settings in this folder would be the user's own.

@@ -1,15 +1,12 @@
 //! Which sessions to lint.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::Context as _;
-use backseat_detect::{Disk, Workload};
+use backseat_detect::Workload;
 use backseat_hosts::Env;
 use backseat_hosts::discover::{self, Filter, Found};
 use backseat_hosts::transcript::{Session, Source};
-use backseat_model::path;
-use backseat_session::project::Projects;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
 
 use crate::dirs;
@@ -44,7 +41,7 @@ impl Inputs {
             return Ok(Found { sessions: vec![Session::of(demo)], ..Found::default() });
         }
         if !self.names_paths() {
-            let filter = Filter { project: (!self.all).then(|| project(folder)), since: self.since };
+            let filter = Filter { project: (!self.all).then(|| dirs::project_root(folder)), since: self.since };
             return Ok(discover::usual(&Env::of_process(), &filter));
         }
         let mut paths = self.paths.clone();
@@ -90,11 +87,6 @@ pub fn workload(sessions: &[Session]) -> Workload {
         bytes > BRIEF_BYTES
     });
     if is_much { Workload::Lasting } else { Workload::Brief }
-}
-
-fn project(folder: &Path) -> PathBuf {
-    let mut projects = Projects::new(Arc::new(Disk), dirs::home().as_deref().and_then(Path::to_str));
-    projects.root(&path::absolute("/", &folder.to_string_lossy())).map_or_else(|| folder.to_owned(), PathBuf::from)
 }
 
 /// A date or time without an offset is on the user's clock.

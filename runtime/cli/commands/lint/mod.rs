@@ -21,6 +21,7 @@ use self::inputs::Inputs;
 use self::merge::Merge;
 use crate::board::{self, Assembly, Standing};
 use crate::context::Context;
+use crate::dirs;
 use crate::output::{Output, Tree, progress};
 use crate::report::{self, Format, Report, Survey};
 
@@ -53,7 +54,7 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
         !(args.per_session && matches!(format, Format::Sarif | Format::Github)),
         "--per-session needs the format text, json, jsonl or html"
     );
-    let folder = std::env::current_dir().context("cannot find the current folder")?;
+    let folder = dirs::current()?;
     let mut assembly = Assembly::load(context, &folder);
     let (running, shown) = choose(&mut assembly, &args.only)?;
     let found = args.inputs.find(&folder)?;

@@ -45,7 +45,7 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     if !backseat_detect::is_valid_id(id) {
         bail!("`{id}` cannot be an id: use 3 to 64 of a-z, 0-9 and dashes, with no dash at either end");
     }
-    let cwd = std::env::current_dir()?;
+    let cwd = dirs::current()?;
     let board = match context.global.detectors.as_slice() {
         [] => dirs::project_detectors(&cwd),
         [folder] => cwd.join(folder),

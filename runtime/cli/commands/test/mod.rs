@@ -13,8 +13,8 @@ use rayon::prelude::*;
 
 use self::results::{Results, Tested};
 use crate::context::Context;
-use crate::dirs;
 use crate::output::Output;
+use crate::{board, dirs};
 
 /// Run the tests of principles
 ///
@@ -45,7 +45,7 @@ enum Format {
 pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     // Tests are many short scripts, each run once.
     let engine = context.engine(Workload::Brief)?;
-    let cwd = std::env::current_dir()?;
+    let cwd = dirs::current()?;
     let mut folders = [args.folders.as_slice(), &context.global.detectors].concat();
     if folders.is_empty() {
         let own = dirs::project_detectors(&cwd);
@@ -79,7 +79,7 @@ fn test(folders: &[PathBuf], engine: Engine, filter: Option<&str>) -> Results {
     let mut entries = load(folders);
     let barren = folders.iter().enumerate().filter(|(at, _)| !entries.iter().any(|entry| entry.source == *at));
     let errors = barren.map(|(_, folder)| match folder.read_dir() {
-        Ok(_) => format!("{} holds no principle, which is a folder with a principle.md", folder.display()),
+        Ok(_) => board::holds_none(folder),
         Err(error) => format!("{}: {error}", folder.display()),
     });
     let errors = errors.collect();
