@@ -4,8 +4,8 @@ export type Language = "js" | "python" | "rust" | "go";
 
 export const JS = "*.{js,jsx,mjs,cjs,ts,tsx,mts,cts}";
 export const PYTHON = "*.{py,pyi}";
-export const RUST = "*.rs";
-export const GO = "*.go";
+const RUST = "*.rs";
+const GO = "*.go";
 
 /** Excludes what nobody in the project writes: other people's code, build output and samples for tests. */
 export const OWN = [

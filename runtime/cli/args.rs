@@ -71,22 +71,17 @@ pub enum EngineChoice {
 #[derive(Debug, Subcommand)]
 pub enum Command {
     Lint(commands::lint::Args),
-
     Events(commands::events::Args),
     Check(commands::check::Args),
     New(commands::new::Args),
     Test(commands::test::Args),
     List(commands::list::Args),
-
     Hook(commands::hook::Args),
-
     Install(commands::install::Args),
     Uninstall(commands::uninstall::Args),
     Doctor(commands::doctor::Args),
-
     #[cfg(any(feature = "oneshot", feature = "repl"))]
     Agent(commands::agent::Args),
-
     #[cfg(feature = "mcp")]
     Mcp(commands::mcp::Args),
     #[cfg(feature = "blocks")]

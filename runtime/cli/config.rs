@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
@@ -238,15 +239,8 @@ fn find_listed(entry: &str, owner: Owner, folder: &Path) -> Option<PathBuf> {
 }
 
 /// Whether another user put this folder into a shared one, such as `/tmp`, where it would govern all below.
-#[cfg(unix)]
 fn is_planted(folder: &Path) -> bool {
-    use std::os::unix::fs::MetadataExt;
     let is_shared = |parent: &Path| parent.metadata().is_ok_and(|metadata| metadata.mode() & 0o1002 == 0o1002);
     folder.parent().is_some_and(is_shared)
         && folder.symlink_metadata().is_ok_and(|metadata| metadata.uid() != rustix::process::geteuid().as_raw())
-}
-
-#[cfg(not(unix))]
-fn is_planted(_: &Path) -> bool {
-    false
 }

@@ -163,7 +163,6 @@ fn missing_history_exits_2() {
     assert!(check(&sandbox, &["--diff=base..."]).exits(2).stderr.contains("fetch-depth: 0"));
 }
 
-#[cfg(unix)]
 #[test]
 fn odd_names_are_checked_and_links_are_not() {
     let names = ["-a b", ":c*", "d\"\n\te", "日本é"];
@@ -191,7 +190,6 @@ fn levels_and_comments_decide_the_exit_code() {
     assert_eq!(check(&sandbox, &[]).exits(0).json()["summary"]["ignored"], 1);
 }
 
-#[cfg(unix)]
 #[test]
 fn a_git_hook_sees_what_commit_all_is_about_to_commit() {
     use std::os::unix::fs::PermissionsExt;

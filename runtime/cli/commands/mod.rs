@@ -4,35 +4,21 @@
 
 #[cfg(any(feature = "oneshot", feature = "repl"))]
 pub mod agent;
-
 pub mod catalog;
-
 pub mod check;
-
 pub mod completions;
-
 pub mod doctor;
-
 pub mod events;
-
 pub mod hook;
-
 pub mod install;
-
 pub mod lint;
-
 pub mod list;
-
 #[cfg(feature = "mcp")]
 pub mod mcp;
-
 pub mod new;
-
 #[cfg(feature = "blocks")]
 pub mod run;
-
 pub mod test;
-
 pub mod uninstall;
 
 use std::process::ExitCode;
@@ -44,22 +30,17 @@ use crate::context::Context;
 pub fn run(command: Command, context: &Context) -> anyhow::Result<ExitCode> {
     match command {
         Command::Lint(args) => lint::run(&args, context),
-
         Command::Events(args) => events::run(&args),
         Command::Check(args) => check::run(&args, context),
         Command::New(args) => new::run(&args, context),
         Command::Test(args) => test::run(&args, context),
         Command::List(args) => list::run(&args, context),
-
         Command::Hook(args) => hook::run(&args, context),
-
         Command::Install(args) => install::run(&args, context),
         Command::Uninstall(args) => uninstall::run(&args, context),
         Command::Doctor(args) => doctor::run(&args, context),
-
         #[cfg(any(feature = "oneshot", feature = "repl"))]
         Command::Agent(args) => agent::run(&args, context),
-
         #[cfg(feature = "mcp")]
         Command::Mcp(args) => mcp::run(&args, context),
         #[cfg(feature = "blocks")]

@@ -18,6 +18,7 @@ use backseat_model::{Event, Level};
 use backseat_session::judge::{Rules, Verdict};
 use clap::ValueEnum;
 use serde::Serialize;
+use serde_with::skip_serializing_none;
 
 pub use self::item::{Item, Provenance};
 use self::spool::Spool;
@@ -60,13 +61,12 @@ impl Args {
 }
 
 /// A reason not to trust the run.
+#[skip_serializing_none]
 #[derive(Debug, Default, Serialize)]
 pub struct Error {
     message: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     principle: Option<String>,
     /// The events on which the principle's detector failed.
-    #[serde(skip_serializing_if = "Option::is_none")]
     events: Option<u64>,
 }
 

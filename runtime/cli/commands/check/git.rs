@@ -1,8 +1,9 @@
 //! Asks git, and adds nothing to the repository.
 
-use std::ffi::OsString;
+use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, BufRead, BufReader, Read, Write};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::Arc;
@@ -61,7 +62,7 @@ impl Git {
                 anyhow::bail!("git diff printed `{header}`, which is not understood");
             };
             let mut path =
-                || fields.next().map(|path| self.root.join(from_bytes(path))).context("git diff was cut short");
+                || fields.next().map(|path| self.root.join(OsStr::from_bytes(path))).context("git diff was cut short");
             let old_path = path()?;
             let new_path = if status.starts_with('R') { path()? } else { old_path.clone() };
             let side = |path, mode: &str, id: &str| Side {
@@ -78,7 +79,7 @@ impl Git {
     /// The regular files that are neither tracked nor ignored.
     pub fn untracked(&self) -> anyhow::Result<Vec<PathBuf>> {
         let output = self.run(&["ls-files", "-z", "--others", "--exclude-standard", "--full-name", ":/"])?;
-        let paths = output.split(|byte| *byte == 0).map(|path| self.root.join(from_bytes(path)));
+        let paths = output.split(|byte| *byte == 0).map(|path| self.root.join(OsStr::from_bytes(path)));
         Ok(paths.filter(|path| path.symlink_metadata().is_ok_and(|metadata| metadata.is_file())).collect())
     }
 
@@ -93,7 +94,7 @@ impl Git {
         }
         let objects = self.path(&["rev-parse", "--git-path", "objects"])?;
         fs::create_dir(scratch.path().join("info"))?;
-        fs::write(scratch.path().join("info/alternates"), objects.as_os_str().as_encoded_bytes())?;
+        fs::write(scratch.path().join("info/alternates"), objects.as_os_str().as_bytes())?;
 
         let git = Self { scratch: Some(Arc::new(scratch)), ..self.clone() };
         // A nested repository with no commit makes this fail, though it adds all the rest.
@@ -106,7 +107,7 @@ impl Git {
 
     fn path(&self, args: &[&str]) -> anyhow::Result<PathBuf> {
         let output = self.run(args)?;
-        Ok(self.folder.join(from_bytes(output.strip_suffix(b"\n").unwrap_or(&output))))
+        Ok(self.folder.join(OsStr::from_bytes(output.strip_suffix(b"\n").unwrap_or(&output))))
     }
 
     fn run(&self, args: &[&str]) -> anyhow::Result<Vec<u8>> {
@@ -123,13 +124,6 @@ impl Git {
         }
         command
     }
-}
-
-fn from_bytes(path: &[u8]) -> OsString {
-    #[cfg(unix)]
-    return std::os::unix::ffi::OsStringExt::from_vec(path.to_owned());
-    #[cfg(not(unix))]
-    return String::from_utf8_lossy(path).into_owned().into();
 }
 
 /// A file's content in git.

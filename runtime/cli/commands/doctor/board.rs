@@ -8,6 +8,7 @@ use backseat_model::Level;
 use backseat_session::judge::Judge;
 use backseat_session::live::Activity;
 use serde::Serialize;
+use serde_with::skip_serializing_none;
 
 use super::trial;
 use super::when::When;
@@ -23,32 +24,29 @@ pub struct Board {
     pub troubles: Vec<Trouble>,
 }
 
+#[skip_serializing_none]
 #[derive(Debug, Serialize)]
 pub struct Principle {
     pub id: String,
     pub level: Level,
     pub source: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub folder: Option<String>,
     /// Why it did not load.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
 }
 
 /// A run of a detector that was slow, or failed.
+#[skip_serializing_none]
 #[derive(Debug, Serialize)]
 pub struct Trouble {
     pub principle: String,
     pub ms: u128,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<String>,
     /// When the hook saw it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub time: Option<When>,
     /// What it was tried on just now.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub sample: Option<String>,
 }
 

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use backseat_detect::testing::{self, Report};
 use backseat_detect::{Engine, Entry};
 use serde::Serialize;
+use serde_with::skip_serializing_none;
 
 use crate::exit;
 
@@ -56,15 +57,14 @@ pub struct Tested {
     pub tests: Vec<Test>,
 }
 
+#[skip_serializing_none]
 #[derive(Debug, Serialize)]
 pub struct Test {
     pub name: String,
     pub status: Status,
     /// Where it failed, or else the file that declares it.
     pub file: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
     #[serde(flatten)]
     pub comparison: Option<Comparison>,
