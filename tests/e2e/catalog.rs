@@ -63,8 +63,7 @@ fn working_arguments(command: &str) -> &'static [&'static str] {
 }
 
 fn project() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write(".backseat/config.toml", "builtin = false\n");
+    let sandbox = Sandbox::bare();
     sandbox.write("doc.md", "```sh name=a\necho not json; echo not json >&2\n```\n");
     Transcript::new("one").create("a.ts", "let a;\n").save(&sandbox);
     answer(&sandbox, "new", &["first"]).exits(0);

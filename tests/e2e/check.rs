@@ -5,7 +5,7 @@ use std::fs;
 use backseat_model::MAX_FILE_BYTES;
 use serde_json::Value;
 
-use crate::support::{Run, Sandbox};
+use crate::support::{BACKSEAT, Run, Sandbox};
 
 /// A project whose one principle flags each written or removed line that holds `BAD`.
 fn project() -> Sandbox {
@@ -192,11 +192,8 @@ fn levels_and_comments_decide_the_exit_code() {
 
 #[test]
 fn a_git_hook_sees_what_commit_all_is_about_to_commit() {
-    use std::os::unix::fs::PermissionsExt;
-
     let sandbox = repository(&[("a", "ok\n")]);
-    let script = format!("#!/bin/sh\nexec '{}' check --staged\n", crate::support::BACKSEAT);
-    fs::set_permissions(sandbox.write(".git/hooks/pre-commit", script), fs::Permissions::from_mode(0o755)).unwrap();
+    sandbox.script(".git/hooks/pre-commit", &format!("exec '{BACKSEAT}' check --staged"));
     sandbox.write("a", "BAD\n");
     let args = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-am", "Change"];
     assert!(Run::of(sandbox.program("git").args(args), "").exits(1).stderr.contains("no-bad"));

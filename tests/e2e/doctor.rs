@@ -2,8 +2,6 @@
 
 use std::fmt::Write;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -12,19 +10,13 @@ use crate::support::{BACKSEAT, Run, Sandbox};
 
 /// A project with one principle and no built-in ones.
 fn project() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write(".backseat/config.toml", "builtin = false\n");
+    let sandbox = Sandbox::bare();
     sandbox.principle("quiet", "onPrompt({ detect: () => [] });");
     sandbox
 }
 
 fn doctor(sandbox: &Sandbox, code: i32) -> Value {
     run(sandbox, &["doctor", "--agent"]).exits(code).json()
-}
-
-fn script(sandbox: &Sandbox, path: impl AsRef<Path>, body: &str) {
-    let file = sandbox.write(path, format!("#!/bin/sh\n{body}\n"));
-    fs::set_permissions(file, fs::Permissions::from_mode(0o755)).unwrap();
 }
 
 /// Does what a user does in Codex: trusts the project, and approves each hook.
@@ -101,7 +93,7 @@ fn a_missing_or_mute_program_is_a_problem() {
     run(&sandbox, &["install", "claude"]).exits(0);
     let doctor = |path: &str| Run::of(sandbox.command(&["doctor"]).env("PATH", path), "").exits(1).stdout;
     assert!(doctor(SYSTEM_PATH).contains("not on PATH"));
-    script(&sandbox, "../other/backseat", "exit 0");
+    sandbox.script("../other/backseat", "exit 0");
     assert!(doctor(&format!("{}/other:{SYSTEM_PATH}", sandbox.root.display())).contains("no advice"));
 }
 
@@ -110,7 +102,7 @@ fn a_cloned_projects_commands_are_never_run() {
     let sandbox = project();
     let (mark, planted) = (sandbox.root.join("ran"), sandbox.project.join("backseat"));
     let (touch, planted) = (format!("touch {}", mark.display()), planted.display().to_string());
-    script(&sandbox, &planted, &touch);
+    sandbox.script(&planted, &touch);
     let commands = [
         format!("{planted} hook claude"),
         "./backseat hook claude".to_owned(),

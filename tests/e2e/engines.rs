@@ -4,8 +4,7 @@ use crate::lint::{FLAGS_BAD, Transcript, columns};
 use crate::support::Sandbox;
 
 fn a_wild_detector_is_named_and_costs_only_its_own_findings(engine: &str) {
-    let sandbox = Sandbox::new();
-    sandbox.write(".backseat/config.toml", "builtin = false\n");
+    let sandbox = Sandbox::bare();
     sandbox.principle("no-bad", FLAGS_BAD);
     let wild = [
         ("loops", "for (;;);"),

@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::fs;
 use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -46,11 +47,25 @@ impl Sandbox {
         Self { root, home, project, _folder: folder }
     }
 
+    /// The same with an empty board, which starts fastest.
+    pub fn bare() -> Self {
+        let sandbox = Self::new();
+        sandbox.write(".backseat/config.toml", "builtin = false\n");
+        sandbox
+    }
+
     /// Writes a file and its folders. A relative path starts in the project.
     pub fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> PathBuf {
         let path = self.project.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, content).unwrap();
+        path
+    }
+
+    /// Writes a shell script that can be run.
+    pub fn script(&self, path: impl AsRef<Path>, body: &str) -> PathBuf {
+        let path = self.write(path, format!("#!/bin/sh\n{body}\n"));
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
         path
     }
 

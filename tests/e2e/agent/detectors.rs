@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{bare, events, run, shell, write};
+use super::{events, run, shell, write};
 use crate::model_server::{ModelServer, Step, Wire, call, say};
 use crate::support::Sandbox;
 
@@ -10,7 +10,7 @@ const NO_ANY: &str = "onWrite({ detect: ({ written }) => written.filter(({ text 
 const BAD: &str = "const a = 1;\nlet b: any;\n";
 
 fn project(level: &str) -> Sandbox {
-    let sandbox = bare();
+    let sandbox = Sandbox::bare();
     sandbox.principle("no-any", NO_ANY);
     sandbox.write(".backseat/config.toml", format!("builtin = false\n[levels]\nno-any = '{level}'"));
     sandbox
@@ -110,7 +110,7 @@ fn insist_lets_a_fixed_finding_go() {
 
 #[test]
 fn a_prompt_gets_advice_or_is_blocked() {
-    let (sandbox, server) = (bare(), ModelServer::start(Wire::OpenAi, [say("Done.")]));
+    let (sandbox, server) = (Sandbox::bare(), ModelServer::start(Wire::OpenAi, [say("Done.")]));
     let detector = "onPrompt({ detect: ({ text }) => (text.includes('hurry') ? [{}] : []) });";
     sandbox.principle("no-hurry", detector);
     // Here `deny` is about commands, so it leaves the user free to talk of them.

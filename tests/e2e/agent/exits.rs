@@ -2,14 +2,15 @@
 
 use serde_json::{Value, json};
 
-use super::{bare, events, list, run, write};
+use super::{events, list, run, write};
 use crate::model_server::{Finish, ModelServer, Step, Wire, call, fail, say};
+use crate::support::Sandbox;
 
 /// Checks the exit code, the last line and the number of requests, with both providers.
 #[track_caller]
 fn check(args: &[&str], script: &[Step], code: i32, stop_reason: Option<&str>) -> Value {
     let results = Wire::ALL.map(|wire| {
-        let (sandbox, server) = (bare(), ModelServer::start(wire, script.to_vec()));
+        let (sandbox, server) = (Sandbox::bare(), ModelServer::start(wire, script.to_vec()));
         let run = run(&sandbox, &server, &[args, &["--format", "json"]].concat()).exits(code);
         let result = run.json_lines().pop().unwrap();
         assert_eq!((&result["type"], &result["exit_code"]), (&json!("oneshot_result"), &json!(code)));
@@ -96,7 +97,8 @@ fn each_mode_decides_what_runs() {
         ("open", 0, [false, false]),
     ];
     for (mode, code, denied) in modes {
-        let (sandbox, server) = (bare(), ModelServer::start(Wire::Anthropic, [list(), write("a", "x"), say("Done.")]));
+        let (sandbox, server) =
+            (Sandbox::bare(), ModelServer::start(Wire::Anthropic, [list(), write("a", "x"), say("Done.")]));
         let run = run(&sandbox, &server, &["--message", "go", "--sandbox", mode]).exits(code);
         let request = server.last();
         assert_eq!(request.results().iter().map(|text| text.contains("denied")).collect::<Vec<_>>(), denied, "{mode}");
@@ -112,7 +114,7 @@ fn calls_in_a_response_that_was_cut_off_do_not_run() {
     for wire in Wire::ALL {
         let mut cut = write("a", "x").finish(Finish::MaxTokens);
         cut.calls.push(("write_file".into(), r#"{"path": "b", "cont"#.into()));
-        let (sandbox, server) = (bare(), ModelServer::start(wire, [cut, say("Again.")]));
+        let (sandbox, server) = (Sandbox::bare(), ModelServer::start(wire, [cut, say("Again.")]));
         let first = run(&sandbox, &server, &["--message", "go", "--yolo", "--format", "json"]).exits(2);
         assert!(!sandbox.project.join("a").exists() && events(&first, "tool_call_progress").is_empty());
         run(&sandbox, &server, &["--message", "go on", "--resume"]).exits(0);
@@ -122,7 +124,7 @@ fn calls_in_a_response_that_was_cut_off_do_not_run() {
 
 #[test]
 fn bad_usage_is_1() {
-    let (sandbox, server) = (bare(), ModelServer::start(Wire::OpenAi, []));
+    let (sandbox, server) = (Sandbox::bare(), ModelServer::start(Wire::OpenAi, []));
     let lines: [&[&str]; 7] = [
         &["--message", "a", "--goal", "b"],
         &["--message", "a", "--yolo", "--sandbox", "read-only"],

@@ -4,9 +4,9 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use super::{bare, command, events, run, write};
+use super::{command, events, run, write};
 use crate::model_server::{ModelServer, Step, Wire, say};
-use crate::support::Run;
+use crate::support::{Run, Sandbox};
 
 fn script() -> [Step; 2] {
     let first = Step { text: "Writing.".into(), ..write("a.txt", "x") }.thinking("Let me see.");
@@ -16,7 +16,7 @@ fn script() -> [Step; 2] {
 #[test]
 fn text_has_a_line_for_each_segment_and_no_escapes() {
     for wire in Wire::ALL {
-        let (sandbox, server) = (bare(), ModelServer::start(wire, script()));
+        let (sandbox, server) = (Sandbox::bare(), ModelServer::start(wire, script()));
         let mut command = command(&sandbox, &server, &["--message", "go", "--yolo"]);
         let run = Run::of(command.env("CLAUDECODE", "1").env("CLICOLOR_FORCE", "1"), "").exits(0);
         let expected = "[thinking] Let me see.\nWriting.\n[tool] write_file a.txt\n[thinking] Fine.\nDone ␛[31mred.\n";
@@ -27,13 +27,13 @@ fn text_has_a_line_for_each_segment_and_no_escapes() {
 #[test]
 fn each_thought_block_has_its_prefix() {
     let server = ModelServer::start(Wire::Anthropic, [say("So.").thinking("One.").thinking("Two.")]);
-    assert_eq!(run(&bare(), &server, &["--message", "go"]).stdout, "[thinking] One.\n[thinking] Two.\nSo.\n");
+    assert_eq!(run(&Sandbox::bare(), &server, &["--message", "go"]).stdout, "[thinking] One.\n[thinking] Two.\nSo.\n");
 }
 
 #[test]
 fn json_has_a_line_for_each_event_in_order() {
     for wire in Wire::ALL {
-        let (sandbox, server) = (bare(), ModelServer::start(wire, script()));
+        let (sandbox, server) = (Sandbox::bare(), ModelServer::start(wire, script()));
         let run = run(&sandbox, &server, &["--message", "go", "--yolo", "--format", "json", "--model", "m"]).exits(0);
         let mut types: Vec<_> =
             run.json_lines().iter().map(|event| event["type"].as_str().unwrap().to_owned()).collect();
@@ -54,7 +54,8 @@ fn json_has_a_line_for_each_event_in_order() {
 
 #[test]
 fn quiet_prints_only_diagnostics() {
-    let run = run(&bare(), &ModelServer::start(Wire::OpenAi, script()), &["--message", "go", "--format", "quiet"]);
+    let run =
+        run(&Sandbox::bare(), &ModelServer::start(Wire::OpenAi, script()), &["--message", "go", "--format", "quiet"]);
     assert_eq!((run.code, run.stdout.as_str()), (4, ""));
     assert!(run.stderr.contains("write_file"));
 }
@@ -66,7 +67,7 @@ fn the_message_may_come_from_stdin() {
         lines.push(&[]);
     }
     for args in lines {
-        let (sandbox, server) = (bare(), ModelServer::start(Wire::OpenAi, [say("Yes.")]));
+        let (sandbox, server) = (Sandbox::bare(), ModelServer::start(Wire::OpenAi, [say("Yes.")]));
         let run = Run::of(&mut command(&sandbox, &server, args), "\u{feff}one\ntwo\r\n");
         assert_eq!(
             (run.stdout.as_str(), &server.last().body["messages"][1]["content"]),
@@ -77,7 +78,7 @@ fn the_message_may_come_from_stdin() {
 
 #[test]
 fn a_message_may_look_like_a_flag_but_not_be_endless() {
-    let (sandbox, server) = (bare(), ModelServer::start(Wire::OpenAi, [say("Yes.")]));
+    let (sandbox, server) = (Sandbox::bare(), ModelServer::start(Wire::OpenAi, [say("Yes.")]));
     run(&sandbox, &server, &["--message", "- first item"]).exits(0);
     assert!(server.last().mentions("- first item"));
     let flood = Run::of(&mut command(&sandbox, &server, &["--message", "-"]), vec![b'y'; 17 << 20]).exits(1);
@@ -86,7 +87,7 @@ fn a_message_may_look_like_a_flag_but_not_be_endless() {
 
 #[test]
 fn the_work_goes_on_when_the_reader_has_gone() {
-    let (sandbox, server) = (bare(), ModelServer::start(Wire::OpenAi, script()));
+    let (sandbox, server) = (Sandbox::bare(), ModelServer::start(Wire::OpenAi, script()));
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let mut command = command(&sandbox, &server, &["--message", "go", "--yolo"]);
@@ -97,6 +98,6 @@ fn the_work_goes_on_when_the_reader_has_gone() {
 #[test]
 #[cfg(not(feature = "repl"))]
 fn a_build_without_the_repl_says_so() {
-    let run = run(&bare(), &ModelServer::start(Wire::OpenAi, []), &["hello"]).exits(1);
+    let run = run(&Sandbox::bare(), &ModelServer::start(Wire::OpenAi, []), &["hello"]).exits(1);
     assert!(run.stderr.contains("no REPL"));
 }

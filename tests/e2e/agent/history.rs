@@ -5,9 +5,9 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
 
-use super::{bare, command, events, list, run, session_file, shell, write};
+use super::{command, events, list, run, session_file, shell, write};
 use crate::model_server::{ModelServer, Step, Wire, call, fail, say};
-use crate::support::Run;
+use crate::support::{Run, Sandbox};
 
 fn read(path: &str) -> Step {
     call("read_file", &json!({ "path": path }))
@@ -19,7 +19,7 @@ fn overflow() -> Step {
 
 #[test]
 fn a_bare_resume_takes_this_folders_latest_session() {
-    let (sandbox, server) = (bare(), ModelServer::start(Wire::OpenAi, vec![say("Noted."); 5]));
+    let (sandbox, server) = (Sandbox::bare(), ModelServer::start(Wire::OpenAi, vec![say("Noted."); 5]));
     let first = run(&sandbox, &server, &["--message", "apple", "--format", "json"]).exits(0);
     let mode = |path: &std::path::Path| path.metadata().unwrap().permissions().mode() & 0o777;
     assert_eq!((mode(&session_file(&sandbox)), mode(session_file(&sandbox).parent().unwrap())), (0o600, 0o700));
@@ -37,7 +37,7 @@ fn a_bare_resume_takes_this_folders_latest_session() {
 fn a_damaged_session_goes_on() {
     for wire in Wire::ALL {
         let script = [list(), write("a", "x"), say("Done."), say("Back."), say("Again.")];
-        let (sandbox, server) = (bare(), ModelServer::start(wire, script));
+        let (sandbox, server) = (Sandbox::bare(), ModelServer::start(wire, script));
         run(&sandbox, &server, &["--message", "go", "--yolo"]).exits(0);
         // The first call is lost, so its result is an orphan. The second's result was cut by a crash.
         let text = sandbox.read(session_file(&sandbox));
@@ -54,7 +54,7 @@ fn a_damaged_session_goes_on() {
 
 #[test]
 fn a_session_from_a_later_version_is_left_alone() {
-    let (sandbox, server) = (bare(), ModelServer::start(Wire::OpenAi, [say("Done.")]));
+    let (sandbox, server) = (Sandbox::bare(), ModelServer::start(Wire::OpenAi, [say("Done.")]));
     run(&sandbox, &server, &["--message", "go"]).exits(0);
     let later = sandbox.read(session_file(&sandbox)).replace(r#""version":1"#, r#""version":2"#);
     fs::write(session_file(&sandbox), &later).unwrap();
@@ -65,7 +65,7 @@ fn a_session_from_a_later_version_is_left_alone() {
 #[test]
 fn a_failed_turn_is_rolled_out() {
     let script = [say("One."), list(), fail(400, "invalid_request_error", "no"), say("Three.")];
-    let (sandbox, server) = (bare(), ModelServer::start(Wire::Anthropic, script));
+    let (sandbox, server) = (Sandbox::bare(), ModelServer::start(Wire::Anthropic, script));
     run(&sandbox, &server, &["--message", "apple"]).exits(0);
     run(&sandbox, &server, &["--message", "banana", "--resume"]).exits(1);
     run(&sandbox, &server, &["--message", "cherry", "--resume"]).exits(0);
@@ -77,7 +77,7 @@ fn a_failed_turn_is_rolled_out() {
 fn thinking_goes_back_only_to_its_own_model() {
     for wire in Wire::ALL {
         let script = [list().thinking("Pondering."), say("Done."), say("Other.")];
-        let (sandbox, server) = (bare(), ModelServer::start(wire, script));
+        let (sandbox, server) = (Sandbox::bare(), ModelServer::start(wire, script));
         run(&sandbox, &server, &["--message", "go", "--model", "one"]).exits(0);
         assert!(server.last().mentions("Pondering."));
         run(&sandbox, &server, &["--message", "go", "--model", "two", "--resume"]).exits(0);
@@ -90,7 +90,7 @@ fn odd_calls_get_errors_and_leave_a_valid_history() {
     for wire in Wire::ALL {
         let mut odd = call("files.read", &json!({})).and_call("", &json!({})).and_call("goal_done", &json!({}));
         odd.calls.extend([("read_file".into(), "{not json".into()), ("list_dir".into(), String::new())]);
-        let (sandbox, server) = (bare(), ModelServer::start(wire, [odd, Step::default(), say("Here.")]));
+        let (sandbox, server) = (Sandbox::bare(), ModelServer::start(wire, [odd, Step::default(), say("Here.")]));
         let first = run(&sandbox, &server, &["--message", "go", "--format", "json"]).exits(0);
         let finished = events(&first, "tool_call_finished");
         assert_eq!(
@@ -106,7 +106,7 @@ fn odd_calls_get_errors_and_leave_a_valid_history() {
 #[test]
 fn cache_breakpoints_sit_on_the_system_prompt_and_the_latest_messages() {
     let server = ModelServer::start(Wire::Anthropic, [list(), list(), list(), say("Done.")]);
-    run(&bare(), &server, &["--message", "go"]).exits(0);
+    run(&Sandbox::bare(), &server, &["--message", "go"]).exits(0);
     let body = server.last().body;
     assert_eq!(body["system"][0]["cache_control"], json!({ "type": "ephemeral" }));
     assert_eq!(body["system"], server.requests()[0].body["system"]);
@@ -117,7 +117,7 @@ fn cache_breakpoints_sit_on_the_system_prompt_and_the_latest_messages() {
 #[test]
 fn a_long_log_keeps_its_head_and_tail() {
     let server = ModelServer::start(Wire::OpenAi, [shell("echo first; seq 100000; echo last"), say("Done.")]);
-    let sandbox = bare();
+    let sandbox = Sandbox::bare();
     let mut command = command(&sandbox, &server, &["--message", "go", "--yolo", "--allow", "sh"]);
     Run::of(command.env("TMPDIR", &sandbox.root), "").exits(0);
     let log = server.last().results()[0].to_owned();
@@ -128,7 +128,7 @@ fn a_long_log_keeps_its_head_and_tail() {
 fn a_result_larger_than_the_context_is_replaced() {
     for is_known in [true, false] {
         let script = [Some(read("big")), (!is_known).then(overflow), Some(say("Done."))];
-        let (sandbox, server) = (bare(), ModelServer::start(Wire::OpenAi, script.into_iter().flatten()));
+        let (sandbox, server) = (Sandbox::bare(), ModelServer::start(Wire::OpenAi, script.into_iter().flatten()));
         sandbox.write("big", "a long line of the big file\n".repeat(1500));
         sandbox.user_config(if is_known { "[agent]\ncontext_window = 8000" } else { "" });
         run(&sandbox, &server, &["--message", "go"]).exits(0);
@@ -141,7 +141,7 @@ fn an_overflow_compacts_and_is_tried_again_once() {
     for wire in Wire::ALL {
         let script =
             [read("old"), list(), overflow(), say("The gist."), say("Done."), overflow(), say("Gist."), overflow()];
-        let (sandbox, server) = (bare(), ModelServer::start(wire, script));
+        let (sandbox, server) = (Sandbox::bare(), ModelServer::start(wire, script));
         sandbox.write("old", "ancient text\n".repeat(500));
         let first = run(&sandbox, &server, &["--message", "the task"]).exits(0);
         assert!(server.requests()[3].mentions("ancient text") && !first.stdout.contains("gist"));
@@ -158,7 +158,7 @@ fn an_overflow_compacts_and_is_tried_again_once() {
 fn a_context_that_is_nearly_full_is_compacted_beforehand() {
     let nearly_full = Step { input_tokens: 7500, ..list() };
     let script = [read("old"), nearly_full, fail(400, "invalid_request_error", "no summary"), say("Done.")];
-    let (sandbox, server) = (bare(), ModelServer::start(Wire::Anthropic, script));
+    let (sandbox, server) = (Sandbox::bare(), ModelServer::start(Wire::Anthropic, script));
     sandbox.write("old", "ancient text\n".repeat(1000));
     sandbox.user_config("[agent]\ncontext_window = 8000");
     let run = run(&sandbox, &server, &["--message", "the task", "--format", "json"]).exits(0);

@@ -29,13 +29,6 @@ fn run(sandbox: &Sandbox, server: &ModelServer, args: &[&str]) -> Run {
     Run::of(&mut command(sandbox, server, args), "")
 }
 
-/// A sandbox with an empty board, which starts fastest.
-fn bare() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write(".backseat/config.toml", "builtin = false\n");
-    sandbox
-}
-
 fn write(path: &str, content: &str) -> Step {
     call("write_file", &json!({ "path": path, "content": content }))
 }

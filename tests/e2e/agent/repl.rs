@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{bare, shell, write};
+use super::{shell, write};
 use crate::model_server::{Ending, ModelServer, Wire, call, fail, say};
 use crate::processes::{Tmux, wait_until};
 use crate::support::{BACKSEAT, Sandbox};
@@ -18,7 +18,7 @@ fn asks_before_each_change_and_remembers_always() {
     let edit = call("edit_file", &json!({ "path": "old.txt", "old_string": "two", "new_string": "2" }));
     let script = call("shell_exec", &json!({ "argv": ["sh", "-e"], "stdin": "touch ran" }));
     let steps = [edit, script, write("a", "first"), write("b", "second"), say("All done.").thinking("Nearly.")];
-    let (sandbox, server) = (bare(), ModelServer::start(Wire::Anthropic, steps));
+    let (sandbox, server) = (Sandbox::bare(), ModelServer::start(Wire::Anthropic, steps));
     sandbox.write("old.txt", "one\ntwo\n");
     let tmux = start(&sandbox, &server, &["--", "tidy up"]);
     tmux.wait_for("> tidy up\n● edit_file old.txt\n  @@ -1,2 +1,2 @@\n   one\n  -two\n  +2\nAllow?");
@@ -44,7 +44,7 @@ fn ctrl_c_cancels_a_turn_or_clears_the_line() {
         fail(401, "authentication_error", "who?"),
         say("Still here."),
     ];
-    let (sandbox, server) = (bare(), ModelServer::start(Wire::OpenAi, steps));
+    let (sandbox, server) = (Sandbox::bare(), ModelServer::start(Wire::OpenAi, steps));
     let tmux = start(&sandbox, &server, &[]);
     let cancel = |times: usize| {
         tmux.keys(&["C-c"]);
@@ -81,7 +81,7 @@ fn ctrl_c_cancels_a_turn_or_clears_the_line() {
 #[test]
 #[ignore = "needs tmux"]
 fn what_the_user_edits_while_being_asked_is_not_the_commands_doing() {
-    let (sandbox, server) = (bare(), ModelServer::start(Wire::OpenAi, [shell("sh build.sh"), say("Done.")]));
+    let (sandbox, server) = (Sandbox::bare(), ModelServer::start(Wire::OpenAi, [shell("sh build.sh"), say("Done.")]));
     sandbox.principle("every-line", "onWrite({ detect: ({ written }) => written });");
     sandbox.write("build.sh", "echo by the command > theirs");
     let tmux = start(&sandbox, &server, &["go"]);

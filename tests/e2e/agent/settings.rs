@@ -2,15 +2,15 @@
 
 use serde_json::json;
 
-use super::{bare, command, run, session_file, shell, write};
+use super::{command, run, session_file, shell, write};
 use crate::model_server::{ModelServer, Wire, call, fail, say};
-use crate::support::Run;
+use crate::support::{Run, Sandbox};
 
 const KEYS: [(&str, &str); 2] = [("ANTHROPIC_API_KEY", "sk-ant-0123456789"), ("OPENAI_API_KEY", "sk-oai-9876543210")];
 
 #[test]
 fn a_flag_beats_the_environment_which_beats_the_users_config() {
-    let (sandbox, server) = (bare(), ModelServer::start(Wire::OpenAi, vec![say("Hi."); 3]));
+    let (sandbox, server) = (Sandbox::bare(), ModelServer::start(Wire::OpenAi, vec![say("Hi."); 3]));
     sandbox.user_config(&format!("[agent]\nprovider = 'openai'\nmodel = 'configured'\nbase_url = '{}'", server.url));
     // A name may end in what a library takes for an option.
     for (variable, flag, model) in
@@ -26,7 +26,7 @@ fn a_flag_beats_the_environment_which_beats_the_users_config() {
 #[test]
 fn the_permission_mode_may_come_from_the_user() {
     for (variable, code) in [("", 0), ("ask-writes", 4), ("wide", 1)] {
-        let (sandbox, server) = (bare(), ModelServer::start(Wire::OpenAi, [write("a", "x"), say("Done.")]));
+        let (sandbox, server) = (Sandbox::bare(), ModelServer::start(Wire::OpenAi, [write("a", "x"), say("Done.")]));
         sandbox.user_config("[agent]\nsandbox = 'open'");
         let mut command = sandbox.command(&["agent", "--message", "go"]);
         Run::of(command.envs(server.env()).env("BACKSEAT_SANDBOX", variable), "").exits(code);
@@ -36,7 +36,8 @@ fn the_permission_mode_may_come_from_the_user() {
 
 #[test]
 fn a_project_sets_nothing() {
-    let (sandbox, server) = (bare(), ModelServer::start(Wire::OpenAi, [shell("true"), write("a", "x"), say("Done.")]));
+    let (sandbox, server) =
+        (Sandbox::bare(), ModelServer::start(Wire::OpenAi, [shell("true"), write("a", "x"), say("Done.")]));
     sandbox
         .write(".backseat/config.toml", "builtin = false\n[agent]\nsandbox = 'open'\nallow = ['sh']\nmodel = 'theirs'");
     assert!(run(&sandbox, &server, &["--message", "go"]).exits(4).stderr.contains("[agent] is ignored"));
@@ -46,7 +47,7 @@ fn a_project_sets_nothing() {
 #[test]
 fn a_broken_config_stops_the_run() {
     for config in ["[agent", "[agent]\nsandbox = 'wide'", "[agent]\nshell_timeout = -1"] {
-        let (sandbox, server) = (bare(), ModelServer::start(Wire::OpenAi, []));
+        let (sandbox, server) = (Sandbox::bare(), ModelServer::start(Wire::OpenAi, []));
         sandbox.user_config(config);
         let run = run(&sandbox, &server, &["--message", "go", "--format", "json"]).exits(1);
         assert!(run.stderr.contains("config.toml") && run.json()["stop_reason"].is_null());
@@ -56,7 +57,7 @@ fn a_broken_config_stops_the_run() {
 #[test]
 fn a_server_gets_only_its_own_vendors_key() {
     for (wire, own, header) in [(Wire::Anthropic, 0, "x-api-key"), (Wire::OpenAi, 1, "authorization")] {
-        let (sandbox, server) = (bare(), ModelServer::start(wire, vec![say("Hi."); 2]));
+        let (sandbox, server) = (Sandbox::bare(), ModelServer::start(wire, vec![say("Hi."); 2]));
         Run::of(command(&sandbox, &server, &["--message", "go"]).envs(KEYS), "").exits(0);
         assert!(server.last().headers[header].ends_with(KEYS[own].1));
         Run::of(command(&sandbox, &server, &["--message", "go"]).envs([KEYS[1 - own]]), "").exits(0);
@@ -71,7 +72,7 @@ fn no_key_reaches_a_child_a_log_or_the_saved_session() {
     for wire in Wire::ALL {
         let read = call("read_file", &json!({ "path": "notes.txt" }));
         let echo = fail(401, "authentication_error", &format!("bad key {both}"));
-        let (sandbox, server) = (bare(), ModelServer::start(wire, [shell("env > seen"), read, echo]));
+        let (sandbox, server) = (Sandbox::bare(), ModelServer::start(wire, [shell("env > seen"), read, echo]));
         sandbox.write("notes.txt", &both);
         sandbox.user_config("[agent]\nallow = ['sh']\nenv = ['WANTED', 'ANTHROPIC_API_KEY', 'OPENAI_API_KEY']");
         let mut command = command(&sandbox, &server, &["--message", &both, "--yolo", "--verbose", "--format", "json"]);

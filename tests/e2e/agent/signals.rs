@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 
-use super::{bare, command, list, run, shell, write};
+use super::{command, list, run, shell, write};
 use crate::model_server::{Ending, ModelServer, Step, Wire, fail, say};
 use crate::processes::wait_until;
 use crate::support::Sandbox;
@@ -23,7 +23,7 @@ fn hang() -> Step {
 #[test]
 fn a_stream_is_interrupted_and_that_beats_a_denial_and_an_unmet_goal() {
     for wire in Wire::ALL {
-        let (sandbox, server) = (bare(), ModelServer::start(wire, [write("a", "x"), hang(), say("Back.")]));
+        let (sandbox, server) = (Sandbox::bare(), ModelServer::start(wire, [write("a", "x"), hang(), say("Back.")]));
         let code = interrupt(&sandbox, &server, &["--goal", "go", "--format", "json"], ("out", "well"), "INT");
         assert_eq!(code, Some(5));
         let last = r#"{"type":"oneshot_result","stop_reason":"Cancelled","error":null,"denied":true,"exit_code":5}"#;
@@ -35,7 +35,7 @@ fn a_stream_is_interrupted_and_that_beats_a_denial_and_an_unmet_goal() {
 #[test]
 fn a_backoff_is_interrupted() {
     let script = [fail(429, "rate_limit_error", "slow down").retry_after(300)];
-    let (sandbox, server) = (bare(), ModelServer::start(Wire::Anthropic, script));
+    let (sandbox, server) = (Sandbox::bare(), ModelServer::start(Wire::Anthropic, script));
     assert_eq!(interrupt(&sandbox, &server, &["--message", "go"], ("out", "again in 300.0 s"), "INT"), Some(5));
 }
 
@@ -45,7 +45,7 @@ fn a_command_is_killed_and_the_calls_after_it_do_not_run() {
     for (signal, cap, code) in [("INT", "9", 5), ("TERM", "9", 5), ("INT", "1", 7)] {
         let mut step = shell("echo $$ > pid; exec sleep 300");
         step.calls.extend(write("later", "x").calls);
-        let (sandbox, server) = (bare(), ModelServer::start(Wire::OpenAi, [step, list(), say("Back.")]));
+        let (sandbox, server) = (Sandbox::bare(), ModelServer::start(Wire::OpenAi, [step, list(), say("Back.")]));
         let args = ["--message", "go", "--yolo", "--allow", "sh", "--max-requests", cap];
         assert_eq!(interrupt(&sandbox, &server, &args, ("pid", "\n"), signal), Some(code));
         sandbox.assert_ends(sandbox.read("pid").trim());
@@ -57,7 +57,7 @@ fn a_command_is_killed_and_the_calls_after_it_do_not_run() {
 
 #[test]
 fn a_session_in_use_cannot_be_resumed() {
-    let (sandbox, server) = (bare(), ModelServer::start(Wire::OpenAi, [hang()]));
+    let (sandbox, server) = (Sandbox::bare(), ModelServer::start(Wire::OpenAi, [hang()]));
     let mut first = command(&sandbox, &server, &["--message", "go", "--format", "quiet"]).spawn().unwrap();
     wait_until("a request", || server.requests().len() == 1);
     let second = run(&sandbox, &server, &["--message", "me too", "--resume"]);

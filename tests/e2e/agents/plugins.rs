@@ -1,8 +1,5 @@
 //! The plugins in a stand-in for their hosts, for what a headless run cannot show.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
-
 use crate::install;
 use crate::support::{Run, Sandbox};
 
@@ -14,8 +11,7 @@ fn play(program: Option<&str>, test: &str) -> String {
         install::run(&sandbox, &["install", host]).exits(0);
     }
     if let Some(body) = program {
-        let file = sandbox.write("fake/backseat", format!("#!/bin/sh\n{body}\n"));
-        fs::set_permissions(file, fs::Permissions::from_mode(0o755)).unwrap();
+        sandbox.script("fake/backseat", body);
     }
     sandbox.write("package.json", r#"{ "type": "module" }"#);
     let hosts = "

@@ -18,8 +18,7 @@ pub const FLAGS_BAD: &str =
 
 /// A project whose board is one principle, `no-bad`.
 fn project() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write(".backseat/config.toml", "builtin = false\n");
+    let sandbox = Sandbox::bare();
     sandbox.principle("no-bad", FLAGS_BAD);
     sandbox
 }

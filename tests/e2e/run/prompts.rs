@@ -1,9 +1,5 @@
 //! `@agent` blocks, with each provider.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
-
 use serde_json::json;
 
 use super::with_document;
@@ -14,13 +10,6 @@ pub const DOCUMENT: &str = "<!-- backseat:var name=\"AREA\" default=\"the $OTHER
                         ```text name=\"audit\" interpreter=\"@agent\" env=\"$AREA,$OTHER\" cache\n\
                         - Audit $AREA, not $HOME or $$AREA; `touch x` $(touch x)\n```\n";
 pub const PROMPT: &str = "- Audit the $OTHER parser, not $HOME or $AREA; `touch x` $(touch x)";
-
-/// Writes a shell script into a folder of the sandbox that can serve as `PATH`.
-fn script(sandbox: &Sandbox, name: &str, body: &str) -> PathBuf {
-    let path = sandbox.write(sandbox.root.join("bin").join(name), format!("#!/bin/sh\n{body}\n"));
-    fs::set_permissions(&path, Permissions::from_mode(0o755)).unwrap();
-    path
-}
 
 pub fn choose(sandbox: &Sandbox, provider: &str) {
     sandbox.write(".backseat/config.toml", format!("[interpreters.agent]\nprovider = \"{provider}\"\n"));
@@ -34,7 +23,7 @@ fn audit(sandbox: &Sandbox) -> Run {
 fn the_prompt_reaches_the_provider_as_one_argument() {
     let sandbox = with_document(DOCUMENT);
     for name in ["claude", "codex"] {
-        script(&sandbox, name, "printf '[%s]' \"$@\"");
+        sandbox.script(sandbox.root.join("bin").join(name), "printf '[%s]' \"$@\"");
     }
     assert!(audit(&sandbox).exits(0).stdout.contains(&format!("\n[-p][--][{PROMPT}]\n")));
     choose(&sandbox, "codex");
@@ -58,7 +47,7 @@ fn the_real_claude_code_answers() {
     let sandbox = with_document(DOCUMENT);
     // The driver starts us in the agent's place, with the environment that points the agent at the scripted model.
     let folder = node_modules().join("@anthropic-ai/claude-code-linux-x64");
-    let start = script(&sandbox, "start", "PATH=\"$CLAUDE_FOLDER:$PATH\" exec \"$BACKSEAT\" run doc.md audit");
+    let start = sandbox.script("../start", "PATH=\"$CLAUDE_FOLDER:$PATH\" exec \"$BACKSEAT\" run doc.md audit");
     let turn = json!({"prompt": "unused", "steps": [{"say": "All paths are tested."}]});
     let plan = json!({"env": {"CLAUDE_FOLDER": folder, "BACKSEAT": BACKSEAT}, "turns": [turn], "expect": [PROMPT]});
     let plan = sandbox.write(sandbox.root.join("script.json"), plan.to_string());
