@@ -121,6 +121,12 @@ impl Assembly {
         problems
     }
 
+    /// The principle that an id stands for, even if it is off or did not load.
+    pub fn find(&self, id: &str) -> Result<&Seat, String> {
+        let seated = self.seats.iter().filter(|seat| seat.standing == Standing::Seated);
+        seated.clone().find(|seat| seat.id == id).ok_or_else(|| unknown(id, seated.map(|seat| seat.id.as_str())))
+    }
+
     /// The principles that run, with their levels.
     pub fn rules(&self) -> Arc<Rules> {
         let running = self.seats.iter().filter(|seat| seat.is_on());
@@ -202,7 +208,8 @@ impl Assembly {
             for id in layer.levels.keys() {
                 let known =
                     self.seats.iter().map(|seat| seat.id.as_str()).chain(built_in_ids().map(|id| -> &str { id }));
-                if let Err(unknown) = find_id(id, known) {
+                if !known.clone().any(|each| each == id) {
+                    let unknown = unknown(id, known);
                     self.problems.warnings.push(format!("{}: in [levels], {unknown}", layer.file().display()));
                 }
             }
@@ -219,12 +226,9 @@ pub fn built_in_ids() -> impl Iterator<Item = &'static str> + Clone {
     BUILT_IN.iter().filter_map(|(path, _)| path.strip_suffix("/principle.md")?.rsplit('/').next())
 }
 
-/// Checks that an id is among the known ones. The error suggests one that is close.
-pub fn find_id<'a>(id: &str, known: impl Iterator<Item = &'a str> + Clone) -> Result<(), String> {
-    if known.clone().any(|each| each == id) {
-        return Ok(());
-    }
+/// What to say of an id that is not among the known ones. It suggests one that is close.
+fn unknown<'a>(id: &str, known: impl Iterator<Item = &'a str>) -> String {
     let closest = known.map(|each| (strsim::damerau_levenshtein(id, each), each)).min();
     let hint = closest.filter(|(distance, _)| *distance <= 2).map(|(_, each)| format!("; did you mean `{each}`?"));
-    Err(format!("no principle is named `{id}`{}", hint.unwrap_or_default()))
+    format!("no principle is named `{id}`{}", hint.unwrap_or_default())
 }

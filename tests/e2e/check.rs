@@ -191,6 +191,21 @@ fn levels_and_comments_decide_the_exit_code() {
 }
 
 #[test]
+fn only_reports_one_principle_and_still_masks_secrets() {
+    let sandbox = project();
+    let secret =
+        sandbox.principle("no-tokens", "onWrite({ detect: (e) => e.written.filter((l) => /token/.test(l.text)) });");
+    sandbox.write(secret.join("package.json"), r#"{ "backseat": { "secret": true } }"#);
+    sandbox.principle("broken", "onWrite({");
+    sandbox.write(".backseat/config.toml", "levels.no-bad = 'off'\n");
+    sandbox.write("a", "token = hunter1\nBAD token = hunter2\n");
+    let run = check(&sandbox, &["a", "--only", "no-bad"]);
+    assert!(!run.stdout.contains("hunter"), "{run:?}");
+    assert_eq!(places(run), ["a:2"]);
+    assert!(check(&sandbox, &["a", "--only", "no-bda"]).exits(2).stderr.contains("did you mean `no-bad`?"));
+}
+
+#[test]
 fn a_git_hook_sees_what_commit_all_is_about_to_commit() {
     let sandbox = repository(&[("a", "ok\n")]);
     sandbox.script(".git/hooks/pre-commit", &format!("exec '{BACKSEAT}' check --staged"));

@@ -18,6 +18,7 @@ pub mod mcp;
 pub mod new;
 #[cfg(feature = "blocks")]
 pub mod run;
+mod selection;
 pub mod test;
 pub mod uninstall;
 

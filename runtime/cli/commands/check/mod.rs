@@ -19,7 +19,7 @@ use clap::ValueEnum;
 use rayon::prelude::*;
 
 use self::change::{Change, Loaded};
-use crate::board::Assembly;
+use super::selection::Selection;
 use crate::context::Context;
 use crate::dirs;
 use crate::report::{self, Report, Survey};
@@ -44,6 +44,8 @@ pub struct Args {
     /// Check the changes in git's index, as they would be committed
     #[arg(long)]
     staged: bool,
+    #[command(flatten)]
+    selection: Selection,
     /// Exit 1 only for findings at or above this level
     #[arg(long, value_enum, value_name = "LEVEL", default_value_t)]
     fail_on: Threshold,
@@ -88,15 +90,9 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     };
     let engine = context.engine(if changes.len() < MANY_FILES { Workload::Brief } else { Workload::Lasting })?;
 
-    let assembly = Assembly::load(context, &folder);
-    let rules = assembly.rules();
-    let mut report = Report::new(Arc::clone(&rules), Survey::default());
-    report.problems(assembly.problems());
+    let (rules, mut report) = args.selection.open(context, &folder, Survey::default())?;
     for error in errors {
         report.error(error);
-    }
-    if rules.board().principles().is_empty() {
-        tracing::warn!("no principle is on, so nothing can be found; `backseat list` shows the board");
     }
 
     let cores = rayon::current_num_threads();

@@ -10,20 +10,17 @@ mod session;
 mod workers;
 
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::Context as _;
 use backseat_hosts::discover::Place;
-use backseat_model::Level;
-use backseat_session::judge::Rules;
 
 use self::inputs::Inputs;
 use self::merge::Merge;
-use crate::board::{self, Assembly, Standing};
+use super::selection::Selection;
 use crate::context::Context;
 use crate::dirs;
 use crate::output::{Output, Tree, progress};
-use crate::report::{self, Format, Report, Survey};
+use crate::report::{self, Format, Survey};
 
 /// Run the board over saved sessions of Claude Code, Codex, Gemini CLI, Pi, OpenCode and Backseat
 ///
@@ -32,9 +29,8 @@ use crate::report::{self, Format, Report, Survey};
 pub struct Args {
     #[command(flatten)]
     inputs: Inputs,
-    /// Run only this principle (repeatable, or separated by commas)
-    #[arg(long, value_name = "ID", value_delimiter = ',')]
-    only: Vec<String>,
+    #[command(flatten)]
+    selection: Selection,
     /// Print a row for every session, clean ones too
     #[arg(long)]
     per_session: bool,
@@ -55,17 +51,10 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
         "--per-session needs the format text, json, jsonl or html"
     );
     let folder = dirs::current()?;
-    let mut assembly = Assembly::load(context, &folder);
-    let (running, shown) = choose(&mut assembly, &args.only)?;
+    let survey = Survey { sessions: Some(0), rows: args.per_session.then(Vec::new), ..Survey::default() };
+    let (rules, mut report) = args.selection.open(context, &folder, survey)?;
     let found = args.inputs.find(&folder)?;
     let engine = context.engine(inputs::workload(&found.sessions))?;
-
-    let survey = Survey { sessions: Some(0), rows: args.per_session.then(Vec::new), ..Survey::default() };
-    let mut report = Report::new(shown, survey);
-    report.problems(assembly.problems());
-    if running.board().principles().is_empty() {
-        tracing::warn!("no principle is on, so nothing can be found; `backseat list` shows the board");
-    }
     for error in &found.errors {
         report.error(error.to_string());
     }
@@ -85,7 +74,7 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     }
     let mut merge = Merge::new(&mut report);
     let no_disk = args.no_disk || args.inputs.demo;
-    let merged = workers::lint(&found.sessions, &running, engine, no_disk, |linted| {
+    let merged = workers::lint(&found.sessions, &rules, engine, no_disk, |linted| {
         progress::advance();
         merge.add(linted)
     });
@@ -94,31 +83,6 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
 
     let outcome = report.print(format)?;
     Ok(outcome.exit_code(outcome.open_deeds > 0 && !args.exit_zero && !args.inputs.demo))
-}
-
-/// The rules to run and the rules to report on. Secret principles run in any case, since they decide what is masked.
-fn choose(assembly: &mut Assembly, only: &[String]) -> anyhow::Result<(Arc<Rules>, Arc<Rules>)> {
-    if only.is_empty() {
-        let rules = assembly.rules();
-        return Ok((Arc::clone(&rules), rules));
-    }
-    for id in only {
-        if let Err(unknown) = board::find_id(id, assembly.seats.iter().map(|seat| seat.id.as_str())) {
-            assembly.problems().log();
-            anyhow::bail!("--only: {unknown}");
-        }
-    }
-    for seat in assembly.seats.iter_mut().filter(|seat| seat.standing == Standing::Seated) {
-        if only.contains(&seat.id) {
-            // Trying a principle on past sessions is how one decides whether to turn it on.
-            seat.level = seat.level.max(Level::Advise);
-        } else if !seat.loaded.as_ref().is_ok_and(|principle| principle.secret) {
-            seat.level = Level::Off;
-        }
-    }
-    let running = assembly.rules();
-    assembly.seats.retain(|seat| only.contains(&seat.id));
-    Ok((running, assembly.rules()))
 }
 
 fn nothing_found(places: &[Place], inputs: &Inputs) -> Tree {
