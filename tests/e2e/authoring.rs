@@ -187,6 +187,25 @@ fn what_cannot_be_tested_exits_2_and_the_rest_still_runs() {
 }
 
 #[test]
+fn an_id_stands_for_its_folder_on_the_board() {
+    let sandbox = Sandbox::new();
+    tested(&sandbox, "no-sudo", SUDO, &[FIRES, QUIET]);
+    sandbox.principle("untested", SUDO);
+    let only_no_sudo = |args: &[&str], code| {
+        let run = sandbox.run(&[&["test", "no-sudo"], args].concat()).exits(code);
+        assert!(run.stdout.starts_with("pass  no-sudo (2 tests)\n\nPrinciples: 1 passed\n"), "{run:?}");
+        run.stderr
+    };
+    assert_eq!(only_no_sudo(&[], 0), "");
+    assert_eq!(only_no_sudo(&["--detectors", ".backseat/detectors"], 0), "");
+    assert!(only_no_sudo(&["untestde"], 2).contains("did you mean `untested`?"));
+    assert!(only_no_sudo(&["keep-tests"], 2).contains("`keep-tests` is built in"));
+
+    sandbox.principle_in("no-sudo", "in-the-folder", SUDO);
+    assert!(sandbox.run(&["test", "no-sudo"]).exits(1).stdout.starts_with("FAIL  in-the-folder"));
+}
+
+#[test]
 fn console_output_shows_as_plain_text() {
     let sandbox = Sandbox::new();
     tested(&sandbox, "no-sudo", &format!("console.log('\\x1b[2Jseen');{SUDO}"), &[FIRES, QUIET]);

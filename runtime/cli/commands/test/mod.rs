@@ -1,6 +1,7 @@
 //! `backseat test`: runs the tests of principles.
 
 mod results;
+mod targets;
 mod text;
 mod watch;
 
@@ -12,6 +13,7 @@ use backseat_detect::{Engine, Entry, Source, Workload};
 use rayon::prelude::*;
 
 use self::results::{Results, Tested};
+use self::targets::Targets;
 use crate::context::Context;
 use crate::output::Output;
 use crate::{board, dirs};
@@ -22,9 +24,10 @@ use crate::{board, dirs};
 /// and gets none. Exits 1 if a principle fails, and 2 if one cannot be tested.
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Principles, or folders that hold them at any depth [default: the project's .backseat/detectors]
-    #[arg(value_name = "DIR")]
-    folders: Vec<PathBuf>,
+    /// Ids of principles on the board, or folders that hold principles at any depth [default: the project's
+    /// .backseat/detectors]
+    #[arg(value_name = "ID|DIR")]
+    names: Vec<PathBuf>,
     /// Run only the tests whose name contains this text
     #[arg(long, short = 't', value_name = "TEXT")]
     filter: Option<String>,
@@ -46,28 +49,19 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     // Tests are many short scripts, each run once.
     let engine = context.engine(Workload::Brief)?;
     let cwd = dirs::current()?;
-    let mut folders = [args.folders.as_slice(), &context.global.detectors].concat();
-    if folders.is_empty() {
-        let own = dirs::project_detectors(&cwd);
-        anyhow::ensure!(
-            own.exists(),
-            "{} does not exist: name a folder, such as `.`, or run `backseat new ID`",
-            own.display()
-        );
-        folders.push(own);
-    }
+    let targets = Targets::of(&args.names, context, &cwd)?;
     let output = match args.format {
         Some(Format::Text) => Output::Human,
         Some(Format::Json) => Output::Agent,
         None => context.output,
     };
     let once = || {
-        let results = test(&folders, engine, args.filter.as_deref());
+        let results = test(&targets, engine, args.filter.as_deref());
         results.errors.iter().for_each(|error| tracing::error!("{}", error.message));
         output.result(|| &results, |out| text::write(out, &results, &cwd, context.global.verbose))?;
         anyhow::Ok(results.exit_code())
     };
-    if args.watch { watch::repeat(&folders, output, once) } else { once() }
+    if args.watch { watch::repeat(&targets.folders, output, once) } else { once() }
 }
 
 fn load(folders: &[PathBuf]) -> Vec<Entry> {
@@ -75,14 +69,14 @@ fn load(folders: &[PathBuf]) -> Vec<Entry> {
     backseat_detect::load(&sources, dirs::cache().as_deref())
 }
 
-fn test(folders: &[PathBuf], engine: Engine, filter: Option<&str>) -> Results {
+fn test(Targets { folders, errors }: &Targets, engine: Engine, filter: Option<&str>) -> Results {
     let mut entries = load(folders);
     let barren = folders.iter().enumerate().filter(|(at, _)| !entries.iter().any(|entry| entry.source == *at));
-    let errors = barren.map(|(_, folder)| match folder.read_dir() {
+    let barren = barren.map(|(_, folder)| match folder.read_dir() {
         Ok(_) => board::holds_none(folder),
         Err(error) => format!("{}: {error}", folder.display()),
     });
-    let errors = errors.collect();
+    let errors = errors.iter().cloned().chain(barren).collect();
     let mut seen = HashSet::new();
     entries.retain(|entry| seen.insert(entry.folder.clone()));
     Results::new(entries.into_par_iter().map(|entry| Tested::run(entry, engine, filter)).collect(), errors, filter)
