@@ -115,7 +115,11 @@ impl Assembly {
         let mut problems = self.problems.clone();
         for seat in self.seats.iter().filter(|seat| seat.is_on()) {
             if let Err(reason) = &seat.loaded {
-                problems.errors.push(format!("`{}` ({}) did not load: {reason}", seat.id, seat.place()));
+                problems.errors.push(format!(
+                    "`{}`{} did not load: {reason}",
+                    seat.id,
+                    whereabouts(&seat.place(), reason)
+                ));
             }
         }
         problems
@@ -215,6 +219,11 @@ impl Assembly {
             }
         }
     }
+}
+
+/// ` (PLACE)` for a principle that did not load, unless the reason names a file there.
+pub fn whereabouts(place: &str, reason: &str) -> String {
+    if reason.contains(&format!("{place}/")) { String::new() } else { format!(" ({place})") }
 }
 
 /// What to say of a folder in which no principle was found.

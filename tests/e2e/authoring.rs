@@ -260,3 +260,20 @@ fn list_says_where_each_principle_comes_from_and_whether_it_runs() {
     assert!(sandbox.run(&["list"]).exits(0).stdout.contains("broken did not load"));
     sandbox.run(&["list", "--detectors", "gone"]).exits(2);
 }
+
+#[test]
+fn a_principle_that_did_not_load_is_located_once() {
+    let sandbox = Sandbox::bare();
+    let folders = [
+        sandbox.principle("unbuilt", "onCommand({"),
+        sandbox.principle("throws", "throw new Error('oops');"),
+        sandbox.write(".backseat/detectors/mute/detector.ts", "").parent().unwrap().to_owned(),
+    ];
+    for command in ["check", "lint", "list", "doctor"] {
+        let Run { stdout, stderr, .. } = sandbox.run(&[command]);
+        let shown = stdout + &stderr;
+        for folder in &folders {
+            assert_eq!(shown.matches(folder.to_str().unwrap()).count(), 1, "{command}: {shown}");
+        }
+    }
+}

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use backseat_model::{EventKind, Level};
 use serde::Serialize;
 
-use crate::board::{Assembly, Seat, Standing};
+use crate::board::{Assembly, Seat, Standing, whereabouts};
 use crate::context::Context;
 use crate::output::style::{ERROR, WARNING};
 use crate::output::{Table, one_line, plain};
@@ -91,7 +91,7 @@ fn write(out: &mut dyn Write, rows: &[Row], verbose: bool) -> io::Result<()> {
     for row in rows {
         let (id, folder) = (one_line(&row.principle), one_line(&row.folder));
         if !row.reason.is_empty() {
-            writeln!(out, "\n{ERROR}{id} did not load{ERROR:#} ({folder})")?;
+            writeln!(out, "\n{ERROR}{id} did not load{ERROR:#}{}", whereabouts(&folder, &row.reason))?;
             plain(&row.reason).lines().try_for_each(|line| writeln!(out, "  {line}"))?;
         }
         if !row.warnings.is_empty() {

@@ -10,6 +10,7 @@ use backseat_model::Level;
 use super::Checkup;
 use super::board::{Board, Trouble};
 use super::hooks::Hook;
+use crate::board::whereabouts;
 use crate::output::style::{BOLD, DIM, ERROR, GOOD, WARNING};
 use crate::output::{count, one_line, plain};
 
@@ -66,8 +67,9 @@ fn board(out: &mut dyn Write, board: &Board) -> io::Result<()> {
     lines(out, INFO, (!off.is_empty()).then(|| format!("{} off: {}", off.len(), off.join(", "))))?;
     for each in on {
         let place = each.folder.as_deref().unwrap_or(&each.source);
+        let failure = |error: &String| format!("{}{} did not load: {error}", each.id, whereabouts(place, error));
         lines(out, WARN, each.warnings.iter().map(|warning| format!("{}: {warning}", each.id)))?;
-        lines(out, PROBLEM, each.error.iter().map(|error| format!("{} ({place}) did not load: {error}", each.id)))?;
+        lines(out, PROBLEM, each.error.iter().map(failure))?;
     }
     board.troubles.iter().try_for_each(|each| trouble(out, each))
 }
