@@ -86,6 +86,17 @@ fn a_missing_path_exits_2_and_the_rest_is_reported() {
 }
 
 #[test]
+fn an_error_that_stops_everything_does_not_read_as_a_clean_run() {
+    let sandbox = project();
+    sandbox.write("a", "ok\n");
+    for args in [&["check", "gone"][..], &["check", "a", "--detectors", "gone"], &["lint", "gone", "--per-session"]] {
+        assert_eq!(sandbox.run(args).exits(2).stdout, "Nothing was checked: 1 error.\n", "{args:?}");
+    }
+    let partly = sandbox.run(&["check", "a", "gone"]).exits(2);
+    assert_eq!(partly.stdout, "No findings in 1 file.\nThe run is incomplete: 1 error.\n");
+}
+
+#[test]
 fn a_diff_has_written_and_removed_lines_deletions_and_untracked_files() {
     let sandbox = repository(&[("a", "BAD 1\nBAD 2\n"), ("gone", "x\nBAD 3\n"), ("same", "BAD\n"), ("sub/e", "")]);
     assert_eq!(places(check(&sandbox, &["--diff"])), [""; 0]);

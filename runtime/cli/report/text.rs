@@ -15,6 +15,10 @@ use crate::output::style::{BOLD, DIM, ERROR, GOOD};
 use crate::output::{Table, count, one_line, plain};
 
 pub(super) fn write(out: &mut dyn Write, report: &Report, summary: &Summary<'_>) -> io::Result<()> {
+    let had_input = summary.events != Counts::default() || summary.sessions.is_some_and(|sessions| sessions > 0);
+    if !report.errors.is_empty() && (!had_input || report.principles.is_empty()) {
+        return writeln!(out, "{ERROR}Nothing was checked: {}.{ERROR:#}", count(report.errors.len(), "error"));
+    }
     if let Some(rows) = &summary.session_rows {
         session_table(rows).write(out)?;
         writeln!(out)?;
