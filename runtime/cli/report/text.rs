@@ -24,9 +24,12 @@ pub(super) fn write(out: &mut dyn Write, report: &Report, summary: &Summary<'_>)
         writeln!(out)?;
     } else {
         let renderer = Renderer::styled();
-        report
-            .items
-            .each(|item| writeln!(out, "{}\n", renderer.render(&[diagnostic(&item, report.principle(&item))])))?;
+        report.items.each(|item| {
+            let shown = renderer.render(&[diagnostic(&item, report.principle(&item))]);
+            // The renderer leaves no margin where there are no line numbers. This gives it that of one digit.
+            let has_numbers = item.numbered && item.excerpt.is_some();
+            writeln!(out, "{}\n", if has_numbers { shown } else { shown.replace('\n', "\n ") })
+        })?;
     }
     if summary.findings > 0 {
         principle_table(summary).write(out)?;
