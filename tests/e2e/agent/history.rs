@@ -34,6 +34,16 @@ fn a_bare_resume_takes_this_folders_latest_session() {
 }
 
 #[test]
+fn an_old_session_is_kept() {
+    let (sandbox, server) = (Sandbox::bare(), ModelServer::start(Wire::OpenAi, vec![say("Noted."); 2]));
+    run(&sandbox, &server, &["--message", "apple"]).exits(0);
+    let old = session_file(&sandbox);
+    fs::File::open(&old).unwrap().set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
+    run(&sandbox, &server, &["--message", "banana"]).exits(0);
+    assert!(sandbox.read(old).contains("apple"));
+}
+
+#[test]
 fn a_damaged_session_goes_on() {
     for wire in Wire::ALL {
         let script = [list(), write("a", "x"), say("Done."), say("Back."), say("Again.")];
