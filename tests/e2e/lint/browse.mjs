@@ -19,6 +19,7 @@ page.on("dialog", (dialog) => (trouble.push(`dialog: ${dialog.message()}`), dial
 await page.goto(url);
 
 const look = () => ({
+  headline: document.querySelector("#headline").textContent,
   count: document.querySelector("#count").textContent,
   cards: document.querySelectorAll("article").length,
   first: document.querySelector("article")?.textContent,

@@ -6,13 +6,13 @@ use super::formats::varied;
 use super::{Transcript, project};
 use crate::support::{Run, Sandbox, checkout, node_modules};
 
-fn page(sandbox: &Sandbox) -> String {
-    sandbox.run(&["lint", "sessions", "--format=html"]).exits(1).stdout
+fn page(sandbox: &Sandbox, code: i32) -> String {
+    sandbox.run(&["lint", "sessions", "--format=html"]).exits(code).stdout
 }
 
-/// What the page shows after each step. A step sets filters, or clicks.
-fn browse(sandbox: &Sandbox, steps: &serde_json::Value) -> serde_json::Value {
-    let file = sandbox.write("report.html", page(sandbox));
+/// What the page of a run with this exit code shows after each step. A step sets filters, or clicks.
+fn browse(sandbox: &Sandbox, code: i32, steps: &serde_json::Value) -> serde_json::Value {
+    let file = sandbox.write("report.html", page(sandbox, code));
     let mut node = sandbox.program("node");
     node.arg(checkout("tests/e2e/lint/browse.mjs")).arg(node_modules()).arg(file);
     Run::of(&mut node, steps.to_string()).exits(0).json()
@@ -20,7 +20,7 @@ fn browse(sandbox: &Sandbox, steps: &serde_json::Value) -> serde_json::Value {
 
 #[test]
 fn transcript_text_cannot_leave_its_script_element() {
-    let page = page(&varied());
+    let page = page(&varied(), 1);
     assert!(page.contains(r"\u003c/script>\u003cimg"));
     assert_eq!(page.matches("</script>").count(), 2);
 }
@@ -35,7 +35,7 @@ fn it_filters_and_shows_text_as_text_with_no_request() {
         { "principle": "", "text": "ONERROR" },
         { "text": "no such words" },
     ]);
-    let seen = browse(&varied(), &steps);
+    let seen = browse(&varied(), 1, &steps);
     assert_eq!(seen["trouble"], json!([]));
     let views = seen["views"].as_array().unwrap();
     assert_eq!(
@@ -58,8 +58,14 @@ fn ten_thousand_findings_are_drawn_a_page_at_a_time() {
     (0..500)
         .fold(Transcript::new("long"), |session, at| session.create(&format!("file-{at}.ts"), &lines))
         .save(&sandbox);
-    let seen = browse(&sandbox, &json!([{}, { "click": "#more" }, { "text": "file-499.ts" }]));
+    let seen = browse(&sandbox, 1, &json!([{}, { "click": "#more" }, { "text": "file-499.ts" }]));
     assert_eq!(seen["trouble"], json!([]));
     let views = super::columns(seen["views"].as_array().unwrap(), &["count", "cards"]);
     assert_eq!(views, ["10,000 findings 50", "10,000 findings 100", "20 of 10,000 20"]);
+}
+
+#[test]
+#[ignore = "needs Chromium, Node and the packages of .ci/package.json"]
+fn a_run_that_read_nothing_is_not_headed_as_clean() {
+    assert_eq!(browse(&project(), 2, &json!([{}]))["views"][0]["headline"], "Nothing was checked");
 }

@@ -264,7 +264,8 @@ function showTotals() {
   const { whole, partial, unseen, skipped } = summary.events;
   const scope = isLint ? count(summary.sessions ?? 0, "session") : count(whole + partial, "file");
   const open = isLint ? `, ${number(summary.open)} still open` : "";
-  byId("headline").textContent = rows.length > 0 ? `${count(rows.length, "finding")}${open}` : "No findings";
+  const none = data.errors.length > 0 && whole + partial === 0 ? "Nothing was checked" : "No findings";
+  byId("headline").textContent = rows.length > 0 ? `${count(rows.length, "finding")}${open}` : none;
   const period = times.length > 0 && dates({ dateStyle: "medium" }).formatRange(firstTime, lastTime);
   byId("scope").textContent = [scope, rows.length > 0 && count(principles.size, "principle"), period]
     .filter(Boolean)
