@@ -106,11 +106,6 @@ impl Assembly {
     }
 
     /// What is wrong with the configuration and the folders that it names.
-    pub fn folder_problems(&self) -> &Problems {
-        &self.problems
-    }
-
-    /// What is wrong with the configuration and the folders that it names.
     pub fn setup_problems(&self) -> &Problems {
         &self.problems
     }
@@ -120,10 +115,20 @@ impl Assembly {
         let mut problems = self.problems.clone();
         for seat in self.seats.iter().filter(|seat| seat.is_on()) {
             if let Err(reason) = &seat.loaded {
-                problems.errors.push(format!("`{}` ({}) did not load: {reason}", seat.id, seat.place()));
+                problems.errors.push(format!(
+                    "`{}`{} did not load: {reason}",
+                    seat.id,
+                    whereabouts(&seat.place(), reason)
+                ));
             }
         }
         problems
+    }
+
+    /// The principle that an id stands for, even if it is off or did not load.
+    pub fn find(&self, id: &str) -> Result<&Seat, String> {
+        let seated = self.seats.iter().filter(|seat| seat.standing == Standing::Seated);
+        seated.clone().find(|seat| seat.id == id).ok_or_else(|| unknown(id, seated.map(|seat| seat.id.as_str())))
     }
 
     /// The principles that run, with their levels.
@@ -165,7 +170,7 @@ impl Assembly {
             {
                 let problems = &mut self.problems;
                 let list = if *origin == Origin::Flag { &mut problems.errors } else { &mut problems.warnings };
-                list.push(format!("{} holds no principle, which is a folder with a principle.md", folder.display()));
+                list.push(holds_none(folder));
             }
         }
         let mut seated: HashMap<String, (usize, usize)> = HashMap::new();
@@ -207,7 +212,8 @@ impl Assembly {
             for id in layer.levels.keys() {
                 let known =
                     self.seats.iter().map(|seat| seat.id.as_str()).chain(built_in_ids().map(|id| -> &str { id }));
-                if let Err(unknown) = find_id(id, known) {
+                if !known.clone().any(|each| each == id) {
+                    let unknown = unknown(id, known);
                     self.problems.warnings.push(format!("{}: in [levels], {unknown}", layer.file().display()));
                 }
             }
@@ -215,16 +221,23 @@ impl Assembly {
     }
 }
 
+/// ` (PLACE)` for a principle that did not load, unless the reason names a file there.
+pub fn whereabouts(place: &str, reason: &str) -> String {
+    if reason.contains(&format!("{place}/")) { String::new() } else { format!(" ({place})") }
+}
+
+/// What to say of a folder in which no principle was found.
+pub fn holds_none(folder: &Path) -> String {
+    format!("{} holds no principle, which is a folder with a principle.md", folder.display())
+}
+
 pub fn built_in_ids() -> impl Iterator<Item = &'static str> + Clone {
     BUILT_IN.iter().filter_map(|(path, _)| path.strip_suffix("/principle.md")?.rsplit('/').next())
 }
 
-/// Checks that an id is among the known ones. The error suggests one that is close.
-pub fn find_id<'a>(id: &str, known: impl Iterator<Item = &'a str> + Clone) -> Result<(), String> {
-    if known.clone().any(|each| each == id) {
-        return Ok(());
-    }
+/// What to say of an id that is not among the known ones. It suggests one that is close.
+fn unknown<'a>(id: &str, known: impl Iterator<Item = &'a str>) -> String {
     let closest = known.map(|each| (strsim::damerau_levenshtein(id, each), each)).min();
     let hint = closest.filter(|(distance, _)| *distance <= 2).map(|(_, each)| format!("; did you mean `{each}`?"));
-    Err(format!("no principle is named `{id}`{}", hint.unwrap_or_default()))
+    format!("no principle is named `{id}`{}", hint.unwrap_or_default())
 }

@@ -187,6 +187,25 @@ fn what_cannot_be_tested_exits_2_and_the_rest_still_runs() {
 }
 
 #[test]
+fn an_id_stands_for_its_folder_on_the_board() {
+    let sandbox = Sandbox::new();
+    tested(&sandbox, "no-sudo", SUDO, &[FIRES, QUIET]);
+    sandbox.principle("untested", SUDO);
+    let only_no_sudo = |args: &[&str], code| {
+        let run = sandbox.run(&[&["test", "no-sudo"], args].concat()).exits(code);
+        assert!(run.stdout.starts_with("pass  no-sudo (2 tests)\n\nPrinciples: 1 passed\n"), "{run:?}");
+        run.stderr
+    };
+    assert_eq!(only_no_sudo(&[], 0), "");
+    assert_eq!(only_no_sudo(&["--detectors", ".backseat/detectors"], 0), "");
+    assert!(only_no_sudo(&["untestde"], 2).contains("did you mean `untested`?"));
+    assert!(only_no_sudo(&["keep-tests"], 2).contains("`keep-tests` is built in"));
+
+    sandbox.principle_in("no-sudo", "in-the-folder", SUDO);
+    assert!(sandbox.run(&["test", "no-sudo"]).exits(1).stdout.starts_with("FAIL  in-the-folder"));
+}
+
+#[test]
 fn console_output_shows_as_plain_text() {
     let sandbox = Sandbox::new();
     tested(&sandbox, "no-sudo", &format!("console.log('\\x1b[2Jseen');{SUDO}"), &[FIRES, QUIET]);
@@ -240,4 +259,21 @@ fn list_says_where_each_principle_comes_from_and_whether_it_runs() {
     assert!(row(&listed, "broken", "project")["Reason"].as_str().unwrap().contains("detector.ts"));
     assert!(sandbox.run(&["list"]).exits(0).stdout.contains("broken did not load"));
     sandbox.run(&["list", "--detectors", "gone"]).exits(2);
+}
+
+#[test]
+fn a_principle_that_did_not_load_is_located_once() {
+    let sandbox = Sandbox::bare();
+    let folders = [
+        sandbox.principle("unbuilt", "onCommand({"),
+        sandbox.principle("throws", "throw new Error('oops');"),
+        sandbox.write(".backseat/detectors/mute/detector.ts", "").parent().unwrap().to_owned(),
+    ];
+    for command in ["check", "lint", "list", "doctor"] {
+        let Run { stdout, stderr, .. } = sandbox.run(&[command]);
+        let shown = stdout + &stderr;
+        for folder in &folders {
+            assert_eq!(shown.matches(folder.to_str().unwrap()).count(), 1, "{command}: {shown}");
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::fs;
 use backseat_model::MAX_FILE_BYTES;
 use serde_json::Value;
 
-use crate::support::{Run, Sandbox};
+use crate::support::{BACKSEAT, Run, Sandbox};
 
 /// A project whose one principle flags each written or removed line that holds `BAD`.
 fn project() -> Sandbox {
@@ -86,6 +86,17 @@ fn a_missing_path_exits_2_and_the_rest_is_reported() {
 }
 
 #[test]
+fn an_error_that_stops_everything_does_not_read_as_a_clean_run() {
+    let sandbox = project();
+    sandbox.write("a", "ok\n");
+    for args in [&["check", "gone"][..], &["check", "a", "--detectors", "gone"], &["lint", "gone", "--per-session"]] {
+        assert_eq!(sandbox.run(args).exits(2).stdout, "Nothing was checked: 1 error.\n", "{args:?}");
+    }
+    let partly = sandbox.run(&["check", "a", "gone"]).exits(2);
+    assert_eq!(partly.stdout, "No findings in 1 file.\nThe run is incomplete: 1 error.\n");
+}
+
+#[test]
 fn a_diff_has_written_and_removed_lines_deletions_and_untracked_files() {
     let sandbox = repository(&[("a", "BAD 1\nBAD 2\n"), ("gone", "x\nBAD 3\n"), ("same", "BAD\n"), ("sub/e", "")]);
     assert_eq!(places(check(&sandbox, &["--diff"])), [""; 0]);
@@ -163,7 +174,6 @@ fn missing_history_exits_2() {
     assert!(check(&sandbox, &["--diff=base..."]).exits(2).stderr.contains("fetch-depth: 0"));
 }
 
-#[cfg(unix)]
 #[test]
 fn odd_names_are_checked_and_links_are_not() {
     let names = ["-a b", ":c*", "d\"\n\te", "日本é"];
@@ -191,14 +201,25 @@ fn levels_and_comments_decide_the_exit_code() {
     assert_eq!(check(&sandbox, &[]).exits(0).json()["summary"]["ignored"], 1);
 }
 
-#[cfg(unix)]
+#[test]
+fn only_reports_one_principle_and_still_masks_secrets() {
+    let sandbox = project();
+    let secret =
+        sandbox.principle("no-tokens", "onWrite({ detect: (e) => e.written.filter((l) => /token/.test(l.text)) });");
+    sandbox.write(secret.join("package.json"), r#"{ "backseat": { "secret": true } }"#);
+    sandbox.principle("broken", "onWrite({");
+    sandbox.write(".backseat/config.toml", "levels.no-bad = 'off'\n");
+    sandbox.write("a", "token = hunter1\nBAD token = hunter2\n");
+    let run = check(&sandbox, &["a", "--only", "no-bad"]);
+    assert!(!run.stdout.contains("hunter"), "{run:?}");
+    assert_eq!(places(run), ["a:2"]);
+    assert!(check(&sandbox, &["a", "--only", "no-bda"]).exits(2).stderr.contains("did you mean `no-bad`?"));
+}
+
 #[test]
 fn a_git_hook_sees_what_commit_all_is_about_to_commit() {
-    use std::os::unix::fs::PermissionsExt;
-
     let sandbox = repository(&[("a", "ok\n")]);
-    let script = format!("#!/bin/sh\nexec '{}' check --staged\n", crate::support::BACKSEAT);
-    fs::set_permissions(sandbox.write(".git/hooks/pre-commit", script), fs::Permissions::from_mode(0o755)).unwrap();
+    sandbox.script(".git/hooks/pre-commit", &format!("exec '{BACKSEAT}' check --staged"));
     sandbox.write("a", "BAD\n");
     let args = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-am", "Change"];
     assert!(Run::of(sandbox.program("git").args(args), "").exits(1).stderr.contains("no-bad"));

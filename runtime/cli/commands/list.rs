@@ -6,10 +6,11 @@ use std::process::ExitCode;
 use backseat_model::{EventKind, Level};
 use serde::Serialize;
 
-use crate::board::{Assembly, Seat, Standing};
+use crate::board::{Assembly, Seat, Standing, whereabouts};
 use crate::context::Context;
 use crate::output::style::{ERROR, WARNING};
 use crate::output::{Table, one_line, plain};
+use crate::{dirs, exit};
 
 /// The table stays readable with long lists of globs. `--verbose` and JSON have them whole.
 const GLOBS_WIDTH: usize = 48;
@@ -19,12 +20,12 @@ const GLOBS_WIDTH: usize = 48;
 pub struct Args {}
 
 pub fn run(_: &Args, context: &Context) -> anyhow::Result<ExitCode> {
-    let assembly = Assembly::load(context, &std::env::current_dir()?);
-    let problems = assembly.folder_problems();
+    let assembly = Assembly::load(context, &dirs::current()?);
+    let problems = assembly.setup_problems();
     problems.log();
     let rows: Vec<Row> = assembly.seats.iter().map(Row::of).collect();
     context.output.result(|| serde_json::json!({ "rows": rows }), |out| write(out, &rows, context.global.verbose))?;
-    Ok(if problems.errors.is_empty() { ExitCode::SUCCESS } else { crate::exit::UNTRUSTED.into() })
+    Ok(if problems.errors.is_empty() { ExitCode::SUCCESS } else { exit::UNTRUSTED.into() })
 }
 
 /// One principle. As in every table's JSON, the values are strings.
@@ -90,7 +91,7 @@ fn write(out: &mut dyn Write, rows: &[Row], verbose: bool) -> io::Result<()> {
     for row in rows {
         let (id, folder) = (one_line(&row.principle), one_line(&row.folder));
         if !row.reason.is_empty() {
-            writeln!(out, "\n{ERROR}{id} did not load{ERROR:#} ({folder})")?;
+            writeln!(out, "\n{ERROR}{id} did not load{ERROR:#}{}", whereabouts(&folder, &row.reason))?;
             plain(&row.reason).lines().try_for_each(|line| writeln!(out, "  {line}"))?;
         }
         if !row.warnings.is_empty() {

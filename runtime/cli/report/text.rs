@@ -15,14 +15,21 @@ use crate::output::style::{BOLD, DIM, ERROR, GOOD};
 use crate::output::{Table, count, one_line, plain};
 
 pub(super) fn write(out: &mut dyn Write, report: &Report, summary: &Summary<'_>) -> io::Result<()> {
+    let had_input = summary.events != Counts::default() || summary.sessions.is_some_and(|sessions| sessions > 0);
+    if !report.errors.is_empty() && (!had_input || report.principles.is_empty()) {
+        return writeln!(out, "{ERROR}Nothing was checked: {}.{ERROR:#}", count(report.errors.len(), "error"));
+    }
     if let Some(rows) = &summary.session_rows {
         session_table(rows).write(out)?;
         writeln!(out)?;
     } else {
         let renderer = Renderer::styled();
-        report
-            .items
-            .each(|item| writeln!(out, "{}\n", renderer.render(&[diagnostic(&item, report.principle(&item))])))?;
+        report.items.each(|item| {
+            let shown = renderer.render(&[diagnostic(&item, report.principle(&item))]);
+            // The renderer leaves no margin where there are no line numbers. This gives it that of one digit.
+            let has_numbers = item.numbered && item.excerpt.is_some();
+            writeln!(out, "{}\n", if has_numbers { shown } else { shown.replace('\n', "\n ") })
+        })?;
     }
     if summary.findings > 0 {
         principle_table(summary).write(out)?;
