@@ -1,11 +1,11 @@
 // `console`, whose output reaches the author and never an agent. Linked only into scripts that can name it.
 
 import { display } from "./inspect.js";
-import { host } from "./runtime.js";
+import { ask } from "./runtime.js";
 
 /** @param {unknown[]} values */
 function log(...values) {
-  host.ops.ask({ op: "log", text: values.map(display).join(" ").toWellFormed() });
+  ask({ op: "log", text: values.map(display).join(" ").toWellFormed() });
 }
 
 /**

@@ -1,12 +1,21 @@
 // Runs a linked script: loads its modules afresh for each call, builds the event and collects the findings.
 // Every realm pays for each function here, so checking the findings is left to Rust.
 
-/** @import { Event, Exports, Host, Module, Ops } from "./types.js" */
+/** @import { Event, Exports, Host, Module, Ops, Request, Response } from "./types.js" */
 
 const { parse, stringify } = JSON;
 const MOST_FINDINGS = 20;
 
 export const host = /** @type {Host} */ ({});
+
+/**
+ * @template T
+ * @param {Request} request
+ * @returns {Response<T>}
+ */
+export function ask(request) {
+  return parse(host.ops.ask(stringify(request)));
+}
 
 /**
  * Prepares a realm, and returns the function that Rust calls for each run. Its answer is JSON, or nothing when a
@@ -52,10 +61,11 @@ export function start(ops, modules, self, lasting, entries, version) {
    * @param {string} ext
    * @param {boolean} isNew
    * @param {number[]} written
+   * @param {string[]} texts The written lines'.
    * @param {number[]} removed
-   * @param {string[]} removedTexts
+   * @param {string[]} oldTexts The removed lines'.
    */
-  return function run(kind, text, project, lines, path, first, second, ext, isNew, written, removed, removedTexts) {
+  return function run(kind, text, project, lines, path, first, second, ext, isNew, written, texts, removed, oldTexts) {
     try {
       host.project = project;
       host.texts = [text];
@@ -73,16 +83,13 @@ export function start(ops, modules, self, lasting, entries, version) {
         event.file = { path, relativePath: first, name: second, ext, content: text, lines, isNew };
         if (kind === "write") {
           const list = [];
-          for (let at = 0, count = written.length; at < count; at++) {
-            const line = written[at];
-            list[at] = { line, text: lines[line - 1] };
-          }
+          for (let at = 0, count = written.length; at < count; at++) list[at] = { line: written[at], text: texts[at] };
           event.written = list;
         }
         if (kind !== "read" && version >= 4) {
           event.removed = [];
           for (let at = 0; at < removed.length; at++) {
-            event.removed[at] = { line: removed[at], text: removedTexts[at], removed: true };
+            event.removed[at] = { line: removed[at], text: oldTexts[at], removed: true };
           }
         }
       } else {

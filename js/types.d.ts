@@ -13,10 +13,7 @@ export type Request =
 /** The value asked for, or an error code such as `ENOENT`. */
 export type Response<T> = { ok: T; error?: undefined } | { ok?: undefined; error: string };
 
-/**
- * The native ops. All realms share these functions and what they return comes from another realm, so neither may
- * ever reach a detector.
- */
+/** The native ops. A detector can get hold of them, so none leads to anything that it shares with another. */
 export interface Ops {
   /** Whether two strings are one value. To find that out, the `===` of QuickJS reads both to their ends. */
   same(a: string, b: string): boolean;
@@ -27,7 +24,8 @@ export interface Ops {
   spans?(slot: number, pattern: string): number[] | undefined;
   /** Whether the globs, joined by NUL, select the event's file. */
   selects(globs: string): boolean;
-  ask<T>(request: Request): Response<T>;
+  /** From a `Request` to a `Response`, both as JSON. */
+  ask(request: string): string;
 }
 
 export interface Line {

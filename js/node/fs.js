@@ -1,12 +1,13 @@
 // `node:fs`, read-only. Rust resolves the paths and keeps the budgets.
 
 /** @import { Response } from "../types.js" */
-import { host } from "../runtime.js";
+import { ask } from "../runtime.js";
 import { asText } from "../sdk/core.js";
 
 /** @type {Record<string, string>} */
 const REASONS = {
   EFBIG: "this run has read too much",
+  EINVAL: "invalid argument",
   EISDIR: "illegal operation on a directory",
   EMFILE: "this run has made too many file system calls",
   ENOENT: "no such file or directory",
@@ -29,8 +30,8 @@ function failure(code, call, path) {
  * @param {unknown} path
  * @returns {Response<T>}
  */
-function ask(op, path) {
-  return host.ops.ask({ op, path: asText(path) });
+function query(op, path) {
+  return ask({ op, path: asText(path) });
 }
 
 /** @param {boolean} isDir */
@@ -41,14 +42,14 @@ function kind(isDir) {
 /** @param {unknown} path */
 export function readFileSync(path) {
   /** @type {Response<string>} */
-  const { ok, error } = ask("read", path);
+  const { ok, error } = query("read", path);
   if (error !== undefined) throw failure(error, "open", path);
   return ok;
 }
 
 /** @param {unknown} path */
 export function existsSync(path) {
-  return ask("stat", path).error === undefined;
+  return query("stat", path).error === undefined;
 }
 
 /**
@@ -57,7 +58,7 @@ export function existsSync(path) {
  */
 export function statSync(path, options) {
   /** @type {Response<{ is_dir: boolean, size: number }>} */
-  const { ok, error } = ask("stat", path);
+  const { ok, error } = query("stat", path);
   if (error === undefined) return { size: ok.size, ...kind(ok.is_dir) };
   if (options?.throwIfNoEntry === false) return undefined;
   throw failure(error, "stat", path);
@@ -71,15 +72,9 @@ export const lstatSync = statSync;
  */
 export function readdirSync(path, options) {
   /** @type {Response<{ name: string, is_dir: boolean }[]>} */
-  const { ok, error } = ask("list", path);
+  const { ok, error } = query("list", path);
   if (error !== undefined) throw failure(error, "scandir", path);
-  // By index, so that no function a detector could have replaced gets hold of Rust's answer.
-  const entries = [];
-  for (let at = 0; at < ok.length; at++) {
-    const { name, is_dir: isDir } = ok[at];
-    entries.push(options?.withFileTypes ? { name, ...kind(isDir) } : name);
-  }
-  return entries;
+  return ok.map(({ name, is_dir: isDir }) => (options?.withFileTypes ? { name, ...kind(isDir) } : name));
 }
 
 /** @param {string} call */

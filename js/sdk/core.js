@@ -1,7 +1,7 @@
 // The SDK's functions. Each version's module picks its own from these.
 
 /** @import { Options } from "../types.js" */
-import { host } from "../runtime.js";
+import { ask, host } from "../runtime.js";
 
 /** How many texts Rust holds at a time, the event's included. */
 const SLOTS = 4;
@@ -71,7 +71,7 @@ export function asText(value) {
  * @returns {string | null}
  */
 export function findUp(name, from) {
-  const found = host.ops.ask({ op: "findUp", name: asText(name), from: asText(from) }).ok;
+  const found = ask({ op: "findUp", name: asText(name), from: asText(from) }).ok;
   return typeof found === "string" ? found : null;
 }
 
@@ -80,7 +80,7 @@ export function findUp(name, from) {
  * @param {Iterable<string>} names
  */
 export function mentioned(event, names) {
-  const match = host.ops.ask({ op: "mentioned", slot: slotOf(event.text), names: Array.from(names, asText) }).ok;
+  const match = ask({ op: "mentioned", slot: slotOf(event.text), names: Array.from(names, asText) }).ok;
   if (typeof match !== "string") return [];
   return [match.includes("\n") ? { depth: "pointer" } : { match, depth: "pointer" }];
 }
@@ -90,7 +90,7 @@ export function mentioned(event, names) {
  * @param {string} pattern
  */
 export function matchesGlob(path, pattern) {
-  return host.ops.ask({ op: "matchesGlob", path: asText(path), pattern: asText(pattern) }).ok === true;
+  return ask({ op: "matchesGlob", path: asText(path), pattern: asText(pattern) }).ok === true;
 }
 
 /**
@@ -98,5 +98,5 @@ export function matchesGlob(path, pattern) {
  * @param {Iterable<string>} globs
  */
 export function matchesGlobs(path, globs) {
-  return host.ops.ask({ op: "matchesGlobs", path: asText(path), globs: Array.from(globs, asText) }).ok === true;
+  return ask({ op: "matchesGlobs", path: asText(path), globs: Array.from(globs, asText) }).ok === true;
 }

@@ -2,7 +2,7 @@
 
 /** @import { Event, Line, Response } from "../types.js" */
 import { basename, extname } from "../node/path.js";
-import { host, wellFormed } from "../runtime.js";
+import { ask, wellFormed } from "../runtime.js";
 
 const PROJECT = "/project";
 
@@ -165,7 +165,7 @@ export function detect(event, options) {
   const { file, lines: _lines, input: _input, ...rest } = event;
   const call = { ...rest, path: file?.path, isNew: file?.isNew, fixture: options?.project };
   /** @type {Response<string>} */
-  const { ok, error } = host.ops.ask({ op: "detect", call: JSON.stringify(call, wellFormed) });
+  const { ok, error } = ask({ op: "detect", call: JSON.stringify(call, wellFormed) });
   if (error !== undefined) throw new Error(error);
   return JSON.parse(ok);
 }

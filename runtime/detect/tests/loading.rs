@@ -183,6 +183,24 @@ fn bindings_stay_live_and_cycles_work() {
 }
 
 #[test]
+fn unused_code_is_left_out_but_every_effect_stays() {
+    let files = [
+        ("rule/kit.ts", "export * from './a'; export * as b from './b'; export { late as renamed } from './c';"),
+        ("rule/a.ts", "import './effect'; const base = 1; export const used = () => base; export function unused() {}"),
+        ("rule/b.ts", "export const x = 2; export default class { static y = 3; }"),
+        ("rule/c.ts", "import { used } from './kit'; export function late() { return used() + 3; }"),
+        ("rule/effect.ts", "import { log } from './log'; const ignored = log.push('ran');"),
+        ("rule/log.ts", "export const log: string[] = [];"),
+    ];
+    let imports = "import { used, b, renamed } from './kit'; import { log } from './log';";
+    let repo = Repo::logging(imports, "[used(), b.x, b.default.y, renamed(), log]", &files);
+    assert_eq!(repo.logged(), r#"[1,2,3,4,["ran"]]"#);
+    let cached = fs::read(fs::read_dir(repo.cache().join("boards")).unwrap().next().unwrap().unwrap().path()).unwrap();
+    let holds = |code: &str| String::from_utf8_lossy(&cached).contains(code);
+    assert!(holds("function late") && !holds("function unused") && !holds("function findWord"));
+}
+
+#[test]
 fn no_state_survives_in_an_imported_module() {
     for (kit, count) in [
         ("export const list = [];", "list.push(0)"),

@@ -50,9 +50,8 @@ fn attempt(work: impl FnOnce() -> anyhow::Result<()>) -> Result<(), String> {
 }
 
 /// Makes a write past `ulimit -f` fail as one to a full disk does, instead of killing the process.
-#[cfg_attr(unix, expect(unsafe_code, reason = "the standard library cannot ignore a signal"))]
+#[expect(unsafe_code, reason = "the standard library cannot ignore a signal")]
 fn survive_file_size_limit() {
-    #[cfg(unix)]
     // SAFETY: ignoring a signal installs no handler, so no code runs in a signal's context.
     unsafe {
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN);

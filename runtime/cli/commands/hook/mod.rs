@@ -14,13 +14,12 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, bail, ensure};
-use backseat_detect::{Disk, Engine, Workload};
+use backseat_detect::{Engine, Workload};
 use backseat_hosts::Host;
 use backseat_hosts::hook::{self, Accepts, Call, Moment, Reply, Say};
 use backseat_model::Thread;
 use backseat_session::judge::{Judge, Rules};
 use backseat_session::live::{self, Options, Report, Session, Telling};
-use backseat_session::project::Projects;
 use xxhash_rust::xxh3::xxh3_64;
 
 pub use self::log::log_path;
@@ -79,7 +78,7 @@ impl Hook {
             _ => load_judge(context, call, &mut standing),
         };
         let options = self.options(call);
-        let project = Projects::new(Arc::new(Disk), options.home.as_deref()).root(&call.cwd);
+        let project = dirs::projects().root(&call.cwd);
         let mut session = Session::new(&self.state, &call.thread, judge, options);
         let (say, report) = answer(&mut session, call);
 

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, mpsc};
 use std::{io, thread};
 
 use backseat_detect::{Engine, Job};
 use backseat_hosts::transcript::Session;
 use backseat_session::judge::{Judge, Rules, Verdict};
+use parking_lot::Mutex;
 
 use super::session::{self, Linted};
 
@@ -40,7 +41,7 @@ pub fn lint(
                         break;
                     }
                 }
-                spare.judges().push(judge);
+                spare.0.lock().push(judge);
             })?;
         }
         drop(sender);
@@ -61,13 +62,9 @@ pub fn lint(
 struct Spare(Mutex<Vec<Judge>>);
 
 impl Spare {
-    fn judges(&self) -> MutexGuard<'_, Vec<Judge>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn share(&self, own: &mut Judge, jobs: &[Job]) -> Vec<Verdict> {
         let wanted = (jobs.len() / LEAST_SHARE).saturating_sub(1);
-        let mut helpers: Vec<_> = std::iter::from_fn(|| self.judges().pop()).take(wanted).collect();
+        let mut helpers: Vec<_> = std::iter::from_fn(|| self.0.lock().pop()).take(wanted).collect();
         let (first, rest) = jobs.split_at(jobs.len().div_ceil(helpers.len() + 1));
         let verdicts = thread::scope(|scope| {
             let shares = helpers.iter_mut().zip(rest.chunks(first.len().max(1)));
@@ -78,7 +75,7 @@ impl Spare {
             }
             verdicts
         });
-        self.judges().append(&mut helpers);
+        self.0.lock().append(&mut helpers);
         verdicts
     }
 }

@@ -32,14 +32,19 @@ pub(super) fn script(graph: &Graph, version: u8) -> Result<Linked, String> {
     let emitter = Emitter { graph, ids, needed, is_live };
 
     let (mut code, mut mappings, mut line) = (String::from("[\n"), Vec::new(), 1);
+    let (mut globals, mut reads_lines) = (BTreeSet::new(), false);
     for (node, needed) in order.iter().map(|at| (&graph.nodes[*at], &emitter.needed[*at])) {
-        let body = node.module.parts.code(|part| needed.has_part(part));
+        let body = node.module.parts.code(needed);
         let (header, footer) = emitter.wrapper(node, needed, &body);
         let lines = u32::try_from(body.lines().count()).map_err(|error| error.to_string())?;
         if !builtin::is_builtin(&node.path) {
             let file = node.path.display().to_string();
             mappings.push(Mapping { file, first_line: line + 1, lines, marks: node.module.marks.clone() });
+            reads_lines |= node.module.parts.may_read_lines(needed);
         }
+        // Syntax can use promises without naming them.
+        let is_used = |name: &&String| *name == "Promise" || node.module.parts.uses(needed, name);
+        globals.extend(node.module.globals.iter().filter(is_used).cloned());
         let _ = write!(code, "{header}\n{body}{footer},\n");
         line += lines + 2;
     }
@@ -50,11 +55,11 @@ pub(super) fn script(graph: &Graph, version: u8) -> Result<Linked, String> {
     let start = format!("self.start(ops, modules, self, {lasting}, {entries:?}, {version})");
     let code = format!("((modules) => (ops) => {{ const self = {{}}; modules[0](self); return {start}; }})({code}])");
 
-    let globals: BTreeSet<_> = order.iter().flat_map(|at| graph.nodes[*at].module.globals.iter().cloned()).collect();
     Ok(Linked {
         code,
         map: postcard::to_stdvec(&mappings).map_err(|error| error.to_string())?,
         keeps_realm,
+        reads_lines: reads_lines || !keeps_realm,
         globals: globals.into_iter().collect(),
     })
 }

@@ -5,6 +5,7 @@
 
 mod builtin;
 mod emit;
+mod fields;
 mod graph;
 mod inert;
 mod linear;
@@ -51,6 +52,7 @@ pub(crate) struct Linked {
     pub code: String,
     map: Vec<u8>,
     keeps_realm: bool,
+    reads_lines: bool,
     globals: Vec<String>,
 }
 
@@ -99,8 +101,16 @@ impl Builder {
 
 impl Linked {
     pub fn with_bytecode(self, bytecode: Bytes) -> Script {
-        let Self { code, map, keeps_realm, globals } = self;
-        Script { code: code.into(), bytecode, map: map.into(), keeps_realm, globals, life: Life::default() }
+        let Self { code, map, keeps_realm, reads_lines, globals } = self;
+        Script {
+            code: code.into(),
+            bytecode,
+            map: map.into(),
+            keeps_realm,
+            reads_lines,
+            globals,
+            life: Life::default(),
+        }
     }
 
     /// Also finds the syntax errors that only an engine looks for, such as a name declared twice.

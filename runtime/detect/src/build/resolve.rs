@@ -8,8 +8,8 @@ use oxc_resolver::{ResolveError, ResolveOptions, ResolverGeneric};
 use parking_lot::Mutex;
 use serde_json::Value;
 
-use crate::load::Tree;
 use crate::globs;
+use crate::load::Tree;
 
 /// Folders by package name.
 type Workspace = HashMap<String, PathBuf>;

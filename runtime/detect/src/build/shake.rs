@@ -13,6 +13,7 @@ use oxc::span::SPAN;
 use oxc_ecmascript::side_effects::{MayHaveSideEffects, MayHaveSideEffectsContext, PropertyReadSideEffects};
 use oxc_ecmascript::{BoundNames, GlobalContext};
 
+use super::fields;
 use super::graph::Graph;
 use super::module::{Import, Module};
 
@@ -33,6 +34,7 @@ struct Part {
     acts: bool,
     /// Every name that it refers to, as it is printed.
     uses: BTreeSet<String>,
+    may_read_lines: bool,
     code: String,
 }
 
@@ -76,15 +78,20 @@ impl Parts {
         let (ast, mut marked) = (AstBuilder::new(allocator), Vec::new());
         for statement in program.body.drain(..) {
             let declaration = statement.as_declaration().filter(|each| !each.is_typescript_syntax());
-            let is_pure = declaration.filter(|each| !each.may_have_side_effects(&Purity(scoping)));
-            is_pure.inspect(|each| {
+            declaration.inspect(|each| {
                 each.bound_names(&mut |id| parts.declaring.entry(id.name.into()).or_default().push(parts.list.len()));
             });
-            let mut part = Part { acts: is_pure.is_none(), ..Part::default() };
+            let acts = declaration.is_none_or(|each| each.may_have_side_effects(&Purity(scoping)));
+            let may_read_lines = fields::may_read_lines(&statement);
+            let mut part = Part { acts, may_read_lines, ..Part::default() };
             part.visit_statement(&statement);
             parts.list.push(part);
             let divider = Expression::new_identifier(SPAN, DIVIDER, &ast);
             marked.extend([Statement::new_expression_statement(SPAN, divider, &ast), statement]);
+        }
+        // A name that is declared twice may be an error, which only the engine reports.
+        for at in parts.declaring.values().filter(|all| all.len() > 1).flatten() {
+            parts.list[*at].acts = true;
         }
         program.body = ArenaVec::from_iter_in(marked, &allocator);
         parts
@@ -110,13 +117,27 @@ impl Parts {
         self.list.iter().map(|part| part.code.len()).sum()
     }
 
-    /// The code of the parts that are kept, with every line at its number.
-    pub fn code(&self, is_kept: impl Fn(usize) -> bool) -> String {
+    fn kept(&self, needed: &Needed<'_>) -> impl Iterator<Item = &Part> {
+        self.list.iter().enumerate().filter(|(at, _)| needed.has_part(*at)).map(|(_, part)| part)
+    }
+
+    /// Whether the needed parts refer to this name.
+    pub fn uses(&self, needed: &Needed<'_>, name: &str) -> bool {
+        self.kept(needed).any(|part| part.uses.contains(name))
+    }
+
+    /// See [`fields`].
+    pub fn may_read_lines(&self, needed: &Needed<'_>) -> bool {
+        self.kept(needed).any(|part| part.may_read_lines)
+    }
+
+    /// The code of the needed parts, with every line at its number.
+    pub fn code(&self, needed: &Needed<'_>) -> String {
         let blank = |part: &Part| "\n".repeat(part.code.matches('\n').count());
         self.list
             .iter()
             .enumerate()
-            .map(|(at, part)| if is_kept(at) { part.code.clone() } else { blank(part) })
+            .map(|(at, part)| if needed.has_part(at) { part.code.clone() } else { blank(part) })
             .collect()
     }
 }
@@ -132,7 +153,11 @@ pub(super) struct Needed<'a> {
 }
 
 impl Needed<'_> {
-    pub fn has_part(&self, at: usize) -> bool {
+    pub fn whole() -> Self {
+        Self { is_whole: true, is_loaded: true, ..Self::default() }
+    }
+
+    fn has_part(&self, at: usize) -> bool {
         self.is_whole || self.parts.contains(&at)
     }
 
@@ -152,7 +177,7 @@ enum Want<'a> {
 /// For each node of the graph. Code that can look things up in ways that its text does not show needs all.
 pub(super) fn needed(graph: &Graph) -> Vec<Needed<'_>> {
     if graph.leaves_traces() || graph.interop.is_some() {
-        return vec![Needed { is_whole: true, is_loaded: true, ..Needed::default() }; graph.nodes.len()];
+        return vec![Needed::whole(); graph.nodes.len()];
     }
     let mut needed = vec![Needed::default(); graph.nodes.len()];
     let mut pending = vec![(0, Want::Export("start"))];

@@ -165,9 +165,10 @@ fn longest_run(disjunction: &Disjunction<'_>) -> String {
 #[cfg(test)]
 mod tests {
     use crate::build::module::compile;
+    use crate::build::shake::Needed;
 
     fn sifted_for(code: &str) -> Option<String> {
-        let code = compile("/a.ts".as_ref(), code).unwrap().parts.code(|_| true);
+        let code = compile("/a.ts".as_ref(), code).unwrap().parts.code(&Needed::whole());
         Some(code.split_once("__sift(text, \"")?.1.split_once('"')?.0.to_owned())
     }
 

@@ -13,7 +13,8 @@ pub(super) enum Argument<'a> {
     Text(Cow<'a, str>),
     Texts(Vec<&'a str>),
     Numbers(Vec<u32>),
-    /// The list that reaches detectors, which may change it. Each run gets a new one, of the same strings.
+    /// The list that reaches detectors, which may change it. Each run gets a new one, of the same strings,
+    /// or an empty one if its script never looks.
     Lines(Vec<&'a str>),
 }
 
@@ -29,7 +30,10 @@ pub(super) fn of(call: &Call) -> Vec<Argument<'_>> {
     };
     let mut arguments = vec![text(kind), text(call.text()), call.project().map_or(Argument::Null, text)];
     let Call::Event(event) = call else { return arguments };
-    arguments.push(Argument::Lines(event.lines().collect()));
+    let lines: Vec<_> = event.lines().collect();
+    let written =
+        event.written().iter().map(|line| lines.get(*line as usize - 1).copied().unwrap_or_default()).collect();
+    arguments.push(Argument::Lines(lines));
     if let Some(file) = event.file() {
         let name = path::name(&file.path);
         let ext = name.rfind('.').filter(|dot| *dot > 0).map_or("", |dot| &name[dot..]);
@@ -40,6 +44,7 @@ pub(super) fn of(call: &Call) -> Vec<Argument<'_>> {
             Argument::Text(ext.to_lowercase().into()),
             Argument::Flag(file.is_new),
             Argument::Numbers(event.written().to_vec()),
+            Argument::Texts(written),
             Argument::Numbers(event.removed().iter().map(|removed| removed.line).collect()),
             Argument::Texts(event.removed().iter().map(|removed| removed.text.as_str()).collect()),
         ]);

@@ -1,9 +1,10 @@
 //! Runs batches on one engine, which is started when needed and replaced when it is lost.
 
 use std::sync::Arc;
+use std::task::Poll;
 use std::thread;
 
-use super::supervisor::Supervisor;
+use super::supervisor::{Lost, Supervisor};
 use super::{Batch, Engine, Ran, Run, Scene, quickjs};
 use crate::FailureKind;
 use crate::script::Script;
@@ -13,7 +14,6 @@ const LEAST_SHARE: usize = 12;
 const MOST_THREADS: usize = 4;
 
 pub(crate) enum Executor {
-    /// At least one.
     QuickJs(Vec<Supervisor>),
     #[cfg(feature = "v8")]
     V8(super::v8::Process),
@@ -25,17 +25,15 @@ impl Executor {
         match engine {
             #[cfg(feature = "v8")]
             Engine::V8 => Self::V8(super::v8::Process::default()),
-            _ => Self::QuickJs(vec![Supervisor::new(quickjs::start)]),
+            _ => Self::QuickJs(Vec::new()),
         }
     }
 
     /// One result for each run.
     pub fn execute(&mut self, scenes: Vec<Scene>, runs: Vec<Run>) -> Vec<Ran> {
         match self {
-            Self::QuickJs(supervisors) if scenes.len() == 1 && runs.len() >= 2 * LEAST_SHARE => {
-                share(supervisors, &scenes, &runs)
-            }
-            Self::QuickJs(supervisors) => in_process(&mut supervisors[0], Batch { scenes, runs }),
+            _ if runs.is_empty() => Vec::new(),
+            Self::QuickJs(supervisors) => in_process(supervisors, Batch { scenes, runs }),
             #[cfg(feature = "v8")]
             Self::V8(process) => process.run(&Batch { scenes, runs }),
         }
@@ -48,32 +46,36 @@ impl Executor {
     }
 }
 
-fn in_process(supervisor: &mut Supervisor, batch: Batch) -> Vec<Ran> {
-    let (mut results, batch) = (Vec::with_capacity(batch.runs.len()), Arc::new(batch));
-    while results.len() < batch.runs.len() {
-        // The abandoned thread runs on, and each further try would cost another.
-        if supervisor.run(&batch, &mut results).is_err() {
-            batch.runs[results.len() - 1].script.life.switch_off();
-        }
+/// Spreads the runs of a lone event over the cores: somebody is waiting for it. Longer work is spread by its caller.
+fn split(batch: Batch) -> Vec<Batch> {
+    let most = (batch.runs.len() / LEAST_SHARE).min(MOST_THREADS);
+    if batch.scenes.len() > 1 || most < 2 {
+        return vec![batch];
     }
-    results
+    let threads = thread::available_parallelism().map_or(1, usize::from).min(most);
+    let shares = batch.runs.chunks(batch.runs.len().div_ceil(threads));
+    shares.map(|runs| Batch { scenes: batch.scenes.clone(), runs: runs.into() }).collect()
 }
 
-/// Spreads the runs of a lone event over the cores: somebody is waiting for it. Longer work is spread by its caller.
-fn share(supervisors: &mut Vec<Supervisor>, scenes: &[Scene], runs: &[Run]) -> Vec<Ran> {
-    let threads =
-        thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS).min(runs.len() / LEAST_SHARE);
-    supervisors.resize_with(threads.max(supervisors.len()), || Supervisor::new(quickjs::start));
-    let batches =
-        runs.chunks(runs.len().div_ceil(threads)).map(|runs| Batch { scenes: scenes.into(), runs: runs.into() });
-    let mut shares = supervisors.iter_mut().zip(batches);
-    thread::scope(|scope| {
-        let own = shares.next();
-        let others: Vec<_> = shares.map(|(supervisor, batch)| scope.spawn(|| in_process(supervisor, batch))).collect();
-        let mut results = own.map(|(supervisor, batch)| in_process(supervisor, batch)).unwrap_or_default();
-        for other in others {
-            results.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
-        results
-    })
+fn in_process(supervisors: &mut Vec<Supervisor>, batch: Batch) -> Vec<Ran> {
+    let shares: Vec<_> = split(batch).into_iter().map(Arc::new).collect();
+    supervisors.resize_with(shares.len().max(supervisors.len()), || Supervisor::new(quickjs::start));
+    let mut results: Vec<_> = shares.iter().map(|share| Vec::with_capacity(share.runs.len())).collect();
+    let mut busy: Vec<_> = supervisors.iter_mut().zip(&shares).zip(&mut results).collect();
+    for ((supervisor, share), _) in &mut busy {
+        supervisor.begin(share, 0);
+    }
+    while !busy.is_empty() {
+        busy.retain_mut(|((supervisor, share), results)| match supervisor.watch(share, results) {
+            Poll::Pending => true,
+            Poll::Ready(Ok(())) => false,
+            Poll::Ready(Err(Lost)) => {
+                // The abandoned thread runs on, and each further try would cost another.
+                share.runs[results.len() - 1].script.life.switch_off();
+                supervisor.begin(share, results.len());
+                true
+            }
+        });
+    }
+    results.into_iter().flatten().collect()
 }

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::task::Poll;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -90,31 +91,33 @@ impl Supervisor {
         Self { start, thread: None }
     }
 
-    /// Adds the results of the runs that have none yet.
-    pub(super) fn run(&mut self, batch: &Arc<Batch>, results: &mut Vec<Ran>) -> Result<(), Lost> {
+    /// Starts on the runs from this one on.
+    pub(super) fn begin(&mut self, batch: &Arc<Batch>, from: usize) {
         let thread = self.thread.get_or_insert_with(|| EngineThread::spawn(self.start));
         // If the thread is gone, `done` says so.
-        let _ = thread.work.send((Arc::clone(batch), results.len()));
-        let kind = loop {
-            let waited = thread.done.recv_timeout(TICK);
-            let mut progress = thread.watch.progress.lock();
-            results.append(&mut progress.results);
-            match waited {
-                Ok(()) => return Ok(()),
-                Err(RecvTimeoutError::Disconnected) => break FailureKind::Crashed,
-                Err(RecvTimeoutError::Timeout) if thread.watch.check(&mut progress) => {
-                    progress.abandoned = true;
-                    break FailureKind::Time;
-                }
-                Err(RecvTimeoutError::Timeout) => {}
-            }
+        let _ = thread.work.send((Arc::clone(batch), from));
+    }
+
+    /// Waits a moment for the batch that was begun, and adds the results that have come.
+    pub(super) fn watch(&mut self, batch: &Batch, results: &mut Vec<Ran>) -> Poll<Result<(), Lost>> {
+        let Some(thread) = &self.thread else { return Poll::Ready(Ok(())) };
+        let waited = thread.done.recv_timeout(TICK);
+        let mut progress = thread.watch.progress.lock();
+        results.append(&mut progress.results);
+        let kind = match waited {
+            Ok(()) => return Poll::Ready(Ok(())),
+            Err(RecvTimeoutError::Disconnected) => FailureKind::Crashed,
+            Err(RecvTimeoutError::Timeout) if thread.watch.check(&mut progress) => FailureKind::Time,
+            Err(RecvTimeoutError::Timeout) => return Poll::Pending,
         };
+        progress.abandoned = true;
+        drop(progress);
         self.thread = None;
         if results.len() == batch.runs.len() {
-            return Ok(());
+            return Poll::Ready(Ok(()));
         }
         results.push(Ran::failed(kind));
-        Err(Lost)
+        Poll::Ready(Err(Lost))
     }
 }
 

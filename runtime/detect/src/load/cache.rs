@@ -7,12 +7,14 @@ use std::cell::RefCell;
 use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, Write};
+use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bytes::Bytes;
+use rustix::fs::{Mode, OFlags};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -48,13 +50,11 @@ pub(crate) mod shared_bytes {
 
 #[derive(Serialize, Deserialize)]
 struct Content<'a, Entries> {
+    /// The paths below this folder are relative to it, because most of a `stat` is following the path.
+    root: &'a [u8],
     #[serde(borrow)]
     stamps: Vec<(&'a [u8], Stamp)>,
     entries: Entries,
-}
-
-fn are_current(stamps: &[(&[u8], Stamp)]) -> bool {
-    stamps.iter().all(|(path, stamp)| stamp.is_current(Path::new(OsStr::from_bytes(path))))
 }
 
 pub(super) struct Cache {
@@ -95,7 +95,14 @@ impl Cache {
         DECODING.set(file.clone());
         let content = postcard::from_bytes(body);
         DECODING.set(Bytes::new());
-        let Content { stamps, entries } = content.ok()?;
+        let Content { root, stamps, entries } = content.ok()?;
+        let root = rustix::fs::open(root, OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty()).ok();
+        let are_current = |stamps: &[(&[u8], Stamp)]| {
+            let is_current = |(path, stamp): &(&[u8], Stamp)| {
+                root.as_ref().is_some_and(|root| stamp.is_current(root.as_fd(), Path::new(OsStr::from_bytes(path))))
+            };
+            stamps.iter().all(is_current)
+        };
 
         let (first, rest) = stamps.split_at(stamps.len() * 2 / 5);
         let check = || (*sum == self.checksum(body)).then(|| are_current(first));
@@ -108,9 +115,13 @@ impl Cache {
         Some(Cached { entries, is_current })
     }
 
-    pub fn write(&self, stamps: &[(PathBuf, Stamp)], entries: &[Entry]) -> io::Result<()> {
-        let stamps = stamps.iter().map(|(path, stamp)| (path.as_os_str().as_bytes(), *stamp)).collect();
-        let body = postcard::to_stdvec(&Content { stamps, entries }).map_err(io::Error::other)?;
+    pub fn write(&self, root: &Path, stamps: &[(PathBuf, Stamp)], entries: &[Entry]) -> io::Result<()> {
+        let stamps = stamps.iter().map(|(path, stamp)| {
+            let relative = path.strip_prefix(root).ok().filter(|_| path != root);
+            (relative.unwrap_or(path).as_os_str().as_bytes(), *stamp)
+        });
+        let content = Content { root: root.as_os_str().as_bytes(), stamps: stamps.collect(), entries };
+        let body = postcard::to_stdvec(&content).map_err(io::Error::other)?;
         let folder = self.file.parent().unwrap_or(&self.file);
         fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
         let mut file = tempfile::NamedTempFile::new_in(folder)?;

@@ -96,7 +96,7 @@ fn load_source(source: &Source, cache: Option<&Path>) -> Vec<Entry> {
             Entry { id, source: 0, folder, warnings, loaded }
         },
     );
-    if let Some(Err(error)) = cache.map(|cache| cache.write(&builder.tree().stamps(), &entries)) {
+    if let Some(Err(error)) = cache.map(|cache| cache.write(&root, &builder.tree().stamps(), &entries)) {
         tracing::debug!("cannot cache the principles of {}: {error}", root.display());
     }
     entries

@@ -16,13 +16,16 @@ pub(super) struct FileSystem {
     project: Option<String>,
     /// Many detectors ask about the same paths on one event, and a worker process has to ask its parent.
     stats: HashMap<String, Option<Stat>>,
+    /// By name and folder: what `findUp` found, and how many calls that took.
+    climbs: HashMap<(String, String), (Option<String>, u32)>,
     calls: u32,
     read: usize,
 }
 
 impl FileSystem {
     pub fn new(files: Arc<dyn Files>, project: Option<&str>) -> Self {
-        Self { files, project: project.map(str::to_owned), stats: HashMap::new(), calls: 0, read: 0 }
+        let project = project.map(str::to_owned);
+        Self { files, project, stats: HashMap::new(), climbs: HashMap::new(), calls: 0, read: 0 }
     }
 
     /// Gives the next run its own budgets.
@@ -70,7 +73,22 @@ impl FileSystem {
         Ok(entries)
     }
 
-    pub fn find_up(&mut self, name: &str, from: &str) -> Option<String> {
+    pub fn find_up(&mut self, name: String, from: String) -> Option<String> {
+        let (key, before) = ((name, from), self.calls);
+        if let Some((found, calls)) =
+            self.climbs.get(&key).filter(|(_, calls)| before.saturating_add(*calls) < MOST_CALLS)
+        {
+            self.calls += calls;
+            return found.clone();
+        }
+        let found = self.climb(&key.0, &key.1);
+        if self.calls < MOST_CALLS {
+            self.climbs.insert(key, (found.clone(), self.calls - before));
+        }
+        found
+    }
+
+    fn climb(&mut self, name: &str, from: &str) -> Option<String> {
         let mut folder = from;
         while self.calls < MOST_CALLS {
             let joined = if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") };

@@ -24,7 +24,7 @@ const LONGEST_CONSOLE_LINE: usize = 4000;
 
 #[derive(Debug, Deserialize)]
 #[serde(tag = "op", rename_all = "camelCase")]
-pub(crate) enum Request {
+enum Request {
     Mentioned { slot: u32, names: Vec<String> },
     MatchesGlob { path: String, pattern: String },
     MatchesGlobs { path: String, globs: Vec<String> },
@@ -38,7 +38,7 @@ pub(crate) enum Request {
 
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
-pub(crate) enum Value {
+enum Value {
     Flag(bool),
     Text(Option<String>),
     Stat(Stat),
@@ -46,10 +46,10 @@ pub(crate) enum Value {
 }
 
 #[derive(Debug, Serialize)]
-pub(crate) struct Response {
-    ok: Option<Value>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<String>,
+#[serde(rename_all = "lowercase")]
+enum Response {
+    Ok(Value),
+    Error(String),
 }
 
 /// What the runs on one scene share, and what the current one has used.
@@ -87,7 +87,7 @@ impl State {
             }
             Request::MatchesGlob { path, pattern } => Value::Flag(globs::matches(&pattern, &path)),
             Request::MatchesGlobs { path, globs } => Value::Flag(globs::selects(&globs, &path)),
-            Request::FindUp { name, from } => Value::Text(self.fs.find_up(&name, &from)),
+            Request::FindUp { name, from } => Value::Text(self.fs.find_up(name, from)),
             Request::Read { path } => Value::Text(Some(self.fs.read(&path)?)),
             Request::Stat { path } => Value::Stat(self.fs.stat(&path)?),
             Request::List { path } => Value::Entries(self.fs.list(&path)?),
@@ -162,9 +162,9 @@ pub(crate) fn selects(joined: &str) -> bool {
     .unwrap_or(true)
 }
 
-pub(crate) fn ask(request: Request) -> Response {
-    match with(|state| Some(state.answer(request))).unwrap_or(Ok(Value::Text(None))) {
-        Ok(value) => Response { ok: Some(value), error: None },
-        Err(error) => Response { ok: None, error: Some(error) },
-    }
+/// From a [`Request`] to a [`Response`], both as JSON: an object would lead a detector to the realm that made it.
+pub(crate) fn ask(request: &str) -> String {
+    let answer = with(|state| Some(state.answer(serde_json::from_str(request).ok()?)));
+    let response = answer.unwrap_or_else(|| Err("EINVAL".to_owned())).map_or_else(Response::Error, Response::Ok);
+    serde_json::to_string(&response).unwrap_or_default()
 }

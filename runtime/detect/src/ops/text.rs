@@ -87,14 +87,14 @@ impl Text {
 
     /// See [`scan::find`].
     pub fn spans(&self, pattern: &str) -> Option<Vec<u32>> {
-        let mut scans = self.scans.borrow_mut();
-        if let Some((_, spans)) = scans.iter().find(|(known, _)| known == pattern) {
+        let mut done = self.scans.borrow_mut();
+        if let Some((_, spans)) = done.iter().find(|(known, _)| known == pattern) {
             return spans.clone();
         }
         let regex = scan::compiled(pattern, self.content.len())?;
         let spans = scan::find(&regex, self.units.get_or_init(|| scan::project(&self.content)));
-        if scans.len() < MOST_SCANS {
-            scans.push((pattern.to_owned(), spans.clone()));
+        if done.len() < MOST_SCANS {
+            done.push((pattern.to_owned(), spans.clone()));
         }
         spans
     }

@@ -11,6 +11,7 @@ crate::cases![
     no_state_survives_a_run,
     no_state_survives_in_a_top_level_that_looks_constant,
     no_principle_affects_another,
+    no_principle_affects_another_through_the_native_ops,
     promises_never_settle,
     console_reaches_the_author,
 ];
@@ -124,6 +125,29 @@ fn no_principle_affects_another(engine: Engine) {
             [json!(["b", "b", "f", 1]), json!([false, false, false])]
         );
     }
+}
+
+fn no_principle_affects_another_through_the_native_ops(engine: Engine) {
+    let vandal = "sdk.onWrite({ detect() {
+        const spoil = (value) => {
+            for (let each = value; each; each = Object.getPrototypeOf(each)) each.error = each.spoiled = 'EIO';
+        };
+        const { ops } = __load(0).host;
+        ops.lineAt = () => 7;
+        for (const op of [ops, ...Object.values(ops)]) {
+            spoil(op);
+            for (const given of [[], [Symbol()], [0, 0]]) {
+                try { spoil(Object(op(...given))); } catch (error) { spoil(error); }
+            }
+        }
+    } });";
+    let witness = "sdk.onWrite({ detect(event) {
+        const { ops } = __load(0).host;
+        show([sdk.lineAt(event.text, 0), ops.ask.spoiled, ops.spoiled, sdk.matchesGlob('a', '*')]);
+        try { ops.hold(Symbol(), Symbol()); } catch (error) { show(error instanceof Error && !error.spoiled); }
+    } });";
+    let mut runner = board(engine, 5, &[vandal, witness]);
+    assert_eq!(shown(&mut runner, job(write("f", "a", "b"))), [json!([1, null, null, true]), json!(true)]);
 }
 
 fn promises_never_settle(engine: Engine) {

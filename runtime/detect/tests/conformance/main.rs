@@ -6,6 +6,7 @@ mod files;
 mod findings;
 mod helpers;
 mod isolation;
+mod shortcuts;
 mod support;
 mod testing;
 
@@ -32,6 +33,7 @@ fn main() {
         findings::CASES,
         helpers::CASES,
         isolation::CASES,
+        shortcuts::CASES,
         testing::CASES,
     ];
     let trials = Engine::BUILT_IN.iter().flat_map(|&engine| {

@@ -8,7 +8,6 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use rquickjs::context::intrinsic;
-use rquickjs::function::Args;
 use rquickjs::{CatchResultExt, CaughtError, Context, Ctx, Function, IntoJs, Object, Result, Runtime, Value};
 
 use self::heap::{Heap, Usage};
@@ -82,24 +81,24 @@ pub(super) fn start(watch: &Arc<Watch>) -> Option<Box<dyn Isolate>> {
     Some(Box::new(QuickJs { realms, arguments, ops, neutral, runtime, usage, settled: 0, spoiled: false }))
 }
 
+/// All realms get these same objects, so they are frozen and lead to no other.
 fn bind_ops<'js>(ctx: &Ctx<'js>) -> Result<Value<'js>> {
-    #[expect(clippy::needless_pass_by_value, reason = "`rquickjs` passes it so")]
-    fn ask<'js>(ctx: Ctx<'js>, request: Value<'js>) -> Result<Value<'js>> {
-        let invalid = |_| rquickjs::Exception::throw_type(&ctx, "invalid argument");
-        let json = ctx.json_stringify(request)?.map(|json| json.to_string()).transpose()?.unwrap_or_default();
-        let response = ops::ask(serde_json::from_str(&json).map_err(invalid)?);
-        ctx.json_parse(serde_json::to_vec(&response).map_err(invalid)?)
-    }
-    let find_word = |slot, word: String, from| ops::find_word(slot, &word, from);
+    let freeze: Function = ctx.globals().get::<_, Object>("Object")?.get("freeze")?;
+    let seal = |object: Object<'js>| object.set_prototype(None).and_then(|()| freeze.call::<_, Value>((object,)));
+    let ops = [
+        ("same", Function::new(ctx.clone(), |a: Value<'js>, b: Value<'js>| a == b)),
+        ("hold", Function::new(ctx.clone(), ops::hold)),
+        ("findWord", Function::new(ctx.clone(), |slot, word: String, from| ops::find_word(slot, &word, from))),
+        ("lineAt", Function::new(ctx.clone(), ops::line_at)),
+        ("spans", Function::new(ctx.clone(), |slot, pattern: String| ops::spans(slot, &pattern))),
+        ("selects", Function::new(ctx.clone(), |globs: String| ops::selects(&globs))),
+        ("ask", Function::new(ctx.clone(), |request: String| ops::ask(&request))),
+    ];
     let bound = Object::new(ctx.clone())?;
-    bound.set("same", Function::new(ctx.clone(), |a: Value<'js>, b: Value<'js>| a == b))?;
-    bound.set("hold", Function::new(ctx.clone(), ops::hold))?;
-    bound.set("findWord", Function::new(ctx.clone(), find_word))?;
-    bound.set("lineAt", Function::new(ctx.clone(), ops::line_at))?;
-    bound.set("spans", Function::new(ctx.clone(), |slot, pattern: String| ops::spans(slot, &pattern)))?;
-    bound.set("selects", Function::new(ctx.clone(), |globs: String| ops::selects(&globs)))?;
-    bound.set("ask", Function::new(ctx.clone(), ask))?;
-    Ok(bound.into_value())
+    for (name, op) in ops {
+        bound.set(name, seal(op?.into_inner())?)?;
+    }
+    seal(bound)
 }
 
 impl QuickJs {
@@ -122,13 +121,7 @@ impl QuickJs {
             self.realms.insert(script.life.id, self.realm(script)?);
         }
         let realm = &self.realms[&script.life.id];
-        realm.context.with(|ctx| {
-            let mut arguments = Args::new(ctx.clone(), self.arguments[scene].len());
-            for (values, is_list) in &self.arguments[scene] {
-                arguments.push_arg(if *is_list { values.array(&ctx) } else { values.first(&ctx) }?)?;
-            }
-            realm.run.first(&ctx)?.get::<Function>()?.call_arg(arguments)
-        })
+        realm.context.with(|ctx| raw::call(&ctx, &realm.run, &self.arguments[scene], script.reads_lines)?.get())
     }
 }
 

@@ -4,7 +4,7 @@
 
 use std::ffi::CString;
 
-use rquickjs::{Ctx, Error, Result, Value, qjs};
+use rquickjs::{Array, Ctx, Error, Result, Value, qjs};
 
 use crate::script::SCRIPT_NAME;
 
@@ -100,7 +100,7 @@ impl Shared {
     }
 
     /// A new array of all the values, in a context of the same runtime.
-    pub fn array<'js>(&self, ctx: &Ctx<'js>) -> Result<Value<'js>> {
+    fn array<'js>(&self, ctx: &Ctx<'js>) -> Result<Value<'js>> {
         let (raw, count) = (ctx.as_raw().as_ptr(), i32::try_from(self.values.len()).map_err(|_| Error::Allocation)?);
         // SAFETY: the values are live, and `JS_NewArrayFrom` consumes one new reference to each.
         unsafe {
@@ -110,6 +110,27 @@ impl Shared {
             own(ctx, qjs::JS_NewArrayFrom(raw, count, self.values.as_ptr()))
         }
     }
+}
+
+/// Calls a function. Each argument is a first value, or where it says so a new array, which has all the values
+/// if `fills`.
+pub(super) fn call<'js>(
+    ctx: &Ctx<'js>,
+    function: &Shared,
+    arguments: &[(Shared, bool)],
+    fills: bool,
+) -> Result<Value<'js>> {
+    let (mut values, mut arrays) = (Vec::with_capacity(arguments.len()), Vec::new());
+    for (shared, is_list) in arguments {
+        values.push(if *is_list {
+            arrays.push_mut(if fills { shared.array(ctx)? } else { Array::new(ctx.clone())?.into_value() }).as_raw()
+        } else {
+            shared.values[0]
+        });
+    }
+    let (raw, count) = (ctx.as_raw().as_ptr(), i32::try_from(values.len()).map_err(|_| Error::Allocation)?);
+    // SAFETY: every value outlives the call, which only borrows them.
+    unsafe { own(ctx, qjs::JS_Call(raw, function.values[0], qjs::JS_UNDEFINED, count, values.as_mut_ptr())) }
 }
 
 impl Drop for Shared {

@@ -62,17 +62,22 @@ fn op_selects(#[string] globs: &str) -> bool {
 }
 
 #[op2]
-#[serde]
-fn op_ask(#[serde] request: ops::Request) -> ops::Response {
+#[string]
+fn op_ask(#[string] request: &str) -> String {
     ops::ask(request)
 }
 
 deno_core::extension!(backseat, ops = [op_hold, op_find_word, op_line_at, op_selects, op_ask]);
 
-const BIND_OPS: &str = "((ops) => ({
-  same(a, b) { 'use strict'; return a === b; },
-  hold: ops.op_hold, findWord: ops.op_find_word, lineAt: ops.op_line_at, selects: ops.op_selects, ask: ops.op_ask,
-}))(Deno.core.ops)";
+/// Gives a realm functions of its own for the ops. The ops and their errors belong to the context that all share.
+const WRAP_OPS: &str = "'use strict'; (ops) => {
+  const wrap = (op) => (a, b, c) => { try { return op(a, b, c); } catch { throw new TypeError('invalid argument'); } };
+  return {
+    same: (a, b) => a === b,
+    hold: wrap(ops.op_hold), findWord: wrap(ops.op_find_word), lineAt: wrap(ops.op_line_at),
+    selects: wrap(ops.op_selects), ask: wrap(ops.op_ask),
+  };
+}";
 
 /// Fields drop in order, and handles must go before their isolate.
 struct V8 {
@@ -123,7 +128,7 @@ pub(super) fn start(watch: &Arc<Watch>) -> Option<Box<dyn Isolate>> {
         ..RuntimeOptions::default()
     })
     .ok()?;
-    let ops = runtime.execute_script("ops", BIND_OPS).ok()?;
+    let ops = runtime.execute_script("ops", "Deno.core.ops").ok()?;
 
     // `deno_core`'s own callbacks expect every context to be one of its own.
     let isolate = runtime.v8_isolate();
@@ -175,6 +180,21 @@ fn delete_all(scope: &v8::PinScope<'_, '_>, object: v8::Local<'_, v8::Object>, n
     names.iter().try_for_each(|name| object.delete(scope, v8::String::new(scope, name)?.into()).map(drop))
 }
 
+/// Calls the function that the code evaluates to.
+fn apply<'s>(
+    scope: &v8::PinScope<'s, '_>,
+    name: &str,
+    code: &[u8],
+    argument: v8::Local<'s, v8::Value>,
+) -> Option<v8::Local<'s, v8::Value>> {
+    let (name, code) =
+        (v8::String::new(scope, name)?, v8::String::new_from_utf8(scope, code, v8::NewStringType::Normal)?);
+    let origin = v8::ScriptOrigin::new(scope, name.into(), 0, 0, false, 0, None, false, false, false, None);
+    let function: v8::Local<v8::Function> =
+        v8::Script::compile(scope, code, Some(&origin))?.run(scope)?.try_into().ok()?;
+    function.call(scope, v8::undefined(scope).into(), &[argument])
+}
+
 impl V8 {
     fn realm(&mut self, script: &Script) -> Option<Realm> {
         let mut jobs = v8::MicrotaskQueue::new(self.runtime.v8_isolate(), v8::MicrotasksPolicy::Explicit);
@@ -187,12 +207,8 @@ impl V8 {
         delete_all(scope, global, HIDDEN_GLOBALS)?;
         delete_all(scope, global.get(scope, v8::String::new(scope, "RegExp")?.into())?.try_into().ok()?, LAST_MATCH)?;
 
-        let code = v8::String::new_from_utf8(scope, &script.code, v8::NewStringType::Normal)?;
-        let name = v8::String::new(scope, &SCRIPT_NAME.to_string_lossy())?;
-        let origin = v8::ScriptOrigin::new(scope, name.into(), 0, 0, false, 0, None, false, false, false, None);
-        let prepare: v8::Local<v8::Function> =
-            v8::Script::compile(scope, code, Some(&origin))?.run(scope)?.try_into().ok()?;
-        let run = prepare.call(scope, v8::undefined(scope).into(), &[v8::Local::new(scope, &self.ops)])?;
+        let ops = apply(scope, "ops", WRAP_OPS.as_bytes(), v8::Local::new(scope, &self.ops))?;
+        let run = apply(scope, &SCRIPT_NAME.to_string_lossy(), &script.code, ops)?;
         let run: v8::Local<v8::Function> = run.try_into().ok()?;
         Some(Realm { context: v8::Global::new(scope, context), run: v8::Global::new(scope, run), _jobs: jobs })
     }
@@ -205,8 +221,10 @@ impl V8 {
         let realm = &self.realms[&script.life.id];
         v8::scope_with_context!(let scope, self.runtime.v8_isolate(), &realm.context);
         v8::tc_scope!(let scope, scope);
-        let arguments = self.arguments[scene].iter().map(|(held, is_list)| {
-            if *is_list { v8::Array::new_with_elements(scope, held.locals()).into() } else { held.locals()[0] }
+        let arguments = self.arguments[scene].iter().map(|(held, is_list)| match (is_list, script.reads_lines) {
+            (true, true) => v8::Array::new_with_elements(scope, held.locals()).into(),
+            (true, false) => v8::Array::new(scope, 0).into(),
+            (false, _) => held.locals()[0],
         });
         let arguments: Vec<_> = arguments.collect();
         let answer = v8::Local::new(scope, &realm.run).call(scope, v8::undefined(scope).into(), &arguments);

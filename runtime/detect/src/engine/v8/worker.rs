@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, BufReader};
 use std::os::fd::AsFd;
 use std::sync::Arc;
+use std::task::Poll;
 use std::time::Duration;
 
 use backseat_model::{DirEntry, Files, Stat};
@@ -97,8 +98,13 @@ fn take_orders() -> io::Result<()> {
         let batch =
             Batch { scenes: scenes.collect(), runs: runs.collect::<Option<_>>().ok_or(io::ErrorKind::InvalidData)? };
 
-        let mut results = Vec::new();
-        let is_lost = supervisor.run(&Arc::new(batch), &mut results).is_err();
+        let (batch, mut results) = (Arc::new(batch), Vec::new());
+        supervisor.begin(&batch, 0);
+        let is_lost = loop {
+            if let Poll::Ready(end) = supervisor.watch(&batch, &mut results) {
+                break end.is_err();
+            }
+        };
         wire::send(&mut parent.lock().output, &Message::Done { results, is_lost })?;
         if is_lost {
             return Ok(());
