@@ -54,7 +54,7 @@ export function start(ops, modules, self, lasting, entries, version) {
    * @param {string} kind An event's kind, or `describe`, or `test`.
    * @param {string} text
    * @param {string | null} project
-   * @param {string[]} lines
+   * @param {string[]} lines Null if the script could not tell.
    * @param {string} path The file's path, or else the session's folder.
    * @param {string} first The file's relative path, the command or the server.
    * @param {string} second The file's name, or the tool.
@@ -81,11 +81,7 @@ export function start(ops, modules, self, lasting, entries, version) {
       const event = { event: kind, text, lines, project };
       if (ext !== undefined) {
         event.file = { path, relativePath: first, name: second, ext, content: text, lines, isNew };
-        if (kind === "write") {
-          const list = [];
-          for (let at = 0, count = written.length; at < count; at++) list[at] = { line: written[at], text: texts[at] };
-          event.written = list;
-        }
+        if (kind === "write") event.written = numbered(written, texts);
         if (kind !== "read" && version >= 4) {
           event.removed = [];
           for (let at = 0; at < removed.length; at++) {
@@ -114,6 +110,18 @@ export function start(ops, modules, self, lasting, entries, version) {
       }
     }
   };
+}
+
+/**
+ * A function of its own, so that V8 optimises this loop and not all of `run`, in every realm.
+ *
+ * @param {number[]} numbers
+ * @param {string[]} texts
+ */
+function numbered(numbers, texts) {
+  const list = [];
+  for (let at = 0, count = numbers.length; at < count; at++) list[at] = { line: numbers[at], text: texts[at] };
+  return list;
 }
 
 /**

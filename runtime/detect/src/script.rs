@@ -28,7 +28,7 @@ pub(crate) struct Script {
     pub map: Bytes,
     /// Whether its code cannot leave a trace in its realm, which may then serve the next run too.
     pub keeps_realm: bool,
-    /// Whether its code could tell that an event's `lines` were left empty.
+    /// Whether its code could tell that an event's `lines` were left out.
     pub reads_lines: bool,
     /// The globals that its code names. Meaningful only if it keeps its realm: other code can reach any global.
     pub globals: Vec<String>,

@@ -14,7 +14,7 @@ pub(super) enum Argument<'a> {
     Texts(Vec<&'a str>),
     Numbers(Vec<u32>),
     /// The list that reaches detectors, which may change it. Each run gets a new one, of the same strings,
-    /// or an empty one if its script never looks.
+    /// or nothing if its script never looks.
     Lines(Vec<&'a str>),
 }
 
@@ -22,7 +22,8 @@ fn text(text: &str) -> Argument<'_> {
     Argument::Text(text.into())
 }
 
-pub(super) fn of(call: &Call) -> Vec<Argument<'_>> {
+/// `with_lines` is whether any script could tell that they were left out.
+pub(super) fn of(call: &Call, with_lines: bool) -> Vec<Argument<'_>> {
     let kind = match call {
         Call::Event(event) => event.kind().name(),
         Call::Describe => "describe",
@@ -33,7 +34,7 @@ pub(super) fn of(call: &Call) -> Vec<Argument<'_>> {
     let lines: Vec<_> = event.lines().collect();
     let written =
         event.written().iter().map(|line| lines.get(*line as usize - 1).copied().unwrap_or_default()).collect();
-    arguments.push(Argument::Lines(lines));
+    arguments.push(Argument::Lines(if with_lines { lines } else { Vec::new() }));
     if let Some(file) = event.file() {
         let name = path::name(&file.path);
         let ext = name.rfind('.').filter(|dot| *dot > 0).map_or("", |dot| &name[dot..]);

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::clock::{Stopwatch, ThreadClock};
-use super::{Batch, Isolate, Ran, Run, Scene, arguments};
+use super::{Batch, Isolate, Ran, Run, arguments};
 use crate::{FailureKind, ops};
 
 /// For all detectors on one event, in CPU time.
@@ -171,7 +171,7 @@ impl Worker {
             } else if *spent.lock() > EVENT_LIMIT {
                 Ran::failed(FailureKind::NotStarted)
             } else {
-                self.run(&batch.scenes, run).unwrap_or_else(Ran::failed)
+                self.run(batch, run).unwrap_or_else(Ran::failed)
             };
             *spent.lock() += ran.cpu;
             run.script.life.record(ran.verdict());
@@ -184,14 +184,17 @@ impl Worker {
         ops::set_scenes(&[]);
     }
 
-    fn run(&mut self, scenes: &[Scene], Run { scene, script }: &Run) -> Result<Ran, FailureKind> {
+    fn run(&mut self, Batch { scenes, runs }: &Batch, Run { scene, script }: &Run) -> Result<Ran, FailureKind> {
         if !self.isolate.as_mut().is_some_and(|(isolate, _)| isolate.tidy()) {
             self.isolate = None;
             self.isolate = (self.start)(&self.watch).map(|isolate| (isolate, false));
         }
         let (isolate, prepared) = self.isolate.as_mut().ok_or(FailureKind::Crashed)?;
         if !*prepared {
-            isolate.set_arguments(&scenes.iter().map(|scene| arguments::of(&scene.call)).collect::<Vec<_>>())?;
+            let with_lines = runs.iter().any(|run| run.script.reads_lines);
+            isolate.set_arguments(
+                &scenes.iter().map(|scene| arguments::of(&scene.call, with_lines)).collect::<Vec<_>>(),
+            )?;
             *prepared = true;
         }
 

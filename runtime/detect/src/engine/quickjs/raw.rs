@@ -4,7 +4,7 @@
 
 use std::ffi::CString;
 
-use rquickjs::{Array, Ctx, Error, Result, Value, qjs};
+use rquickjs::{Ctx, Error, Result, Value, qjs};
 
 use crate::script::SCRIPT_NAME;
 
@@ -112,20 +112,20 @@ impl Shared {
     }
 }
 
-/// Calls a function. Each argument is a first value, or where it says so a new array, which has all the values
-/// if `fills`.
+/// Calls a function. Each argument is a first value, or where it says so a list: a new array of all the values if
+/// `wants_lists`, and otherwise `null`.
 pub(super) fn call<'js>(
     ctx: &Ctx<'js>,
     function: &Shared,
     arguments: &[(Shared, bool)],
-    fills: bool,
+    wants_lists: bool,
 ) -> Result<Value<'js>> {
     let (mut values, mut arrays) = (Vec::with_capacity(arguments.len()), Vec::new());
     for (shared, is_list) in arguments {
-        values.push(if *is_list {
-            arrays.push_mut(if fills { shared.array(ctx)? } else { Array::new(ctx.clone())?.into_value() }).as_raw()
-        } else {
-            shared.values[0]
+        values.push(match (is_list, wants_lists) {
+            (true, true) => arrays.push_mut(shared.array(ctx)?).as_raw(),
+            (true, false) => qjs::JS_NULL,
+            (false, _) => shared.values[0],
         });
     }
     let (raw, count) = (ctx.as_raw().as_ptr(), i32::try_from(values.len()).map_err(|_| Error::Allocation)?);

@@ -223,7 +223,7 @@ impl V8 {
         v8::tc_scope!(let scope, scope);
         let arguments = self.arguments[scene].iter().map(|(held, is_list)| match (is_list, script.reads_lines) {
             (true, true) => v8::Array::new_with_elements(scope, held.locals()).into(),
-            (true, false) => v8::Array::new(scope, 0).into(),
+            (true, false) => v8::null(scope).into(),
             (false, _) => held.locals()[0],
         });
         let arguments: Vec<_> = arguments.collect();
