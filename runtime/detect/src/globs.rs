@@ -1,4 +1,5 @@
-//! Compiled globs, shared by the whole process: most principles of a board use the same few.
+//! Compiled globs and their answers, shared by the whole process: most principles of a board use the same few, and
+//! most events are about the same few files.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,22 +7,35 @@ use std::sync::Arc;
 use backseat_model::glob::{self, Glob};
 use parking_lot::Mutex;
 
-/// Detectors can make patterns up as they run, so the store starts over at this size.
+/// Detectors can make patterns and paths up as they run, so each store starts over at its size.
 const MOST_PATTERNS: usize = 1024;
+const MOST_ANSWERS: usize = 64;
+const LONGEST_KEPT_PATH: usize = 256;
+
+struct Known {
+    glob: Glob,
+    answers: Mutex<BTreeMap<String, bool>>,
+}
+
+/// The stored value, or a new one, which is made with no lock held.
+fn stored<T: Clone>(store: &Mutex<BTreeMap<String, T>>, size: usize, key: &str, make: impl FnOnce() -> T) -> T {
+    if let Some(known) = store.lock().get(key) {
+        return known.clone();
+    }
+    let (value, mut store) = (make(), store.lock());
+    if store.len() >= size {
+        store.clear();
+    }
+    store.insert(key.to_owned(), value.clone());
+    value
+}
 
 pub(crate) fn matches(pattern: &str, path: &str) -> bool {
-    static COMPILED: Mutex<BTreeMap<String, Arc<Glob>>> = Mutex::new(BTreeMap::new());
-    let known = COMPILED.lock().get(pattern).cloned();
-    let glob = known.unwrap_or_else(|| {
-        let glob = Arc::new(Glob::new(pattern));
-        let mut compiled = COMPILED.lock();
-        if compiled.len() >= MOST_PATTERNS {
-            compiled.clear();
-        }
-        compiled.insert(pattern.to_owned(), Arc::clone(&glob));
-        glob
-    });
-    glob.matches(path)
+    static COMPILED: Mutex<BTreeMap<String, Arc<Known>>> = Mutex::new(BTreeMap::new());
+    let compile = || Arc::new(Known { glob: Glob::new(pattern), answers: Mutex::default() });
+    let known = stored(&COMPILED, MOST_PATTERNS, pattern, compile);
+    let answer = || known.glob.matches(path);
+    if path.len() > LONGEST_KEPT_PATH { answer() } else { stored(&known.answers, MOST_ANSWERS, path, answer) }
 }
 
 pub(crate) fn selects<S: AsRef<str>>(globs: &[S], path: &str) -> bool {

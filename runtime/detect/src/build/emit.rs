@@ -80,7 +80,7 @@ impl Emitter<'_> {
         if is_ours || body.starts_with(r#""use strict""#) {
             header += r#""use strict";"#;
         }
-        if module.sifts {
+        if module.parts.uses(needed, sift::SIFT) {
             header += sift::DECLARATIONS;
         }
         let mut footer = String::new();

@@ -22,7 +22,6 @@ const DEEPEST_NESTING: usize = 5000;
 
 /// A compiled file. Its code reaches its `n`th dependency as `__m{n}`, and exports nothing by itself.
 #[derive(Debug, Default)]
-#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub(super) struct Module {
     pub parts: Parts,
     pub marks: Vec<Mark>,
@@ -35,8 +34,6 @@ pub(super) struct Module {
     /// Whether it assigns to a variable that it exports.
     pub has_live_exports: bool,
     pub leaves_traces: bool,
-    /// Whether its code needs [`sift::DECLARATIONS`].
-    pub sifts: bool,
     pub inert: Option<Inert>,
     pub globals: BTreeSet<String>,
 }

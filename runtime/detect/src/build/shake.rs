@@ -13,9 +13,9 @@ use oxc::span::SPAN;
 use oxc_ecmascript::side_effects::{MayHaveSideEffects, MayHaveSideEffectsContext, PropertyReadSideEffects};
 use oxc_ecmascript::{BoundNames, GlobalContext};
 
-use super::fields;
 use super::graph::Graph;
 use super::module::{Import, Module};
+use super::{builtin, fields};
 
 /// Printed on a line of its own before each part. No source can hold it, since no engine is given a NUL.
 const DIVIDER: &str = "\0";
@@ -214,11 +214,12 @@ pub(super) fn needed(graph: &Graph) -> Vec<Needed<'_>> {
     needed
 }
 
-/// A module is loaded for what it does or gives, and for the modules that it loads.
+/// A module is loaded for what it does or gives, and for the user's modules that it loads, whose order may matter.
 fn mark_loaded(graph: &Graph, needed: &mut [Needed<'_>]) {
     let mut importers = vec![Vec::new(); needed.len()];
     for (at, node) in graph.nodes.iter().enumerate() {
-        node.links.iter().flatten().for_each(|link| importers[*link].push(at));
+        let foreign = node.links.iter().flatten().filter(|link| !builtin::is_builtin(&graph.nodes[**link].path));
+        foreign.for_each(|link| importers[*link].push(at));
     }
     let is_used = |each: &Needed<'_>| each.is_loaded || !each.parts.is_empty() || !each.exports.is_empty();
     let mut pending: Vec<_> = (0..needed.len()).filter(|at| is_used(&needed[*at])).collect();

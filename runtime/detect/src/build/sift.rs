@@ -18,7 +18,8 @@ use oxc::span::{GetSpan, SPAN};
 use super::module::{Dependency, Import, Module, Need};
 use super::{builtin, linear};
 
-/// What sifted code uses. `__sift` keeps the subject for the search that may follow.
+pub(super) const SIFT: &str = "__sift";
+/// What code that calls [`SIFT`] needs. That function keeps the subject for the search that may follow.
 pub(super) const DECLARATIONS: &str =
     r#"var __subject, __sift = (s, text) => typeof (__subject = s) !== "string" || s.includes(text);"#;
 
@@ -75,7 +76,7 @@ impl<'a> Sifter<'a, '_> {
         };
         let text = self.verbatim(&serde_json::Value::from(text).to_string());
         let arguments = [std::mem::replace(subject, self.verbatim("__subject")), text].map(Argument::from);
-        let look = Expression::new_call_expression(span, self.verbatim("__sift"), None, arguments, false, &self.ast);
+        let look = Expression::new_call_expression(span, self.verbatim(SIFT), None, arguments, false, &self.ast);
         let choose = |guarded: &mut Expression<'a>, miss| {
             let hit = std::mem::replace(guarded, self.verbatim(""));
             *guarded = Expression::new_conditional_expression(span, look, hit, self.verbatim(miss), &self.ast);
@@ -121,7 +122,7 @@ impl<'a> VisitMut<'a> for Sifter<'a, '_> {
     fn visit_expression(&mut self, expression: &mut Expression<'a>) {
         walk_mut::walk_expression(self, expression);
         if self.chains == 0 && self.hand_over(expression).is_none() {
-            self.module.sifts |= self.guard(expression).is_some();
+            self.guard(expression);
         }
     }
 
