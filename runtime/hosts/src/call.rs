@@ -9,8 +9,8 @@ use serde_json::value::RawValue;
 use crate::json::{self, Parts};
 
 /// What a tool call means to detectors.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Meaning {
+#[derive(Debug)]
+pub(crate) enum Meaning {
     /// It asks for an action.
     Call(Call),
     /// It is a known tool that causes no event, such as a search.
@@ -29,22 +29,22 @@ impl Meaning {
     }
 
     /// The meaning of a known tool, whose input may not have had the known shape.
-    pub(crate) fn of(call: Option<Call>) -> Self {
+    pub fn of(call: Option<Call>) -> Self {
         call.map_or(Self::Unknown, Self::Call)
     }
 }
 
 /// A tool call that has not run yet.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Call {
+#[derive(Debug)]
+pub(crate) struct Call {
     /// What it asks for: a read, a change, a command, an MCP call, or a subagent's brief as a prompt.
     pub action: Action,
     /// The folder that it asks to run in, absolute or relative to the session's.
     pub folder: Option<String>,
     /// The line that a read starts at.
-    pub(crate) offset: u32,
+    pub offset: u32,
     /// How many lines a read asks for.
-    pub(crate) limit: Option<usize>,
+    pub limit: Option<usize>,
 }
 
 impl From<Action> for Call {
@@ -54,16 +54,16 @@ impl From<Action> for Call {
 }
 
 impl Call {
-    pub(crate) fn read(path: String, offset: Option<u32>, limit: Option<usize>) -> Self {
+    pub fn read(path: String, offset: Option<u32>, limit: Option<usize>) -> Self {
         Self { offset: offset.unwrap_or(1).max(1), limit, ..Action::Read { path, shown: None }.into() }
     }
 
-    pub(crate) fn change(path: String, effect: Effect) -> Self {
+    pub fn change(path: String, effect: Effect) -> Self {
         Action::Change(vec![FileChange { path, moved_to: None, before: Before::Unknown, effect }]).into()
     }
 
     /// An edit. Hosts let one whose first search text is empty create the file.
-    pub(crate) fn edit(path: String, replacements: Vec<Replacement>) -> Option<Self> {
+    pub fn edit(path: String, replacements: Vec<Replacement>) -> Option<Self> {
         let before = if replacements.first()?.old.is_empty() { Before::Absent } else { Before::Unknown };
         let effect = match &replacements[..] {
             [only] if only.old.is_empty() => Effect::Write(only.new.clone()),
@@ -73,11 +73,11 @@ impl Call {
         Some(Action::Change(vec![change]).into())
     }
 
-    pub(crate) fn command(command: String, folder: Option<String>) -> Self {
+    pub fn command(command: String, folder: Option<String>) -> Self {
         Self { folder: folder.filter(|folder| !folder.is_empty()), ..Action::Command { command }.into() }
     }
 
-    pub(crate) fn brief(text: String) -> Self {
+    pub fn brief(text: String) -> Self {
         Action::Prompt { text }.into()
     }
 
@@ -88,7 +88,7 @@ impl Call {
     }
 
     /// The meaning of a tool that the host does not bring itself. MCP tools are named `mcp__SERVER__TOOL`.
-    pub(crate) fn foreign(name: &str, input: &RawValue) -> Meaning {
+    pub fn foreign(name: &str, input: &RawValue) -> Meaning {
         let parts = name.strip_prefix("mcp__").and_then(|rest| rest.rsplit_once("__"));
         parts.map_or(Meaning::Unknown, |(server, tool)| {
             Self::mcp(server, tool, input).map_or(Meaning::Idle, Meaning::Call)
@@ -106,7 +106,7 @@ impl Call {
 /// | Pi | `content` | `details` |
 /// | `OpenCode` | `output` | `metadata` |
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Response<'a> {
+pub(crate) struct Response<'a> {
     /// What the model was shown: a string, or a list of parts that have a `text`.
     pub content: Option<&'a RawValue>,
     /// What the host recorded beside it.
@@ -117,12 +117,12 @@ pub struct Response<'a> {
 
 impl<'a> Response<'a> {
     /// The tool's own text. Later parts are what hooks have added.
-    pub(crate) fn text(&self) -> Option<Cow<'a, str>> {
+    pub fn text(&self) -> Option<Cow<'a, str>> {
         json::nested::<Parts>(self.content?)?.into_first_text()
     }
 
     /// The details, if they have this shape.
-    pub(crate) fn details<T: Deserialize<'a>>(&self) -> Option<T> {
+    pub fn details<T: Deserialize<'a>>(&self) -> Option<T> {
         json::nested(self.details?)
     }
 }

@@ -30,12 +30,12 @@ impl Env {
     }
 
     /// A path below the home folder.
-    pub fn in_home(&self, path: impl AsRef<Path>) -> Option<PathBuf> {
+    pub(crate) fn in_home(&self, path: impl AsRef<Path>) -> Option<PathBuf> {
         Some(self.home.as_ref()?.join(path))
     }
 
     /// The path in a variable, unless it is empty. A leading `~` is the home folder.
-    pub fn path(&self, name: &str) -> Option<PathBuf> {
+    pub(crate) fn path(&self, name: &str) -> Option<PathBuf> {
         let path = Path::new(self.variables.get(OsStr::new(name)).filter(|value| !value.is_empty())?);
         path.strip_prefix("~").map_or_else(|_| Some(path.to_owned()), |rest| self.in_home(rest))
     }

@@ -51,7 +51,7 @@ impl Host {
     }
 
     /// The folder of the user's settings for this host, wherever the host's own variable has moved it.
-    pub fn home(self, env: &Env) -> Option<PathBuf> {
+    pub(crate) fn home(self, env: &Env) -> Option<PathBuf> {
         match self {
             Self::Claude => env.path("CLAUDE_CONFIG_DIR").or_else(|| env.in_home(".claude")),
             Self::Codex => env.path("CODEX_HOME").or_else(|| env.in_home(".codex")),
@@ -64,7 +64,7 @@ impl Host {
     }
 
     /// What a tool call asks for.
-    pub fn before(self, tool: &str, input: &RawValue) -> Meaning {
+    pub(crate) fn before(self, tool: &str, input: &RawValue) -> Meaning {
         match self {
             Self::Claude => claude::tools::before(tool, input),
             Self::Codex => codex::tools::before(tool, input),
@@ -77,7 +77,7 @@ impl Host {
     /// What a call did: a read, a change or a finished command.
     ///
     /// A refused call and a failed read or change did nothing. A brief or an MCP call has nothing to add.
-    pub fn after(self, call: Call, response: &Response) -> Option<Action> {
+    pub(crate) fn after(self, call: Call, response: &Response) -> Option<Action> {
         if response.failed && !matches!(call.action, Action::Command { .. }) {
             return None;
         }
@@ -90,13 +90,7 @@ impl Host {
         }
     }
 
-    /// The prompt in a message that arrived in the user's name, unless it is blank or the host wrote it.
-    pub fn prompt(self, text: &str) -> Option<Action> {
-        let text = self.users_words(text)?;
-        Some(Action::Prompt { text: text.to_owned() })
-    }
-
-    /// The prompt in a message of several parts, of which the host may have written some.
+    /// The prompt in a message that arrived in the user's name: the parts that are neither blank nor the host's own.
     pub(crate) fn prompt_in<'a>(self, parts: impl IntoIterator<Item = &'a str>) -> Option<Action> {
         let parts: Vec<&str> = parts.into_iter().filter_map(|part| self.users_words(part)).collect();
         (!parts.is_empty()).then(|| Action::Prompt { text: parts.join("\n") })

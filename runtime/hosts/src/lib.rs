@@ -1,9 +1,10 @@
 //! The hooks, transcripts and settings of each coding agent. Internal to Backseat: its interface may change in any
 //! release.
 //!
-//! Each [`Host`] has a folder that holds everything particular to it. Its tool vocabulary turns a tool call into an
-//! [`Action`](backseat_model::Action), and serves its hooks and its transcripts alike: see [`Host::before`] and
-//! [`Host::after`]. [`discover`] finds saved sessions, and [`transcript`] reads one as a stream of steps.
+//! Each [`Host`] has a folder with its transcript formats and its tool vocabulary, which turns a tool call into an
+//! [`Action`](backseat_model::Action) for its hooks and its transcripts alike. [`discover`] finds saved sessions, and
+//! [`transcript`] reads one as a stream of steps. [`hook`] speaks each host's hook protocol, and [`install`] edits its
+//! settings.
 //!
 //! ```
 //! use backseat_hosts::transcript::{self, Session, Source};
@@ -25,7 +26,7 @@ mod gemini;
 pub mod hook;
 mod host;
 pub mod install;
-pub mod json;
+mod json;
 mod names;
 mod opencode;
 pub mod own;
@@ -33,6 +34,6 @@ mod pi;
 mod shown;
 pub mod transcript;
 
-pub use call::{Call, Meaning, Response};
+use call::{Call, Meaning, Response};
 pub use env::Env;
 pub use host::{Host, UnknownHost};

@@ -193,3 +193,11 @@ pub enum Row {
     /// In the new file only.
     Added(String),
 }
+
+impl Row {
+    /// The line, whichever side it is on.
+    pub fn text(&self) -> &str {
+        let (Self::Kept(text) | Self::Removed(text) | Self::Added(text)) = self;
+        text
+    }
+}

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use backseat_model::{Coverage, Event, EventKind, Finding, diff};
 use serde::{Deserialize, Serialize};
 
-use crate::change::bare;
+use crate::change::gist;
 
 /// Whether a finding still stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -30,27 +30,27 @@ impl Status {
 }
 
 /// Names a finding to the [`Fates`] that tracks it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Ticket(usize);
 
 /// Follows the findings of one session.
 ///
 /// Show it every event in order with [`observe`](Self::observe), and after each one [`track`](Self::track) that
 /// event's findings.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Default)]
 pub struct Fates {
     statuses: Vec<Status>,
     /// The lines of open findings, by the present path of their file.
     marks: BTreeMap<String, Vec<Mark>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug)]
 struct Mark {
     ticket: Ticket,
     removed: bool,
     /// Unknown in a fragment.
     line: Option<u32>,
-    /// Without the space around it, since indenting a line anew fixes nothing.
+    /// Its [`gist`].
     text: String,
     /// The text may be only a piece of its line.
     piece: bool,
@@ -111,15 +111,11 @@ impl Fates {
         self.statuses.get(ticket.0).copied().unwrap_or_default()
     }
 
-    /// The absolute path and the number that an open finding's line has now. A removed line keeps its old number.
-    pub fn place(&self, ticket: Ticket) -> Option<(&str, u32)> {
-        let mut files = self.marks.iter();
-        files.find_map(|(path, marks)| Some((&**path, marks.iter().find(|mark| mark.ticket == ticket)?.line?)))
+    /// The number that an open finding's line has now in the file at this absolute path.
+    #[cfg(test)]
+    pub(crate) fn line(&self, path: &str, ticket: Ticket) -> Option<u32> {
+        self.marks.get(path)?.iter().find(|mark| mark.ticket.0 == ticket.0)?.line
     }
-}
-
-fn gist(line: &str) -> &str {
-    bare(line).trim()
 }
 
 /// An event, indexed once for all the marks in its file.
@@ -208,7 +204,7 @@ mod tests {
         let finding = Finding { line: Some(line), removed, ..Finding::default() };
         let ticket = fates.track(&write("a", versions[0], versions[1]), &finding);
         versions[1..].windows(2).for_each(|pair| fates.observe(&write("a", pair[0], pair[1]), None));
-        (fates.status(ticket), fates.place(ticket).map(|(_, line)| line))
+        (fates.status(ticket), fates.line("/p/a", ticket))
     }
 
     #[test]
@@ -239,7 +235,7 @@ mod tests {
         let mut fates = Fates::default();
         let ticket = fates.track(&write("a", "", "bad\n"), &Finding { line: Some(1), ..Finding::default() });
         fates.observe(&write("b", "bad\n", "x\nbad\n"), Some("/p/a"));
-        assert_eq!(fates.place(ticket), Some(("/p/b", 2)));
+        assert_eq!(fates.line("/p/b", ticket), Some(2));
         fates.observe(&Event::delete(Place::new("/p", None), "b", "x\nbad\n"), None);
         assert_eq!(fates.status(ticket), Status::Fixed);
     }

@@ -98,8 +98,7 @@ fn shell_change(file: &Fields) -> Option<FileChange> {
     let hunks = file.raw("hunks").map(hunks).unwrap_or_default();
     let whole_file = || {
         let [hunk] = &hunks[..] else { return None };
-        let lines = hunk.rows.iter().map(|(Row::Kept(line) | Row::Removed(line) | Row::Added(line))| line.as_str());
-        Some(lines.collect::<Vec<_>>().join("\n") + "\n")
+        Some(hunk.rows.iter().map(Row::text).collect::<Vec<_>>().join("\n") + "\n")
     };
     let (before, effect) = if file.flag("created") {
         (Before::Absent, whole_file().map_or(Effect::Unknown, Effect::Write))

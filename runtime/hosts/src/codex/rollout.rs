@@ -166,7 +166,6 @@ impl Rollout {
         let call_id = event.string("call_id");
         match event.string("type").unwrap_or_default().as_str() {
             "item_completed" => self.item(&event.object("item"), log),
-
             "user_message" => self.prompt(&event.get("message").unwrap_or_default(), Echo::Event, log),
             "task_started" | "turn_started" => self.enter(event.string("turn_id")),
             "task_complete" | "turn_complete" | "turn_aborted" => self.finish(log),

@@ -1,7 +1,6 @@
 //! What the folders around a Gemini CLI transcript say about it. Of its project, the transcript has only a hash.
 
 use std::collections::HashSet;
-
 use std::fs;
 use std::path::{Path, PathBuf};
 

@@ -17,9 +17,7 @@ pub(super) fn moment(payload: &mut Payload) -> Moment {
         "PostCompact" => Moment::Compacted,
         // With the trigger `auto`, Gemini CLI is only about to check whether it needs to.
         "PreCompress" if fields.string("trigger").as_deref() == Some("manual") => Moment::Compacted,
-        "UserPromptSubmit" | "BeforeAgent" => {
-            payload.prompt(fields.string("prompt").and_then(|text| payload.host.prompt(&text)))
-        }
+        "UserPromptSubmit" | "BeforeAgent" => payload.prompt(fields.string("prompt").as_deref()),
         // The patch is for another machine's files.
         _ if fields.flag("tool_target_is_remote") => Moment::Other,
         "PreToolUse" | "BeforeTool" => payload.before(tool(fields)),

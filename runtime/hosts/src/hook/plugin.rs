@@ -20,7 +20,7 @@ pub(super) fn pi(payload: &mut Payload) -> Moment {
         "session_start" => Moment::Start,
         // Another branch of the session's tree may not hold what this one was told.
         "session_compact" | "session_tree" => Moment::Compacted,
-        "before_agent_start" => payload.prompt(event.string("prompt").and_then(|text| payload.host.prompt(&text))),
+        "before_agent_start" => payload.prompt(event.string("prompt").as_deref()),
         "tool_call" => payload.before(tool()),
         "tool_result" => {
             let (content, details) = (event.raw("content"), event.raw("details"));
@@ -44,7 +44,7 @@ pub(super) fn opencode(payload: &mut Payload) -> Moment {
             let parts = output.objects("parts");
             let typed = parts.iter().filter(|part| !part.flag("synthetic") && !part.flag("ignored"));
             let texts: Vec<String> = typed.filter_map(|part| part.string("text")).collect();
-            payload.prompt(payload.host.prompt_in(texts.iter().map(String::as_str)))
+            payload.prompt(texts.iter().map(String::as_str))
         }
         "tool.execute.before" => payload.before(tool),
         "tool.execute.after" => payload

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::{self, Write};
+use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Path, PathBuf};
 
 use super::{Error, Problem};
@@ -84,12 +85,8 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     // Opened as any new file is, so that the umask decides its mode.
     let mut file = tempfile::Builder::new().prefix(".backseat").make_in(folder, |path| fs::File::create_new(path))?;
     if let Some(old) = old {
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            // Only root may give a file away, and only root is likely to be writing another user's.
-            let _ = fchown(file.as_file(), Some(old.uid()), Some(old.gid()));
-        }
+        // Only root may give a file away, and only root is likely to be writing another user's.
+        let _ = fchown(file.as_file(), Some(old.uid()), Some(old.gid()));
         file.as_file().set_permissions(old.permissions())?;
     }
     file.write_all(text.as_bytes())?;

@@ -10,20 +10,14 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 pub(crate) use loose::{Fields, Flag, List, Number, Object, Parts, Text};
 
 /// The bytes as text that `serde_json` accepts: without a BOM, and with U+FFFD for bad bytes and lone surrogates.
-pub fn decode(bytes: &mut [u8]) -> Cow<'_, str> {
+pub(crate) fn decode(bytes: &mut [u8]) -> Cow<'_, str> {
     replace_lone_surrogates(bytes);
     encoding_rs::UTF_8.decode_with_bom_removal(bytes).0
-}
-
-/// Parses the bytes after [`decode`].
-pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
-    serde_json::from_str(&decode(&mut bytes.to_vec()))
 }
 
 /// Parses a value that was put aside, if it has this shape.
@@ -65,6 +59,10 @@ mod tests {
 
     use super::*;
 
+    fn parse(bytes: &[u8]) -> serde_json::Result<String> {
+        serde_json::from_str(&decode(&mut bytes.to_vec()))
+    }
+
     #[test]
     fn only_lone_halves_are_replaced() {
         for (json, text) in [
@@ -76,13 +74,13 @@ mod tests {
             (r#""\\\ud83d""#, "\\\u{fffd}"),
             (r#""\\ud83d\ude00""#, "\\ud83d\u{fffd}"),
         ] {
-            assert_eq!(parse::<String>(json.as_bytes()).unwrap(), text, "{json}");
+            assert_eq!(parse(json.as_bytes()).unwrap(), text, "{json}");
         }
     }
 
     #[test]
     fn a_bom_and_bad_bytes_are_no_failure() {
-        assert_eq!(parse::<String>(b"\xEF\xBB\xBF\"a\xFF\"").unwrap(), "a\u{fffd}");
+        assert_eq!(parse(b"\xEF\xBB\xBF\"a\xFF\"").unwrap(), "a\u{fffd}");
     }
 
     proptest! {
@@ -98,7 +96,7 @@ mod tests {
                     _ => write!(json, r"\u{unit:04x}").unwrap(),
                 }
             }
-            prop_assert_eq!(parse::<String>(format!("\"{json}\"").as_bytes()).unwrap(), String::from_utf16_lossy(&units));
+            prop_assert_eq!(parse(format!("\"{json}\"").as_bytes()).unwrap(), String::from_utf16_lossy(&units));
         }
     }
 }

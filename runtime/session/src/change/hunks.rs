@@ -10,6 +10,11 @@ pub(crate) fn bare(line: &str) -> &str {
     line.strip_suffix('\r').unwrap_or(line)
 }
 
+/// A line without the space around it either. Indenting a line anew does not make it another.
+pub(crate) fn gist(line: &str) -> &str {
+    bare(line).trim()
+}
+
 /// The lines that a hunk expects.
 pub(crate) fn old_side(rows: &[Row]) -> impl Iterator<Item = &str> {
     rows.iter().filter_map(|row| if let Row::Kept(line) | Row::Removed(line) = row { Some(&**line) } else { None })
@@ -68,7 +73,7 @@ fn place<'a>(lines: &[&str], hunk: &'a Hunk, mut from: usize) -> Option<(usize, 
     let old: Vec<&str> = old_side(&hunk.rows).collect();
     if let Some(start) = hunk.old_start {
         let at = (start as usize).saturating_sub(1);
-        let fits = lines.get(at..at + old.len())?.iter().zip(&old).all(|(a, b)| bare(a).trim() == bare(b).trim());
+        let fits = lines.get(at..at + old.len())?.iter().zip(&old).all(|(a, b)| gist(a) == gist(b));
         return fits.then_some((at, &hunk.rows));
     }
     for anchor in &hunk.anchors {
@@ -117,12 +122,7 @@ mod tests {
     use super::*;
 
     fn hunk(rows: &str) -> Hunk {
-        let row = |row: &str| match row.split_at(1) {
-            ("+", text) => Row::Added(text.into()),
-            ("-", text) => Row::Removed(text.into()),
-            (_, text) => Row::Kept(text.into()),
-        };
-        Hunk { rows: rows.split('|').map(row).collect(), ..Hunk::default() }
+        Hunk { rows: rows.split('|').filter_map(backseat_model::patch::parse_row).collect(), ..Hunk::default() }
     }
 
     #[test]

@@ -4,11 +4,13 @@
 
 mod hunks;
 mod replace;
+mod undo;
 
 use backseat_model::Effect;
 
-pub(crate) use hunks::{bare, new_side, old_side, patch};
+pub(crate) use hunks::{bare, gist, new_side, old_side, patch};
 pub(crate) use replace::replace;
+pub(crate) use undo::{reverse, undo};
 
 /// Why a change cannot be applied to a text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

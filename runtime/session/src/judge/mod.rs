@@ -117,7 +117,7 @@ impl Judge {
     }
 
     /// One verdict per job, from the principles at level `deny` alone.
-    pub fn run_denying(&mut self, jobs: &[Job]) -> Vec<Verdict> {
+    pub(crate) fn run_denying(&mut self, jobs: &[Job]) -> Vec<Verdict> {
         let outcomes = self.runner.run_only(jobs, |principle| self.rules.level(&principle.id) == Level::Deny);
         jobs.iter().zip(outcomes).map(|(job, outcomes)| self.weigh(job, outcomes)).collect()
     }

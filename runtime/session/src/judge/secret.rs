@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use aho_corasick::AhoCorasick;
 use backseat_detect::{Job, Runner};
-use backseat_model::{Detail, Event, File, Finding};
+use backseat_model::{Detail, Event, File, Finding, diff};
 
 use super::quote;
 use super::view::{Side, Spot, View};
@@ -107,7 +107,7 @@ impl Secrets {
 fn as_write(view: &View<'_>, side: Side, file: &File, written: &[u32]) -> Arc<Event> {
     let text = match side {
         Side::New => view.event.text.clone(),
-        Side::Old => view.lines(side).flat_map(|line| [line, "\n"]).collect(),
+        Side::Old => diff::join(view.lines(side)),
     };
     let written = written.iter().copied().filter(|&line| view.line(side, line).is_some()).collect();
     let detail = Detail::Write { file: file.clone(), written, removed: Vec::new() };

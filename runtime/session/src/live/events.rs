@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use backseat_detect::{Board, Disk};
 use backseat_model::{
-    Action, Before, Coverage, Detail, Effect, Event, Excerpt, FileChange, Files, Hunk, MAX_FILE_BYTES, Replacement,
-    Row, decode_file, path,
+    Action, Before, Coverage, Detail, Effect, Event, Excerpt, FileChange, Files, MAX_FILE_BYTES, decode_file, diff,
+    path,
 };
 
 use super::disk::{self, OnDisk, Planned};
 use super::{Report, Skip};
-use crate::change::{apply, new_side, old_side};
+use crate::change::{apply, new_side, old_side, undo};
 use crate::project::Projects;
 
 /// Gathers the events of one call that a board wants.
@@ -162,74 +162,15 @@ pub(super) fn target(cwd: &str, change: &FileChange) -> String {
     path::absolute(cwd, change.moved_to.as_ref().unwrap_or(&change.path))
 }
 
-/// What a file held before an edit, worked out from the result. It serves where the old content was not to be had.
-fn undo(effect: &Effect, after: &str) -> Option<String> {
-    let backwards = |effect| apply(Some(after), &effect).ok().flatten();
-    match effect {
-        Effect::Patch(hunks) => backwards(Effect::Patch(reverse(hunks))),
-        Effect::Edit { replacements, hints } => {
-            let by_hints =
-                (!hints.is_empty()).then(|| Effect::Edit { replacements: Vec::new(), hints: reverse(hints) });
-            by_hints.and_then(backwards).or_else(|| {
-                let swap = |each: &Replacement| Replacement {
-                    old: each.new.clone(),
-                    new: each.old.clone(),
-                    all: each.all,
-                    with_newline: false,
-                };
-                let replacements: Vec<_> = replacements.iter().rev().map(swap).collect();
-                let can_be_found = !replacements.is_empty() && replacements.iter().all(|each| !each.old.is_empty());
-                can_be_found.then_some(Effect::Edit { replacements, hints: Vec::new() }).and_then(backwards)
-            })
-        }
-        _ => None,
-    }
-}
-
-fn reverse(hunks: &[Hunk]) -> Vec<Hunk> {
-    let mut growth = 0;
-    let mut hunks = hunks.to_vec();
-    for hunk in &mut hunks {
-        hunk.old_start = hunk.old_start.and_then(|start| start.checked_add_signed(growth));
-        for row in &mut hunk.rows {
-            match row {
-                Row::Kept(_) => {}
-                Row::Removed(text) => (*row, growth) = (Row::Added(std::mem::take(text)), growth - 1),
-                Row::Added(text) => (*row, growth) = (Row::Removed(std::mem::take(text)), growth + 1),
-            }
-        }
-    }
-    hunks
-}
-
 /// The texts that an edit replaces, each with its replacement.
 fn pieces(effect: &Effect) -> Vec<(String, String)> {
-    fn text<'a>(lines: impl Iterator<Item = &'a str>) -> String {
-        lines.flat_map(|line| [line, "\n"]).collect()
-    }
     match effect {
         Effect::Edit { replacements, .. } => {
             replacements.iter().map(|each| (each.old.clone(), each.new.clone())).collect()
         }
         Effect::Patch(hunks) => {
-            hunks.iter().map(|hunk| (text(old_side(&hunk.rows)), text(new_side(&hunk.rows)))).collect()
+            hunks.iter().map(|hunk| (diff::join(old_side(&hunk.rows)), diff::join(new_side(&hunk.rows)))).collect()
         }
         _ => Vec::new(),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use backseat_model::patch::parse_unified;
-
-    use super::*;
-
-    #[test]
-    fn an_edit_is_undone_at_its_true_place() {
-        let hints = parse_unified("@@ -1 +1,2 @@\n-a\n+x\n+y\n@@ -3 +4 @@\n-c\n+x\n");
-        assert_eq!(undo(&Effect::Patch(hints), "x\ny\nb\nx\n").unwrap(), "a\nb\nc\n");
-        let replacements = vec![Replacement { old: "b".into(), new: "x".into(), ..Replacement::default() }];
-        let hints = parse_unified("@@ -2 +2 @@\n-b\n+x\n");
-        assert_eq!(undo(&Effect::Edit { replacements, hints }, "x\nx\n").unwrap(), "x\nb\n");
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! The disk decides that, not the events since: a checkout or the user may have put things right too.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use backseat_detect::{Disk, Job};
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::advice::Section;
-use crate::change::bare;
+use crate::change::gist;
 use crate::judge::{Flag, Judge};
 
 /// A finding to come back to.
@@ -169,6 +170,7 @@ pub(super) fn still_open(mut concerns: Vec<Concern>, judge: &mut Judge) -> (Vec<
 
 /// Runs the board as if the lines that these concerns are about had just been written into their file.
 fn ask_again(concerns: &[&Concern], text: &str, judge: &mut Judge) -> Vec<Flag> {
+    let past_end = LazyCell::new(|| diff::line_number(diff::lines(text).count()));
     let mut written = Vec::new();
     for concern in concerns {
         let extra = concern.finding.end_line.zip(concern.finding.line).map_or(0, |(end, line)| end - line);
@@ -176,13 +178,13 @@ fn ask_again(concerns: &[&Concern], text: &str, judge: &mut Judge) -> Vec<Flag> 
             Standing::LineExists { line, .. } => {
                 written.extend(numbers_of(line, text).into_iter().flat_map(|at| at..=at + extra));
             }
-            Standing::FileExists => written.extend(1..diff::line_number(diff::lines(text).count())),
+            Standing::FileExists => written.extend(1..*past_end),
             _ => {}
         }
     }
     written.sort_unstable();
     written.dedup();
-    written.truncate(written.partition_point(|number| *number < diff::line_number(diff::lines(text).count())));
+    written.truncate(written.partition_point(|number| *number < *past_end));
     let Some(Concern { place, file: Some(file), .. }) = concerns.first().filter(|_| !written.is_empty()) else {
         return Vec::new();
     };
@@ -192,9 +194,8 @@ fn ask_again(concerns: &[&Concern], text: &str, judge: &mut Judge) -> Vec<Flag> 
     verdicts.into_iter().flat_map(|verdict| verdict.flags).collect()
 }
 
-/// Indenting a line anew fixes nothing.
 fn hash(line: &str) -> u64 {
-    xxh3_64(bare(line).trim().as_bytes())
+    xxh3_64(gist(line).as_bytes())
 }
 
 fn hash_at(number: u32, text: &str) -> u64 {

@@ -6,6 +6,7 @@
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Seek, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -110,17 +111,11 @@ fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Stored<T> {
 
 /// Opens a file to read and write. What is missing is created for this user alone, since state holds source code.
 pub fn open_private(path: &Path) -> io::Result<File> {
-    let (mut options, mut folders) = (OpenOptions::new(), fs::DirBuilder::new());
-    options.read(true).write(true).create(true);
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-        options.mode(0o600);
-        folders.mode(0o700);
-    }
+    let mut options = OpenOptions::new();
+    options.read(true).write(true).create(true).mode(0o600);
     match (options.open(path), path.parent()) {
         (Err(error), Some(folder)) if error.kind() == io::ErrorKind::NotFound => {
-            folders.recursive(true).create(folder)?;
+            fs::DirBuilder::new().mode(0o700).recursive(true).create(folder)?;
             options.open(path)
         }
         (opened, _) => opened,

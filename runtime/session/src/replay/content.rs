@@ -145,7 +145,7 @@ impl Content {
     }
 
     fn from_lines(lines: &[&str], open: bool) -> Self {
-        Self { text: lines.iter().flat_map(|line| [line, "\n"]).collect(), open, trimmed: false }
+        Self { text: diff::join(lines.iter().copied()), open, trimmed: false }
     }
 }
 

@@ -1,10 +1,10 @@
 //! Replays an edit or a patch on a file that may be known only in part.
 
-use backseat_model::{Hunk, MAX_FILE_BYTES, Replacement, Row, diff};
+use backseat_model::{Hunk, MAX_FILE_BYTES, Replacement, diff};
 
 use super::content::{Content, GAP};
 use super::hints;
-use crate::change::{self, bare, new_side, old_side};
+use crate::change::{self, gist, new_side, old_side};
 
 /// What a change did.
 pub(super) enum Outcome {
@@ -69,8 +69,8 @@ fn edit_alone(known: &Content, replacements: &[Replacement]) -> Outcome {
         if let Ok(again) = change::replace(&new, each) {
             new = again;
         } else {
-            add_lines(&mut old, diff::lines(&each.old));
-            add_lines(&mut new, diff::lines(&each.new));
+            old += &diff::join(diff::lines(&each.old));
+            new += &diff::join(diff::lines(&each.new));
         }
     }
     let lies_below = !known.is_whole() && replacements.iter().all(|each| change::replace(known.raw(), each).is_err());
@@ -96,9 +96,8 @@ pub(super) fn patch(known: &Content, hunks: &[Hunk]) -> Outcome {
         Some(Outcome::Placed { before, after })
     });
     placed.unwrap_or_else(|| {
-        let (mut old, mut new) = (String::new(), String::new());
-        add_lines(&mut old, hunks.iter().flat_map(|hunk| old_side(&hunk.rows)));
-        add_lines(&mut new, hunks.iter().flat_map(|hunk| new_side(&hunk.rows)));
+        let old = diff::join(hunks.iter().flat_map(|hunk| old_side(&hunk.rows)));
+        let new = diff::join(hunks.iter().flat_map(|hunk| new_side(&hunk.rows)));
         Outcome::Fragment { old, new, after: Content::UNKNOWN }
     })
 }
@@ -108,16 +107,7 @@ pub(super) fn undo(known: &Content, after: &Content, hints: &[Hunk]) -> Content 
     if known.is_whole() && known.allows(&old_runs(hints), |a, b| a.trim() == b.trim()) && shows(known, after, hints) {
         return known.clone();
     }
-    let reverse = |(hint, at): (&Hunk, usize)| {
-        let row = |row: &Row| match row.clone() {
-            Row::Added(line) => Row::Removed(line),
-            Row::Removed(line) => Row::Added(line),
-            kept @ Row::Kept(_) => kept,
-        };
-        Hunk { old_start: Some(diff::line_number(at)), rows: hint.rows.iter().map(row).collect(), ..Hunk::default() }
-    };
-    let reversed: Vec<_> = hints.iter().zip(new_indices(hints)).map(reverse).collect();
-    let text = change::patch(after.raw(), &hints::restore(&reversed, &[], &after.lines()));
+    let text = change::patch(after.raw(), &hints::restore(&change::reverse(hints), &[], &after.lines()));
     text.ok().and_then(Content::whole).unwrap_or(Content::UNKNOWN)
 }
 
@@ -135,7 +125,7 @@ fn shows(before: &Content, after: &Content, hints: &[Hunk]) -> bool {
     let lines = after.lines();
     let all_there = hints.iter().zip(new_indices(hints)).all(|(hint, at)| {
         let mut rows = new_side(&hint.rows).zip(at..);
-        rows.all(|(row, at)| lines.get(at).is_some_and(|line| *line == GAP || bare(line).trim() == bare(row).trim()))
+        rows.all(|(row, at)| lines.get(at).is_some_and(|line| *line == GAP || gist(line) == gist(row)))
     });
     let old_rows = hints.iter().flat_map(|hint| old_side(&hint.rows)).count();
     let new_rows = hints.iter().flat_map(|hint| new_side(&hint.rows)).count();
@@ -164,8 +154,4 @@ fn old_runs(hunks: &[Hunk]) -> Vec<(usize, Vec<&str>)> {
 fn are_text(hunks: &[Hunk]) -> bool {
     let has_nul = |hunk: &Hunk| old_side(&hunk.rows).chain(new_side(&hunk.rows)).any(|row| row.contains('\0'));
     hunks.iter().all(|hunk| index(hunk) <= MAX_FILE_BYTES && !has_nul(hunk))
-}
-
-fn add_lines<'a>(text: &mut String, lines: impl Iterator<Item = &'a str>) {
-    text.extend(lines.flat_map(|line| [line, "\n"]));
 }

@@ -34,11 +34,6 @@ fn beside<'a>(hint: &'a Hunk, known: &'a [&'a str]) -> impl Iterator<Item = (&'a
     })
 }
 
-fn text(row: &Row) -> &str {
-    let (Row::Kept(text) | Row::Removed(text) | Row::Added(text)) = row;
-    text
-}
-
 /// A line's indentation and the rest.
 fn split(line: &str) -> (&str, &str) {
     line.split_at(line.len() - line.trim_start_matches([' ', '\t']).len())
@@ -59,7 +54,7 @@ impl<'a> Indents<'a> {
         let new = asked_lines(replacements.iter().map(|each| &*each.new));
         let mut pairs = Vec::new();
         for (row, line) in hints.iter().flat_map(|hint| beside(hint, known)) {
-            let (shown, rest) = split(bare(text(row)));
+            let (shown, rest) = split(bare(row.text()));
             let asked = match row {
                 Row::Kept(_) => None,
                 Row::Removed(_) => old.get(rest).copied().flatten(),
@@ -72,7 +67,7 @@ impl<'a> Indents<'a> {
         }
         let asked = replacements.iter().flat_map(|each| each.old.lines().chain(each.new.lines()));
         let has_tabs = known.iter().copied().chain(asked).any(|line| line.starts_with('\t'));
-        let shows_tabs = hints.iter().flat_map(|hint| &hint.rows).any(|row| text(row).starts_with('\t'));
+        let shows_tabs = hints.iter().flat_map(|hint| &hint.rows).any(|row| row.text().starts_with('\t'));
         let cut = pairs.iter().find_map(|(shown, indent)| indent.strip_suffix(shown).filter(|_| !indent.is_empty()));
         let tabs = has_tabs && !shows_tabs && cut.is_none_or(str::is_empty);
         Self { pairs: pairs.into_iter().rev().collect(), tabs, cut }

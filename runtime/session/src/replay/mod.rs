@@ -78,7 +78,7 @@ pub struct Replay {
     start: Option<(String, bool)>,
     wanted: Vec<EventKind>,
     counts: Counts,
-    /// The files that tools changed since the last command began.
+    /// The files of the last change by a tool, unless a command has begun since.
     patched: Vec<String>,
 }
 

@@ -3,9 +3,10 @@
 use backseat_model::patch::parse_apply_patch;
 use backseat_model::path;
 
+use super::arguments::Arguments;
 use super::print::{self, Selection};
 use super::walk::Walk;
-use super::word::{Arguments, Word};
+use super::word::Word;
 use super::{Certainty, Effect, Piece, Target};
 
 impl Walk {

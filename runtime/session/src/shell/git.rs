@@ -1,7 +1,7 @@
 //! What git's commands do to the working tree.
 
+use super::arguments::Arguments;
 use super::walk::Walk;
-use super::word::Arguments;
 use super::{Effect, Target};
 
 const READERS: &[&str] = &[

@@ -11,6 +11,7 @@
 //! assert_eq!(script.reads[0].path, "/repo/src/main.rs");
 //! ```
 
+mod arguments;
 mod builtins;
 mod git;
 mod print;

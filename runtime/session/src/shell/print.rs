@@ -1,6 +1,7 @@
 //! What `echo`, `printf` and the programs that select lines print.
 
-use super::word::{Arguments, escaped};
+use super::arguments::Arguments;
+use super::word::escaped;
 use super::{Piece, Read};
 
 /// What bash's `echo` prints.

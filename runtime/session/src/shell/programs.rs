@@ -2,8 +2,9 @@
 
 use backseat_model::path;
 
+use super::arguments::Arguments;
 use super::walk::Walk;
-use super::word::{Arguments, Word};
+use super::word::Word;
 use super::{Effect, Piece, Target};
 
 /// No argument makes these write a file.

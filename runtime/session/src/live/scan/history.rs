@@ -129,7 +129,6 @@ struct LogEntry {
 fn parse_log(log: &[u8]) -> Vec<LogEntry> {
     let entry = |line: &str| {
         let (fields, message) = line.split_once('\t').unwrap_or((line, ""));
-
         let mut ids = fields.split(' ').take_while(is_id).map(str::to_owned);
         Some(LogEntry { from: ids.next()?, to: ids.next()?, message: message.to_owned() })
     };

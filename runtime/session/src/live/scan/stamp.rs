@@ -1,9 +1,11 @@
 //! What a file's metadata says about whether it has changed.
 
 use std::fs::{self, Metadata};
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use rustix::fs::{AtFlags, Mode, OFlags};
 use xxhash_rust::xxh3::xxh3_64;
 
 /// Files are dated by a clock that lags the real one by up to a scheduler tick.
@@ -24,14 +26,8 @@ pub(super) struct Stamp {
 impl Stamp {
     pub fn of(metadata: &Metadata) -> Self {
         let modified = metadata.modified().map(since_epoch).unwrap_or_default();
-        #[cfg(unix)]
-        let (changed, inode) = {
-            use std::os::unix::fs::MetadataExt;
-            (date(metadata.ctime(), metadata.ctime_nsec()), metadata.ino())
-        };
-        #[cfg(not(unix))]
-        let (changed, inode) = (modified, 0);
-        Self { size: metadata.len(), modified, changed, inode }
+        let changed = date(metadata.ctime(), metadata.ctime_nsec());
+        Self { size: metadata.len(), modified, changed, inode: metadata.ino() }
     }
 
     pub fn at(path: &Path) -> Option<Self> {
@@ -50,43 +46,26 @@ impl Stamp {
     }
 }
 
-/// A folder whose files are about to be stamped. Where it can be kept open, the system need not find it again for each.
+/// A folder whose files are about to be stamped. It is kept open, so the system need not find it again for each.
 pub(super) struct OpenFolder {
-    #[cfg(unix)]
     handle: fs::File,
-    #[cfg(not(unix))]
-    handle: std::path::PathBuf,
     pub stamp: Stamp,
 }
 
 impl OpenFolder {
-    #[cfg(unix)]
     pub fn at(path: &str) -> Option<Self> {
-        use rustix::fs::{Mode, OFlags};
         let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
         let handle = fs::File::from(rustix::fs::open(path, flags, Mode::empty()).ok()?);
         Some(Self { stamp: Stamp::of(&handle.metadata().ok()?), handle })
     }
 
-    #[cfg(unix)]
     pub fn stamp_of(&self, name: &str) -> Option<Stamp> {
-        let stat = rustix::fs::statat(&self.handle, name, rustix::fs::AtFlags::SYMLINK_NOFOLLOW).ok()?;
+        let stat = rustix::fs::statat(&self.handle, name, AtFlags::SYMLINK_NOFOLLOW).ok()?;
         let (modified, changed) = (date(stat.st_mtime, stat.st_mtime_nsec), date(stat.st_ctime, stat.st_ctime_nsec));
         Some(Stamp { size: stat.st_size.try_into().ok()?, modified, changed, inode: stat.st_ino })
     }
-
-    #[cfg(not(unix))]
-    pub fn at(path: &str) -> Option<Self> {
-        Some(Self { stamp: Stamp::at(Path::new(path))?, handle: path.into() })
-    }
-
-    #[cfg(not(unix))]
-    pub fn stamp_of(&self, name: &str) -> Option<Stamp> {
-        Stamp::at(&self.handle.join(name))
-    }
 }
 
-#[cfg(unix)]
 fn date(seconds: impl TryInto<u64>, nanos: impl TryInto<u32>) -> Duration {
     Duration::new(seconds.try_into().unwrap_or(0), nanos.try_into().unwrap_or(0))
 }

@@ -132,7 +132,7 @@ proptest! {
         for edit in edits {
             fates.observe(&truth.play(&mut session, edit).0, None);
             let line = truth.lines.iter().position(|line| *line == text).map(diff::line_number);
-            prop_assert_eq!(fates.place(ticket).map(|(_, line)| line), line);
+            prop_assert_eq!(fates.line("/p/a", ticket), line);
             prop_assert_eq!(fates.status(ticket) == Status::Open, line.is_some());
         }
     }
