@@ -73,8 +73,8 @@ impl Settings {
             allow_extended_string_escapes: false,
         };
         let root = CstRootNode::parse(text, &options).map_err(|error| Problem::Syntax(error.to_string()))?;
-        // A syntax tree always takes comments.
-        if host != Host::Gemini && !text.trim().is_empty() {
+        // A syntax tree always takes comments, and any kind of space.
+        if host != Host::Gemini && !text.trim_matches([' ', '\t', '\r', '\n']).is_empty() {
             serde_json::from_str::<IgnoredAny>(text).map_err(|error| Problem::Syntax(error.to_string()))?;
         }
         Ok(Self { host, bom, root })
@@ -223,7 +223,9 @@ mod tests {
     fn what_has_no_place_for_a_hook_is_refused() {
         let deep = "[".repeat(100_000);
         let twice = r#"{"hooks":{},"hooks":{}}"#;
-        for text in ["[]", "{", "{} // x", r#"{"a":1,}"#, r#"{"hooks":[]}"#, r#"{"hooks":{"Stop":{}}}"#, twice, &deep] {
+        for text in
+            ["\u{a0}", "[]", "{", "{} // x", r#"{"a":1,}"#, r#"{"hooks":[]}"#, r#"{"hooks":{"Stop":{}}}"#, twice, &deep]
+        {
             assert!(install(Host::Claude, text, "backseat").is_err(), "{text}");
         }
     }
