@@ -11,6 +11,8 @@ use super::stamp::Stamp;
 const STAT_BYTES: usize = 40;
 const EXTENDED_FLAG: u16 = 0x4000;
 const STAGE_BITS: u16 = 0x3000;
+/// In version 4 an entry repeats a part of the path before it, so without a limit a small index could fill the memory.
+const MAX_SHARED_BYTES: usize = 4096;
 
 #[derive(Debug, Default)]
 pub(super) struct Index {
@@ -43,7 +45,10 @@ impl Index {
             let mut at = start + STAT_BYTES + id_bytes + if extended { 4 } else { 2 };
             let path_start = paths.len();
             if version == 4 {
-                let shared = previous.len().checked_sub(varint(&bytes, &mut at)?)?;
+                let shared = previous
+                    .len()
+                    .checked_sub(varint(&bytes, &mut at)?)
+                    .filter(|shared| *shared <= MAX_SHARED_BYTES)?;
                 paths.extend_from_within(previous.start..previous.start + shared);
             }
             let end = at + memchr::memchr(0, bytes.get(at..)?)?;
@@ -145,6 +150,17 @@ mod tests {
     use std::process::Command;
 
     use super::*;
+
+    #[test]
+    fn a_path_too_long_to_exist_is_not_repeated() {
+        let index = |length| {
+            let entry = |name: &[u8]| [&[0; STAT_BYTES + 20 + 2 + 1][..], name, b"\0"].concat();
+            let bytes = [&b"DIRC\0\0\0\x04\0\0\0\x02"[..], &entry(&vec![b'a'; length]), &entry(b"b")].concat();
+            Index::parse(bytes, 20, Duration::MAX)
+        };
+        assert!(index(2).unwrap().below("").get("aab").is_some());
+        assert!(index(MAX_SHARED_BYTES + 1).is_none());
+    }
 
     #[test]
     fn reads_what_git_writes_and_survives_any_cut() {
