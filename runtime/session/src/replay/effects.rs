@@ -43,7 +43,8 @@ impl Ledger<'_> {
                 Certainty::Sure => !failed || script.fallible,
                 Certainty::OnSuccess => result.exit_code == Some(0),
                 Certainty::Doubtful => false,
-            } && !complaints.iter().any(|line| concerns(line, effect, paths()));
+            } && !self.is_full()
+                && !complaints.iter().any(|line| concerns(line, effect, paths()));
 
             if matches!(effect, Effect::Patch(_)) && paths().any(|path| patched.contains(path)) {
                 continue;
@@ -225,6 +226,9 @@ impl Ledger<'_> {
         } else {
             self.tree.forget(to);
             for file in self.files_in(from) {
+                if self.is_full() {
+                    break;
+                }
                 self.transfer_file(&path::resolve(from, &file), &path::resolve(to, &file), keep);
             }
             if keep { self.unseen += 1 } else { self.remove_folder(from) }

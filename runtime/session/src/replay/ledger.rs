@@ -9,6 +9,11 @@ use super::content::{Content, is_text};
 use super::edit::{self, Outcome};
 use super::tree::{Known, Tree};
 
+/// How much one step may write. A few copies of a folder into itself would otherwise fill the memory.
+const MAX_STEP_BYTES: usize = 64 << 20;
+/// What a write counts as besides its text, so that empty files have a limit too.
+const BYTES_PER_WRITE: usize = 4096;
+
 /// What happened to a file, on its way to becoming an event.
 pub(super) enum Entry {
     /// `news` if the file was not known to hold this, so that the read may tell a finding's fate.
@@ -41,11 +46,17 @@ pub(super) struct Ledger<'a> {
     pub skipped: u64,
     /// Where each file's [`Entry::Write`] is, so that a file that the step writes again has one event.
     writes: HashMap<String, usize>,
+    written: usize,
 }
 
 impl<'a> Ledger<'a> {
     pub fn new(tree: &'a mut Tree) -> Self {
-        Self { tree, entries: Vec::new(), unseen: 0, skipped: 0, writes: HashMap::new() }
+        Self { tree, entries: Vec::new(), unseen: 0, skipped: 0, writes: HashMap::new(), written: 0 }
+    }
+
+    /// Whether the step has written so much that the rest of a command is not followed.
+    pub fn is_full(&self) -> bool {
+        self.written > MAX_STEP_BYTES
     }
 
     /// What is known of a file's text, unless detectors may not see it.
@@ -206,6 +217,7 @@ impl<'a> Ledger<'a> {
         is_new: bool,
         moved_from: Option<String>,
     ) {
+        self.written += BYTES_PER_WRITE + after.as_ref().map_or(0, |after| after.raw().len());
         let previous = self.content(path);
         let known = Known::file(after);
         self.tree.set(path, known.clone());

@@ -82,9 +82,10 @@ impl Walk {
     pub fn remove(&mut self, arguments: Arguments) {
         self.can_write();
         let plain = arguments.only("frRvdq", &["force", "recursive", "verbose", "quiet"]);
+        let recursive = arguments.has("rRd", &["recursive"]);
         for word in arguments.operands(&[]) {
             match self.path(word).filter(|_| plain) {
-                Some(path) => self.effect(Effect::Remove { path, recursive: arguments.has("rRd", &["recursive"]) }),
+                Some(path) => self.effect(Effect::Remove { path, recursive }),
                 None => self.unseen(word),
             }
         }

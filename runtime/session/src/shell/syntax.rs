@@ -1,14 +1,22 @@
 //! Parses a command within limits. The parser recurses and backtracks, so deep nesting would overflow the stack or
 //! take for ever.
 
+use std::borrow::Cow;
+
 use brush_parser::ast::Program;
 use brush_parser::{ParserOptions, Token};
 
 const MAX_BYTES: usize = 1 << 20;
+/// Of a command's tokens times its bytes. Following it may copy or search all the rest for each word.
+const MAX_WORK: usize = 1 << 28;
 /// Of groups, loops and conditions.
 const MAX_DEPTH: usize = 24;
 /// The parser tries each parenthesis and `case` in several ways, so its time is exponential in their depth.
 const MAX_RETRIED: usize = 6;
+/// The same goes for the brackets in a word that starts like an element of an array.
+const MAX_SUBSCRIPT_BRACKETS: usize = 8;
+/// Of those, a `${` is tried in dozens of ways.
+const MAX_SUBSCRIPT_BRACES: usize = 2;
 /// Of `$(`, `${` and `$[` in a command. Only the tokenizer knows which of them nest, so each counts as if it did.
 const MAX_EXPANSIONS: usize = 2048;
 /// So many nested expansions or test operators fit into any thread's stack.
@@ -24,27 +32,36 @@ pub(super) fn parse(command: &str) -> Option<Program> {
         return None;
     }
     let options = ParserOptions::default();
-    // The parser panics on some input, such as a file descriptor too large for its type.
-    let tokenize = || brush_parser::uncached_tokenize_str(command, &options.tokenizer_options()).ok();
+    // The tokenizer never returns if the text ends on the line of `<<''`. A backslash may take the first newline.
+    let command = if command.contains("<<") { Cow::Owned(format!("{command}\n\n")) } else { command.into() };
+    // The parser unwraps in many places, so a panic counts as a syntax error.
+    let tokenize = || brush_parser::uncached_tokenize_str(&command, &options.tokenizer_options()).ok();
     let tokens = if expansions <= SHALLOW {
         std::panic::catch_unwind(tokenize).ok()??
     } else {
         let thread = std::thread::Builder::new().stack_size(expansions * STACK_PER_LEVEL);
         std::thread::scope(|scope| thread.spawn_scoped(scope, tokenize).ok()?.join().ok())??
     };
-    is_shallow(&tokens)
+    (tokens.len() * bytes.len() <= MAX_WORK && is_shallow(&tokens) && has_safe_words(&tokens))
         .then(|| std::panic::catch_unwind(|| brush_parser::parse_tokens(&tokens, &options).ok()).ok())??
 }
 
+/// Whether nothing nests too deeply. Where a word may or may not close a construct, the construct stays open.
 fn is_shallow(tokens: &[Token]) -> bool {
     // The word that closes each construct that is open.
     let mut open: Vec<&str> = Vec::new();
     // Within `[[ … ]]` each operator is one more level of the tree.
-    let mut test_operators = None;
-    let mut may_close = false;
-    for token in tokens {
+    let mut test_operators = 0;
+    let (mut ends_command, mut ends_operand) = (false, false);
+    for (at, token) in tokens.iter().enumerate() {
         let (text, is_operator) = (token.to_str(), matches!(token, Token::Operator(..)));
-        let closes = open.last() == Some(&text) && (may_close || is_operator);
+        let closes = open.last() == Some(&text)
+            && match text {
+                "]]" => ends_operand,
+                // The parser lets it be a pattern too.
+                "esac" => ends_command && tokens.get(at + 1).is_none_or(|next| !matches!(next.to_str(), ")" | "|")),
+                _ => ends_command || is_operator,
+            };
         match text {
             _ if closes => drop(open.pop()),
             "(" => open.push(")"),
@@ -53,16 +70,38 @@ fn is_shallow(tokens: &[Token]) -> bool {
             "case" => open.push("esac"),
             "for" | "while" | "until" => open.push("done"),
             "coproc" => open.push(""),
-            "[[" => test_operators = test_operators.or(Some(0)),
-            "]]" => test_operators = None,
-            "!" | "&&" | "||" => test_operators = test_operators.map(|count| count + 1),
+            "[[" => open.push("]]"),
+            "!" | "&&" | "||" => test_operators += 1,
             _ => {}
         }
-        may_close = closes || (is_operator && matches!(text, ";" | ";;" | "&" | "\n"));
+        if !open.contains(&"]]") {
+            test_operators = 0;
+        }
+        ends_command = closes || (is_operator && matches!(text, ";" | ";;" | "&" | "\n"));
+        ends_operand = text == ")" || !(is_operator || text == "[[" || text.starts_with(['-', '=', '!']));
         let retried = open.iter().filter(|closer| matches!(**closer, ")" | "esac")).count();
-        if open.len() > MAX_DEPTH || retried > MAX_RETRIED || test_operators > Some(SHALLOW) {
+        if open.len() > MAX_DEPTH || retried > MAX_RETRIED || test_operators > SHALLOW {
             return false;
         }
     }
     true
+}
+
+/// Whether no word is a subscript past its limit, or a file descriptor so large that the parser would panic.
+fn has_safe_words(tokens: &[Token]) -> bool {
+    tokens.iter().enumerate().all(|(at, token)| {
+        let text = token.to_str();
+        let rest = text.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+        if rest.starts_with('[') && rest.len() < text.len() {
+            let is_document = at >= 2 && matches!(tokens[at - 2].to_str(), "<<" | "<<-");
+            return is_document
+                || (rest.matches(['[', '(', '{']).count() <= MAX_SUBSCRIPT_BRACKETS
+                    && rest.matches("${").count() <= MAX_SUBSCRIPT_BRACES);
+        }
+        let is_descriptor = text.bytes().all(|c| c.is_ascii_digit())
+            && tokens.get(at + 1).is_some_and(|next| {
+                next.to_str().starts_with(['<', '>']) && next.location().start.index == token.location().end.index
+            });
+        !is_descriptor || text.parse::<i32>().is_ok()
+    })
 }

@@ -138,6 +138,8 @@ fn content_is_never_invented() {
         "echo x > a &",
         "exit 0; echo x > a",
         "x=1; read x; echo $x > a",
+        "head -1 a > a",
+        "cat b a | tee a",
     ] {
         assert_eq!(writes(command), [""; 0], "{command}");
         assert_eq!(parse(command).named_files(), ["/p/a"], "{command}");
@@ -196,22 +198,55 @@ fn deep_nesting_is_refused() {
         ("case a in b) (", ") ;; esac"),
         ("f() { ", "; }"),
         ("coproc ", ""),
+        ("case a in\nesac) ", ""),
+        ("{ [[ \n} ]]; ", "; }"),
+        ("a[", "]"),
+        ("a[$(", ")]"),
+        ("a[${", "}]"),
         ("sudo ", ""),
     ];
     for (open, close) in nests {
-        for depth in [6, 20, 1000, 10_000] {
+        for depth in [4, 6, 20, 1000, 10_000] {
             let command = format!("{}rm a{}", open.repeat(depth), close.repeat(depth));
             assert!(!parse(&command).read_only || open == "${a:-", "{open} {depth}");
         }
     }
     assert!(!parse(&format!("[[ {} a ]]", "! ".repeat(50_000))).read_only);
+    for operand in ["a = ]]", "]]", "-f ]]", "a =~ ( b ]] )"] {
+        assert!(parse(&format!("[[ {operand} && a ]]")).read_only, "{operand}");
+        assert!(!parse(&format!("[[ {operand} && {} a ]]", "! ".repeat(5000))).read_only, "{operand}");
+    }
     assert!(!parse("echo 99999999999999999999> a").read_only);
+    assert_eq!(writes("echo 99999999999999999999 > a"), ["/p/a=99999999999999999999\n"]);
+}
+
+#[test]
+fn a_document_with_an_empty_delimiter_ends() {
+    for command in ["cat > a <<'' ", "cat > a <<\"\" && ls ", "cat > a <<'' \\", "cat > a <<'' # b"] {
+        assert_eq!(writes(command), ["/p/a="], "{command}");
+    }
+    assert_eq!(writes("cat > a <<''\nx\n\nls"), ["/p/a=x\n"]);
+}
+
+#[test]
+fn a_command_cannot_multiply_its_text_without_end() {
+    let value = format!("v={}; ", "x".repeat(1000));
+    assert_eq!(writes(&format!("{value}echo $v$v > a")).len(), 1);
+    assert_eq!(writes(&format!("{value}echo {} > a", "$v".repeat(100))), [""; 0]);
+    assert_eq!(parse(&format!("{value}{}", "cd $v; ".repeat(100))).folders.len(), 4);
+
+    let printed = format!("{value}printf $v%s{}", " a".repeat(400));
+    assert_eq!(writes(&format!("{printed} | tee{}", " a".repeat(1000))).len(), 41);
+
+    let many_words = parse(&format!("cp{} {}", " a".repeat(5000), "x".repeat(100_000)));
+    assert!(matches!(many_words.effects[..], [(Effect::Mentions { .. }, _)]));
 }
 
 #[test]
 fn a_long_flat_script_is_followed() {
     assert_eq!(writes(&"if a; then b; fi; for a in b; do c; done; echo x >> a\n".repeat(100)).len(), 100);
-    let body = "f(`${a}`, () => { (((((((((\n".repeat(500);
+    assert_eq!(writes(&"if [[ ! -f a && $b == c ]]; then m[$a]=1; fi; echo x >> a\n".repeat(100)).len(), 100);
+    let body = "f[0](`${a}`, () => { (((((((((\n".repeat(500);
     assert_eq!(writes(&format!("cat > a <<'E'\n{body}E")), [format!("/p/a={body}")]);
 }
 

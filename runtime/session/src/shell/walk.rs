@@ -15,6 +15,10 @@ use super::{Certainty, Effect, Piece, Read, Script, Target, syntax};
 const MAX_SHELLS: usize = 3;
 /// A longer value is not remembered: a few doublings would fill the memory.
 const MAX_VARIABLE_BYTES: usize = 1024;
+/// No system takes a longer path, and each `cd` could make the folder longer.
+const MAX_PATH_BYTES: usize = 4096;
+/// Of the text that one command writes. `tee` copies it for each file.
+const MAX_WRITTEN_BYTES: usize = 16 << 20;
 
 pub(super) fn script(command: &str, cwd: &str) -> Script {
     let start = path::absolute("/", cwd);
@@ -26,6 +30,7 @@ pub(super) fn script(command: &str, cwd: &str) -> Script {
         floor: Certainty::Sure,
         fallible: 0,
         shells: 0,
+        written: 0,
         vague: false,
     };
     let prints = walk.source(command, true);
@@ -56,6 +61,7 @@ pub(super) struct Walk {
     /// How many commands so far may have failed without complaining of a file.
     fallible: usize,
     shells: usize,
+    written: usize,
     /// Whether it writes a file whose name is computed, perhaps from a name elsewhere in its text.
     vague: bool,
 }
@@ -103,10 +109,10 @@ impl Walk {
         self.effect(Effect::Mentions { text, script, cwd });
     }
 
-    /// The absolute form of a path, unless it is relative to a folder that is not known.
+    /// The absolute form of a path, unless it is too long or relative to a folder that is not known.
     pub fn resolve(&self, file: &str) -> Option<String> {
         let cwd = self.shell.cwd.as_deref().or_else(|| path::is_absolute(&file.replace('\\', "/")).then_some("/"))?;
-        (!file.is_empty()).then(|| path::absolute(cwd, file))
+        (!file.is_empty()).then(|| path::absolute(cwd, file)).filter(|path| path.len() <= MAX_PATH_BYTES)
     }
 
     pub fn path(&self, word: &Word) -> Option<String> {
@@ -148,9 +154,21 @@ impl Walk {
 
     /// Sends `content` to the file that `word` names.
     pub fn write(&mut self, word: &Word, content: &[Piece], append: bool) {
-        match self.path(word) {
+        let path = self.path(word);
+        let mut is_fixed = |path: &str| {
+            content.iter().all(|piece| {
+                self.written += match piece {
+                    Piece::Text(text) => text.len(),
+                    // The shell empties the file before `head f > f` reads it.
+                    Piece::File(read) if read.path != path => size_of::<Piece>() + read.path.len(),
+                    Piece::File(_) | Piece::Unknown => return false,
+                };
+                self.written <= MAX_WRITTEN_BYTES
+            })
+        };
+        match path {
             Some(path) if is_device(&path) => return,
-            Some(path) if !content.contains(&Piece::Unknown) => {
+            Some(path) if is_fixed(&path) => {
                 self.effect(Effect::Write { path, content: content.to_vec(), append });
             }
             _ => self.unseen(word),

@@ -7,6 +7,9 @@ use std::str::Chars;
 /// Stands for what only running the command would tell. As a glob, it matches anything.
 pub(super) const ANYTHING: &str = "**";
 
+/// How much longer than its text variables may make a word.
+const MAX_GROWTH: usize = 4096;
+
 /// The variables whose values the command's own text fixes.
 pub(super) type Variables = HashMap<String, String>;
 
@@ -37,7 +40,7 @@ impl Word {
                 '\\' => word.text.extend(chars.next().filter(|c| *c != '\n')),
                 '$' if !quoted && chars.next_if_eq(&'\'').is_some() => word.ansi_c(&mut chars),
                 '$' if !quoted && chars.peek() == Some(&'"') => {}
-                '$' | '`' => word.expansion(c, &mut chars, variables, quoted),
+                '$' | '`' => word.expansion(c, &mut chars, variables, quoted, raw.len()),
                 _ => {
                     in_braces |= !quoted && c == '{';
                     let lists = in_braces && (c == ',' || (c == '.' && chars.peek() == Some(&'.')));
@@ -56,7 +59,7 @@ impl Word {
         while let Some(c) = chars.next() {
             match c {
                 '\\' => word.escape(&mut chars, "$`\\"),
-                '$' | '`' => word.expansion(c, &mut chars, variables, true),
+                '$' | '`' => word.expansion(c, &mut chars, variables, true, raw.len()),
                 _ => word.text.push(c),
             }
         }
@@ -111,14 +114,21 @@ impl Word {
         }
     }
 
-    fn expansion(&mut self, sign: char, chars: &mut Peekable<Chars>, variables: &Variables, quoted: bool) {
+    fn expansion(
+        &mut self,
+        sign: char,
+        chars: &mut Peekable<Chars>,
+        variables: &Variables,
+        quoted: bool,
+        raw_len: usize,
+    ) {
         if sign == '$' {
             let braced = chars.next_if_eq(&'{').is_some();
             let name: String =
                 std::iter::from_fn(|| chars.next_if(|c| c.is_ascii_alphanumeric() || *c == '_')).collect();
             if !name.is_empty() && (!braced || chars.next_if_eq(&'}').is_some()) {
                 let stays_one_word = |value: &&String| quoted || !value.contains([' ', '\t', '\n', '*', '?']);
-                match variables.get(&name).filter(stays_one_word) {
+                match variables.get(&name).filter(stays_one_word).filter(|_| self.text.len() <= raw_len + MAX_GROWTH) {
                     Some(value) => self.text.push_str(value),
                     None => self.push_unknown(),
                 }

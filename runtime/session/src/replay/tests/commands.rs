@@ -22,6 +22,16 @@ fn files_are_copied_moved_and_removed() {
 }
 
 #[test]
+fn a_folder_that_keeps_doubling_is_given_up() {
+    let mut session = Session::knowing(&[("a/f", &"x\n".repeat(200_000))]);
+    session.0.wanted.clear();
+    session
+        .run(&(0..40).map(|n| format!("cp -r a a/{n}")).chain(["echo y > a/f".into()]).collect::<Vec<_>>().join(";"));
+    assert_eq!(session.0.counts().whole_changes, 167);
+    assert_eq!(session.text("a/f"), None);
+}
+
+#[test]
 fn a_patch_in_the_shell_applies_once() {
     let command = "cd d && apply_patch <<'E'\n*** Begin Patch\n*** Update File: a\n@@\n a\n+b\n*** End Patch\nE";
     assert_eq!(Session::knowing(&[("d/a", "a\n")]).run(command), ["write d/a: a\nb\n"]);
