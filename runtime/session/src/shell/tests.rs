@@ -216,7 +216,13 @@ fn deep_nesting_is_refused() {
         assert!(parse(&format!("[[ {operand} && a ]]")).read_only, "{operand}");
         assert!(!parse(&format!("[[ {operand} && {} a ]]", "! ".repeat(5000))).read_only, "{operand}");
     }
-    assert!(!parse("echo 99999999999999999999> a").read_only);
+}
+
+#[test]
+fn what_makes_the_parser_panic_can_write() {
+    for command in ["echo 99999999999999999999> a", "cat <<E[$(( )a)\"\t(\nx\n"] {
+        assert!(!parse(command).read_only, "{command}");
+    }
     assert_eq!(writes("echo 99999999999999999999 > a"), ["/p/a=99999999999999999999\n"]);
 }
 
