@@ -6,7 +6,8 @@ use backseat_model::{Action, Origin, ShellResult, Step};
 use backseat_session::replay::Replay;
 use backseat_session::shell::Script;
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
+// Only a panic that escapes is a failure: those of the shell parser are caught.
+libfuzzer_sys::fuzz_target!(init: drop(std::panic::take_hook()), |text: &str| {
     let (command, output) = text.split_once('\x0c').unwrap_or((text, ""));
     let result = ShellResult { output: Some(output.to_owned()), exit_code: Some(0), ..ShellResult::default() };
     let action = Action::Ran { command: command.to_owned(), result };

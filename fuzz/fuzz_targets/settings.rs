@@ -1,0 +1,20 @@
+//! Any settings are refused, or take the hook so that a second install changes nothing and an uninstall leaves none.
+
+#![no_main]
+
+use backseat_hosts::install::{PROGRAM, Scope, Site};
+use backseat_hosts::{Env, Host};
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let home = tempfile::tempdir().unwrap();
+    for host in [Host::Codex, Host::Gemini] {
+        let site = Site { host, scope: Scope::Project, path: home.path().join("settings.json") };
+        std::fs::write(&site.path, text).unwrap();
+        site.trust(text, home.path(), &Env::with_home(home.path()));
+        let Ok(change) = site.install(PROGRAM) else { continue };
+        std::fs::write(&site.path, change.new.unwrap()).unwrap();
+        assert!(site.inspect().unwrap().unwrap().is_current);
+        std::fs::write(&site.path, site.uninstall().unwrap().new.unwrap_or_default()).unwrap();
+        assert_eq!(site.inspect().unwrap(), None);
+    }
+});
