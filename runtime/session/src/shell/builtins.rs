@@ -3,9 +3,10 @@
 use backseat_model::patch::parse_apply_patch;
 use backseat_model::path;
 
+use super::arguments::Arguments;
 use super::print::{self, Selection};
 use super::walk::Walk;
-use super::word::{Arguments, Word};
+use super::word::Word;
 use super::{Certainty, Effect, Piece, Target};
 
 impl Walk {
@@ -81,9 +82,10 @@ impl Walk {
     pub fn remove(&mut self, arguments: Arguments) {
         self.can_write();
         let plain = arguments.only("frRvdq", &["force", "recursive", "verbose", "quiet"]);
+        let recursive = arguments.has("rRd", &["recursive"]);
         for word in arguments.operands(&[]) {
             match self.path(word).filter(|_| plain) {
-                Some(path) => self.effect(Effect::Remove { path, recursive: arguments.has("rRd", &["recursive"]) }),
+                Some(path) => self.effect(Effect::Remove { path, recursive }),
                 None => self.unseen(word),
             }
         }
