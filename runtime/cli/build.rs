@@ -4,15 +4,15 @@
 use std::error::Error;
 use std::fmt::Write;
 use std::path::Path;
+use std::process::Command;
 use std::{env, fs};
 
 use walkdir::{DirEntry, WalkDir};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=detectors");
-    // Relocating a position-independent binary takes a quarter of a hook call that runs no detector.
     if env::var("TARGET")?.ends_with("-linux-gnu") && !env::var("CARGO_CFG_TARGET_FEATURE")?.contains("crt-static") {
-        println!("cargo::rustc-link-arg-bins=-no-pie");
+        link_for_a_quick_start();
     }
     let mut list = String::new();
     for entry in WalkDir::new("detectors").sort_by_file_name().into_iter().filter_entry(is_shipped) {
@@ -24,6 +24,18 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("built_in.rs"), format!("&[\n{list}]"))?)
+}
+
+fn link_for_a_quick_start() {
+    // Relocating a position-independent binary takes a quarter of a hook call that runs no detector.
+    println!("cargo::rustc-link-arg-bins=-no-pie");
+    // With GCC's unwinder linked in, there is one shared library less to load. V8 needs the shared one.
+    let linker = env::var_os("RUSTC_LINKER").unwrap_or("cc".into());
+    let found = Command::new(linker).arg("-print-file-name=libgcc_eh.a").output();
+    let is_there = found.is_ok_and(|found| found.stdout.starts_with(b"/"));
+    if is_there && env::var_os("CARGO_FEATURE_V8").is_none() {
+        println!("cargo::rustc-link-lib=static:-bundle,+whole-archive=gcc_eh");
+    }
 }
 
 fn is_shipped(entry: &DirEntry) -> bool {

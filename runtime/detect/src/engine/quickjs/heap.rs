@@ -2,19 +2,16 @@
 //!
 //! QuickJS polls for an interrupt by counting bytecode steps, so a loop around a slow built-in can go on for seconds.
 //! Such built-ins allocate in proportion to their work, and refusing them ends it.
-//!
-//! The memory is mimalloc's, whose huge pages spare a hook thousands of page faults for its realms. It is not the whole
-//! program's allocator, because a hook that runs no detector would pay for those pages too.
 
 use std::cell::Cell;
-use std::ffi::c_void;
+use std::ptr::null_mut;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_realloc, mi_usable_size};
 use rquickjs::allocator::Allocator;
 
+use super::pool::Pool;
 use crate::engine::supervisor::Watch;
 
 /// Blocks up to this size are still given to a run that must stop, or it could not make the error that stops it.
@@ -51,49 +48,53 @@ impl Usage {
     }
 }
 
-pub(super) struct Heap(pub Rc<Usage>);
+pub(super) struct Heap {
+    pub usage: Rc<Usage>,
+    pub pool: Pool,
+}
 
-#[expect(unsafe_code, reason = "allocators deal in raw pointers")]
 impl Heap {
     /// Takes a block of `size` bytes in place of `freed` ones, if the run may have it, and counts it.
-    fn take(&self, size: usize, freed: usize, allocate: impl FnOnce() -> *mut c_void) -> *mut u8 {
-        let block = if size <= freed || self.0.allows(size, freed) { allocate() } else { std::ptr::null_mut() };
+    fn take(&mut self, size: usize, freed: usize, allocate: impl FnOnce(&mut Pool) -> *mut u8) -> *mut u8 {
+        let block = if size <= freed || self.usage.allows(size, freed) { allocate(&mut self.pool) } else { null_mut() };
         if !block.is_null() {
-            // SAFETY: mimalloc has just returned the block.
-            self.0.used.set(self.0.used.get() - freed + unsafe { mi_usable_size(block) });
+            self.usage.used.set(self.usage.used.get() - freed + size);
         }
-        block.cast()
+        block
     }
 }
 
 #[expect(unsafe_code, reason = "allocators deal in raw pointers")]
-// SAFETY: every block comes from mimalloc and goes back to it; a refusal is a null pointer.
+// SAFETY: every block comes from the pool and goes back to it; a refusal is a null pointer.
 unsafe impl Allocator for Heap {
     fn alloc(&mut self, size: usize) -> *mut u8 {
-        // SAFETY: any size may be asked for.
-        self.take(size, 0, || unsafe { mi_malloc(size) })
+        self.take(size, 0, |pool| pool.take(size))
     }
 
     fn calloc(&mut self, count: usize, size: usize) -> *mut u8 {
-        // SAFETY: any size may be asked for.
-        self.take(count.saturating_mul(size), 0, || unsafe { mi_calloc(count, size) })
+        let block = self.alloc(count.saturating_mul(size));
+        if !block.is_null() {
+            // SAFETY: the block has this size.
+            unsafe { block.write_bytes(0, count * size) };
+        }
+        block
     }
 
     unsafe fn dealloc(&mut self, block: *mut u8) {
         // SAFETY: the caller passes a live block of ours.
         unsafe {
-            self.0.used.set(self.0.used.get() - Self::usable_size(block));
-            mi_free(block.cast());
+            self.usage.used.set(self.usage.used.get() - Pool::size(block));
+            self.pool.give_back(block);
         }
     }
 
     unsafe fn realloc(&mut self, block: *mut u8, size: usize) -> *mut u8 {
-        // SAFETY: the caller passes a live block of ours, or null, which has no size.
-        unsafe { self.take(size, Self::usable_size(block), || mi_realloc(block.cast(), size)) }
+        // SAFETY: the caller passes a live block of ours, or null.
+        unsafe { self.take(size, Pool::size(block), |pool| pool.resize(block, size)) }
     }
 
     unsafe fn usable_size(block: *mut u8) -> usize {
         // SAFETY: the caller passes a live block of ours, or null.
-        unsafe { mi_usable_size(block.cast()) }
+        unsafe { Pool::size(block) }
     }
 }

@@ -1,6 +1,7 @@
 //! QuickJS: one runtime per thread, so that an event's strings are made once, and one context per script.
 
 mod heap;
+mod pool;
 mod raw;
 
 use std::collections::HashMap;
@@ -11,6 +12,7 @@ use rquickjs::context::intrinsic;
 use rquickjs::{CatchResultExt, CaughtError, Context, Ctx, Function, IntoJs, Object, Result, Runtime, Value};
 
 use self::heap::{Heap, Usage};
+use self::pool::Pool;
 use self::raw::Shared;
 use super::supervisor::Watch;
 use super::{Argument, HIDDEN_GLOBALS, Isolate};
@@ -71,7 +73,7 @@ struct Realm {
 
 pub(super) fn start(watch: &Arc<Watch>) -> Option<Box<dyn Isolate>> {
     let usage = Usage::new(watch);
-    let runtime = Runtime::new_with_alloc(Heap(Rc::clone(&usage))).ok()?;
+    let runtime = Runtime::new_with_alloc(Heap { usage: Rc::clone(&usage), pool: Pool::new()? }).ok()?;
     runtime.set_max_stack_size(STACK_BYTES);
     let polled = Rc::clone(&usage);
     runtime.set_interrupt_handler(Some(Box::new(move || polled.must_stop())));
