@@ -4,7 +4,7 @@ mod heap;
 mod pool;
 mod raw;
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -52,7 +52,7 @@ impl Compiler {
 
 /// Fields drop in order, and values must go before their runtime.
 struct QuickJs {
-    realms: HashMap<u64, Realm>,
+    realms: BTreeMap<u64, Realm>,
     /// By scene, with whether each run gets them as a new list.
     arguments: Vec<Vec<(Shared, bool)>>,
     ops: Shared,
@@ -79,7 +79,7 @@ pub(super) fn start(watch: &Arc<Watch>) -> Option<Box<dyn Isolate>> {
     runtime.set_interrupt_handler(Some(Box::new(move || polled.must_stop())));
     let neutral = Context::base(&runtime).ok()?;
     let ops = neutral.with(|ctx| Shared::new(&ctx, [bind_ops(&ctx)])).ok()?;
-    let (realms, arguments) = (HashMap::new(), Vec::new());
+    let (realms, arguments) = (BTreeMap::new(), Vec::new());
     Some(Box::new(QuickJs { realms, arguments, ops, neutral, runtime, usage, settled: 0, spoiled: false }))
 }
 

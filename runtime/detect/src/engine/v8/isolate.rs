@@ -1,7 +1,7 @@
 //! One V8 isolate. `deno_core`'s own context holds the ops and runs no script; each script gets a bare context.
 
 use std::cell::Cell;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::ptr::NonNull;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -81,7 +81,7 @@ const WRAP_OPS: &str = "'use strict'; (ops) => {
 
 /// Fields drop in order, and handles must go before their isolate.
 struct V8 {
-    realms: HashMap<u64, Realm>,
+    realms: BTreeMap<u64, Realm>,
     /// By scene, with whether each run gets them as a new list.
     arguments: Vec<Vec<(Held, bool)>>,
     ops: v8::Global<v8::Value>,
@@ -149,7 +149,7 @@ pub(super) fn start(watch: &Arc<Watch>) -> Option<Box<dyn Isolate>> {
         // Room to unwind in.
         limit + 32 * MIB
     });
-    Some(Box::new(V8 { realms: HashMap::new(), arguments: Vec::new(), ops, runtime, exhausted }))
+    Some(Box::new(V8 { realms: BTreeMap::new(), arguments: Vec::new(), ops, runtime, exhausted }))
 }
 
 extern "C" fn ignore_rejection(_: v8::PromiseRejectMessage) {}

@@ -1,6 +1,6 @@
 //! The parent's side of a worker process.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::io::{self, BufReader};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
@@ -20,7 +20,7 @@ struct Worker {
     input: ChildStdin,
     output: BufReader<ChildStdout>,
     /// The scripts that it has.
-    scripts: HashSet<u64>,
+    scripts: BTreeSet<u64>,
 }
 
 impl Process {
@@ -77,7 +77,7 @@ impl Worker {
         command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = command.spawn()?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
-        Ok(Self { child, input, output: BufReader::new(output), scripts: HashSet::new() })
+        Ok(Self { child, input, output: BufReader::new(output), scripts: BTreeSet::new() })
     }
 
     /// Sends the runs, and answers the worker's questions until it has results.

@@ -1,6 +1,6 @@
 //! A worker process: runs what its parent sends, under a memory limit, and sees files only through its parent.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufReader};
 use std::os::fd::AsFd;
@@ -84,7 +84,7 @@ fn end() -> ! {
 fn take_orders() -> io::Result<()> {
     let input = BufReader::new(io::stdin().as_fd().try_clone_to_owned()?.into());
     let parent = Arc::new(Mutex::new(Parent { input, output: io::stdout().as_fd().try_clone_to_owned()?.into() }));
-    let (mut supervisor, mut scripts) = (Supervisor::new(isolate::start), HashMap::new());
+    let (mut supervisor, mut scripts) = (Supervisor::new(isolate::start), BTreeMap::new());
     loop {
         let order: Order = wire::receive(&mut parent.lock().input)?;
         scripts.extend(order.scripts);
