@@ -161,3 +161,12 @@ fn a_closed_pipe_is_a_quiet_success() {
         assert_eq!((output.status.code(), &*String::from_utf8_lossy(&output.stderr)), (Some(0), ""), "{format}");
     }
 }
+
+#[test]
+fn a_command_that_breaks_the_shell_parser_is_no_crash() {
+    let sandbox = project();
+    Transcript::new("odd").shell("echo 99999999999999999999> a", "").create("a.ts", "BAD\n").save(&sandbox);
+    let run = sandbox.run(&["lint", "sessions", "--format=jsonl"]).exits(1);
+    assert_eq!(run.json_lines().len(), 1);
+    assert!(!run.stderr.contains("panicked"), "{}", run.stderr);
+}

@@ -34,7 +34,7 @@ pub(super) fn parse(command: &str) -> Option<Program> {
     let options = ParserOptions::default();
     // The tokenizer never returns if the text ends on the line of `<<''`. A backslash may take the first newline.
     let command = if command.contains("<<") { Cow::Owned(format!("{command}\n\n")) } else { command.into() };
-    // The parser unwraps in many places, so a panic counts as a syntax error.
+    hush_panics();
     let tokenize = || brush_parser::uncached_tokenize_str(&command, &options.tokenizer_options()).ok();
     let tokens = if expansions <= SHALLOW {
         std::panic::catch_unwind(tokenize).ok()??
@@ -44,6 +44,19 @@ pub(super) fn parse(command: &str) -> Option<Program> {
     };
     (tokens.len() * bytes.len() <= MAX_WORK && is_shallow(&tokens) && has_safe_words(&tokens))
         .then(|| std::panic::catch_unwind(|| brush_parser::parse_tokens(&tokens, &options).ok()).ok())??
+}
+
+/// The parser unwraps in many places, so its panics count as syntax errors, and are not reported.
+fn hush_panics() {
+    static HUSHED: std::sync::Once = std::sync::Once::new();
+    HUSHED.call_once(|| {
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            if !panic.location().is_some_and(|place| place.file().contains("brush-parser")) {
+                report(panic);
+            }
+        }));
+    });
 }
 
 /// Whether nothing nests too deeply. Where a word may or may not close a construct, the construct stays open.
