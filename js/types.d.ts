@@ -1,11 +1,9 @@
 // The shapes that cross between the isolate and Rust (`runtime/detect/src/ops`).
 
-/** A question for Rust. Texts are named by the slot that holds them. */
+/** A question for Rust. */
 export type Request =
-  | { op: "mentioned"; slot: number; names: string[] }
   | { op: "matchesGlob"; path: string; pattern: string }
   | { op: "matchesGlobs"; path: string; globs: string[] }
-  | { op: "findUp"; name: string; from: string }
   | { op: "read" | "stat" | "list"; path: string }
   | { op: "log"; text: string }
   | { op: "detect"; call: string };
@@ -13,13 +11,19 @@ export type Request =
 /** The value asked for, or an error code such as `ENOENT`. */
 export type Response<T> = { ok: T; error?: undefined } | { ok?: undefined; error: string };
 
-/** The native ops. A detector can get hold of them, so none leads to anything that it shares with another. */
+/**
+ * The native ops. A detector can get hold of them, so none leads to anything that it shares with another. Texts are
+ * named by the slot that holds them.
+ */
 export interface Ops {
   /** Whether two strings are one value. To find that out, the `===` of QuickJS reads both to their ends. */
   same(a: string, b: string): boolean;
   hold(slot: number, text: string): void;
   findWord(slot: number, word: string, from: number): number;
   lineAt(slot: number, offset: number): number;
+  /** These two give the empty string for nothing. */
+  mention(slot: number, name: string): string;
+  findUp(name: string, from: string): string;
   /** Where a pattern's matches start and end, in turn. V8 finds them faster itself, and lacks this. */
   spans?(slot: number, pattern: string): number[] | undefined;
   /** Whether the globs, joined by NUL, select the event's file. */

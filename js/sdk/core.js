@@ -71,8 +71,7 @@ export function asText(value) {
  * @returns {string | null}
  */
 export function findUp(name, from) {
-  const found = ask({ op: "findUp", name: asText(name), from: asText(from) }).ok;
-  return typeof found === "string" ? found : null;
+  return host.ops.findUp(asText(name), asText(from)) || null;
 }
 
 /**
@@ -80,9 +79,11 @@ export function findUp(name, from) {
  * @param {Iterable<string>} names
  */
 export function mentioned(event, names) {
-  const match = ask({ op: "mentioned", slot: slotOf(event.text), names: Array.from(names, asText) }).ok;
-  if (typeof match !== "string") return [];
-  return [match.includes("\n") ? { depth: "pointer" } : { match, depth: "pointer" }];
+  for (const name of names) {
+    const match = host.ops.mention(slotOf(event.text), asText(name));
+    if (match !== "") return [match.includes("\n") ? { depth: "pointer" } : { match, depth: "pointer" }];
+  }
+  return [];
 }
 
 /**

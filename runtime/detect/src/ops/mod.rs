@@ -25,10 +25,8 @@ const LONGEST_CONSOLE_LINE: usize = 4000;
 #[derive(Debug, Deserialize)]
 #[serde(tag = "op", rename_all = "camelCase")]
 enum Request {
-    Mentioned { slot: u32, names: Vec<String> },
     MatchesGlob { path: String, pattern: String },
     MatchesGlobs { path: String, globs: Vec<String> },
-    FindUp { name: String, from: String },
     Read { path: String },
     Stat { path: String },
     List { path: String },
@@ -82,12 +80,8 @@ impl State {
 
     fn answer(&mut self, request: Request) -> Result<Value, String> {
         Ok(match request {
-            Request::Mentioned { slot, names } => {
-                Value::Text(self.text(slot).and_then(|text| text.mentioned(&names)).map(str::to_owned))
-            }
             Request::MatchesGlob { path, pattern } => Value::Flag(globs::matches(&pattern, &path)),
             Request::MatchesGlobs { path, globs } => Value::Flag(globs::selects(&globs, &path)),
-            Request::FindUp { name, from } => Value::Text(self.fs.find_up(name, from)),
             Request::Read { path } => Value::Text(Some(self.fs.read(&path)?)),
             Request::Stat { path } => Value::Stat(self.fs.stat(&path)?),
             Request::List { path } => Value::Entries(self.fs.list(&path)?),
@@ -141,6 +135,16 @@ pub(crate) fn find_word(slot: u32, word: &str, from: f64) -> i32 {
 
 pub(crate) fn line_at(slot: u32, offset: f64) -> u32 {
     with(|state| Some(state.text(slot)?.line_at(offset))).unwrap_or(1)
+}
+
+/// The name as the text spells it, or the empty string.
+pub(crate) fn mention(slot: u32, name: &str) -> String {
+    with(|state| state.text(slot)?.mention(name).map(str::to_owned)).unwrap_or_default()
+}
+
+/// The path that was found, or the empty string.
+pub(crate) fn find_up(name: String, from: String) -> String {
+    with(|state| state.fs.find_up(name, from)).unwrap_or_default()
 }
 
 /// Where the pattern's matches start and end, unless the engine had better find them itself.

@@ -99,10 +99,10 @@ impl Text {
         spans
     }
 
-    /// The first of the names that the text mentions, as the text spells it.
-    pub fn mentioned(&self, names: &[String]) -> Option<&str> {
+    /// The first mention of the name, as the text spells it.
+    pub fn mention(&self, name: &str) -> Option<&str> {
         let squeezed = self.squeezed.get_or_init(|| mention::squeeze(&self.content));
-        names.iter().find_map(|name| mention::find(&self.content, squeezed, name))
+        mention::find(&self.content, squeezed, name)
     }
 }
 

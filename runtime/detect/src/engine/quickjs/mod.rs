@@ -92,6 +92,8 @@ fn bind_ops<'js>(ctx: &Ctx<'js>) -> Result<Value<'js>> {
         ("hold", Function::new(ctx.clone(), ops::hold)),
         ("findWord", Function::new(ctx.clone(), |slot, word: String, from| ops::find_word(slot, &word, from))),
         ("lineAt", Function::new(ctx.clone(), ops::line_at)),
+        ("mention", Function::new(ctx.clone(), |slot, name: String| ops::mention(slot, &name))),
+        ("findUp", Function::new(ctx.clone(), ops::find_up)),
         ("spans", Function::new(ctx.clone(), |slot, pattern: String| ops::spans(slot, &pattern))),
         ("selects", Function::new(ctx.clone(), |globs: String| ops::selects(&globs))),
         ("ask", Function::new(ctx.clone(), |request: String| ops::ask(&request))),

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use deno_core::v8::Handle;
+use deno_core::v8::script_compiler::{self, CompileOptions, NoCacheReason, Source};
 use deno_core::{JsRuntime, RuntimeOptions, op2, v8};
 
 use crate::engine::supervisor::Watch;
@@ -17,6 +18,8 @@ use crate::{FailureKind, ops};
 const MIB: usize = 1024 * 1024;
 /// V8 has one heap for all realms, so a run's own limit is soft: it fails when the heap reaches this.
 const HEAP_BYTES: usize = 320 * MIB;
+/// Most of a script up to this size runs, so compiling it in one pass beats parsing each function again when called.
+const EAGER_BYTES: usize = 32 * 1024;
 
 /// V8 remembers the last match on `RegExp`. QuickJS does not, and it would outlive the run.
 const LAST_MATCH: &[&str] = &[
@@ -56,6 +59,18 @@ fn op_line_at(slot: u32, offset: f64) -> u32 {
     ops::line_at(slot, offset)
 }
 
+#[op2]
+#[string]
+fn op_mention(slot: u32, #[string] name: &str) -> String {
+    ops::mention(slot, name)
+}
+
+#[op2]
+#[string]
+fn op_find_up(#[string] name: String, #[string] from: String) -> String {
+    ops::find_up(name, from)
+}
+
 #[op2(fast)]
 fn op_selects(#[string] globs: &str) -> bool {
     ops::selects(globs)
@@ -67,7 +82,7 @@ fn op_ask(#[string] request: &str) -> String {
     ops::ask(request)
 }
 
-deno_core::extension!(backseat, ops = [op_hold, op_find_word, op_line_at, op_selects, op_ask]);
+deno_core::extension!(backseat, ops = [op_hold, op_find_word, op_line_at, op_mention, op_find_up, op_selects, op_ask]);
 
 /// Gives a realm functions of its own for the ops. The ops and their errors belong to the context that all share.
 const WRAP_OPS: &str = "'use strict'; (ops) => {
@@ -75,7 +90,7 @@ const WRAP_OPS: &str = "'use strict'; (ops) => {
   return {
     same: (a, b) => a === b,
     hold: wrap(ops.op_hold), findWord: wrap(ops.op_find_word), lineAt: wrap(ops.op_line_at),
-    selects: wrap(ops.op_selects), ask: wrap(ops.op_ask),
+    mention: wrap(ops.op_mention), findUp: wrap(ops.op_find_up), selects: wrap(ops.op_selects), ask: wrap(ops.op_ask),
   };
 }";
 
@@ -187,11 +202,13 @@ fn apply<'s>(
     code: &[u8],
     argument: v8::Local<'s, v8::Value>,
 ) -> Option<v8::Local<'s, v8::Value>> {
-    let (name, code) =
-        (v8::String::new(scope, name)?, v8::String::new_from_utf8(scope, code, v8::NewStringType::Normal)?);
+    let options =
+        if code.len() <= EAGER_BYTES { CompileOptions::EagerCompile } else { CompileOptions::NoCompileOptions };
+    let name = v8::String::new(scope, name)?;
     let origin = v8::ScriptOrigin::new(scope, name.into(), 0, 0, false, 0, None, false, false, false, None);
-    let function: v8::Local<v8::Function> =
-        v8::Script::compile(scope, code, Some(&origin))?.run(scope)?.try_into().ok()?;
+    let mut source = Source::new(v8::String::new_from_utf8(scope, code, v8::NewStringType::Normal)?, Some(&origin));
+    let script = script_compiler::compile(scope, &mut source, options, NoCacheReason::NoReason)?;
+    let function: v8::Local<v8::Function> = script.run(scope)?.try_into().ok()?;
     function.call(scope, v8::undefined(scope).into(), &[argument])
 }
 
