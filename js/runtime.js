@@ -96,7 +96,7 @@ export function start(ops, modules, self, lasting, entries, version) {
           event.input = parse(text);
         } else if (kind !== "prompt") event.command = first;
       }
-      const findings = dispatch(kind, event);
+      const findings = dispatch(kind, event, lasting === modules.length);
       return findings.length === 0 ? undefined : stringify({ findings }, wellFormed);
     } catch (error) {
       const stack = error instanceof Error ? `${error.stack}` : "";
@@ -129,15 +129,21 @@ function numbered(numbers, texts) {
  *
  * @param {string} kind
  * @param {Event} event
+ * @param {boolean} isFixed Whether the handlers are sure to be those that the build recorded.
  */
-function dispatch(kind, event) {
+function dispatch(kind, event, isFixed) {
   /** @type {(object | null)[]} */
   const findings = [];
   const { handlers } = host;
+  let suitors = 0;
+  for (let at = 0; at < handlers.length; at++) if (handlers[at].kind === kind) suitors++;
+  // The board has already found that the globs of some handler select the event.
+  const isSelected = isFixed && suitors === 1;
   for (let at = 0; at < handlers.length; at++) {
     const handler = handlers[at];
     if (handler.kind !== kind) continue;
-    if (handler.globs.length > 0 && !host.ops.selects((handler.joined ??= handler.globs.join("\0")))) continue;
+    const { globs } = handler;
+    if (!isSelected && globs.length > 0 && !host.ops.selects((handler.joined ??= globs.join("\0")))) continue;
     const result = /** @type {Iterable<Record<string, unknown>> | null | undefined} */ (handler.options.detect(event));
     if (result === undefined || result === null) continue;
     if (typeof result === "string" || typeof result[Symbol.iterator] !== "function") {
