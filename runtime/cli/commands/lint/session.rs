@@ -13,7 +13,7 @@ use crate::report::{Item, Provenance};
 use crate::transcripts;
 
 /// A batch is judged once it has this many events, or this much text.
-const BATCH_EVENTS: usize = 64;
+const BATCH_EVENTS: usize = 128;
 const BATCH_BYTES: usize = 1024 * 1024;
 
 /// What one session gave. Whether another session repeats some of its steps is not known yet.
