@@ -314,6 +314,17 @@ fn a_change_to_any_input_takes_effect_on_the_next_load() {
 }
 
 #[test]
+fn a_change_among_many_inputs_is_seen() {
+    let names: Vec<_> = (0..200).map(|n| format!("rule-{n:03}/principle.md")).collect();
+    let repo = Repo::new(&names.iter().map(|name| (name.as_str(), ADVICE)).collect::<Vec<_>>());
+    for at in [0, 100, 199] {
+        repo.settle();
+        repo.write(&names[at], "# Changed\n");
+        assert_eq!(repo.entries().remove(at + 1).loaded.unwrap().title, "Changed");
+    }
+}
+
+#[test]
 fn edits_in_quick_succession_are_all_seen() {
     let repo = Repo::logging("import n from './n';", "n", &[]);
     for n in 10..30 {

@@ -1,6 +1,7 @@
 //! The plain data that goes to an engine and comes back.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use backseat_model::{Event, Files};
@@ -79,9 +80,22 @@ pub(crate) struct Run {
     pub script: Arc<Script>,
 }
 
+/// Runs, which any number of threads take in order.
 pub(super) struct Batch {
     pub scenes: Vec<Scene>,
     pub runs: Vec<Run>,
+    taken: AtomicUsize,
+}
+
+impl Batch {
+    pub fn new(scenes: Vec<Scene>, runs: Vec<Run>) -> Self {
+        Self { scenes, runs, taken: AtomicUsize::new(0) }
+    }
+
+    /// The place of the next run that nobody has taken.
+    pub fn take(&self) -> Option<usize> {
+        Some(self.taken.fetch_add(1, Ordering::Relaxed)).filter(|at| *at < self.runs.len())
+    }
 }
 
 /// What came of a run.

@@ -33,9 +33,9 @@ impl Executor {
     pub fn execute(&mut self, scenes: Vec<Scene>, runs: Vec<Run>) -> Vec<Ran> {
         match self {
             _ if runs.is_empty() => Vec::new(),
-            Self::QuickJs(supervisors) => in_process(supervisors, Batch { scenes, runs }),
+            Self::QuickJs(supervisors) => in_process(supervisors, &Arc::new(Batch::new(scenes, runs))),
             #[cfg(feature = "v8")]
-            Self::V8(process) => process.run(&Batch { scenes, runs }),
+            Self::V8(process) => process.run(&Batch::new(scenes, runs)),
         }
     }
 
@@ -46,36 +46,33 @@ impl Executor {
     }
 }
 
-/// Spreads the runs of a lone event over the cores: somebody is waiting for it. Longer work is spread by its caller.
-fn split(batch: Batch) -> Vec<Batch> {
-    let most = (batch.runs.len() / LEAST_SHARE).min(MOST_THREADS);
-    if batch.scenes.len() > 1 || most < 2 {
-        return vec![batch];
+/// A lone event is spread over the cores, since somebody is waiting for it. Longer work is spread by its caller.
+fn threads(batch: &Batch) -> usize {
+    match (batch.runs.len() / LEAST_SHARE).min(MOST_THREADS) {
+        most @ 2.. if batch.scenes.len() == 1 => thread::available_parallelism().map_or(1, usize::from).min(most),
+        _ => 1,
     }
-    let threads = thread::available_parallelism().map_or(1, usize::from).min(most);
-    let shares = batch.runs.chunks(batch.runs.len().div_ceil(threads));
-    shares.map(|runs| Batch { scenes: batch.scenes.clone(), runs: runs.into() }).collect()
 }
 
-fn in_process(supervisors: &mut Vec<Supervisor>, batch: Batch) -> Vec<Ran> {
-    let shares: Vec<_> = split(batch).into_iter().map(Arc::new).collect();
-    supervisors.resize_with(shares.len().max(supervisors.len()), || Supervisor::new(quickjs::start));
-    let mut results: Vec<_> = shares.iter().map(|share| Vec::with_capacity(share.runs.len())).collect();
-    let mut busy: Vec<_> = supervisors.iter_mut().zip(&shares).zip(&mut results).collect();
-    for ((supervisor, share), _) in &mut busy {
-        supervisor.begin(share, 0);
+fn in_process(supervisors: &mut Vec<Supervisor>, batch: &Arc<Batch>) -> Vec<Ran> {
+    let (threads, mut results) = (threads(batch), Vec::with_capacity(batch.runs.len()));
+    supervisors.resize_with(threads.max(supervisors.len()), || Supervisor::new(quickjs::start));
+    let mut busy: Vec<_> = supervisors[..threads].iter_mut().collect();
+    for supervisor in &mut busy {
+        supervisor.begin(batch);
     }
     while !busy.is_empty() {
-        busy.retain_mut(|((supervisor, share), results)| match supervisor.watch(share, results) {
+        busy.retain_mut(|supervisor| match supervisor.watch(batch, &mut results) {
             Poll::Pending => true,
             Poll::Ready(Ok(())) => false,
-            Poll::Ready(Err(Lost)) => {
+            Poll::Ready(Err(Lost(at))) => {
                 // The abandoned thread runs on, and each further try would cost another.
-                share.runs[results.len() - 1].script.life.switch_off();
-                supervisor.begin(share, results.len());
+                batch.runs[at].script.life.switch_off();
+                supervisor.begin(batch);
                 true
             }
         });
     }
-    results.into_iter().flatten().collect()
+    results.sort_by_key(|(at, _)| *at);
+    results.into_iter().map(|(_, ran)| ran).collect()
 }

@@ -37,7 +37,9 @@ pub(super) struct Watch {
 
 #[derive(Default)]
 struct Progress {
-    results: Vec<Ran>,
+    results: Vec<(usize, Ran)>,
+    /// The run that was taken and has no result yet.
+    taken: Option<usize>,
     running: Option<Running>,
     /// For an engine that does not poll [`Watch::expired`].
     interrupt: Option<Box<dyn Fn() + Send>>,
@@ -58,6 +60,14 @@ impl Watch {
         self.progress.lock().interrupt = Some(Box::new(interrupt));
     }
 
+    /// Records a result, and takes the next run, unless this thread was given up.
+    fn advance(&self, batch: &Batch, result: Option<(usize, Ran)>) -> Option<usize> {
+        let mut progress = self.progress.lock();
+        progress.results.extend(result);
+        progress.taken = if progress.abandoned { None } else { batch.take() };
+        progress.taken
+    }
+
     /// Stops the current run if it is past its limit. True if it is past all hope.
     fn check(&self, progress: &mut Progress) -> bool {
         let Some(running) = &mut progress.running else { return false };
@@ -72,8 +82,8 @@ impl Watch {
     }
 }
 
-/// The engine's thread had to be given up. The last result is that of the run that it was lost to.
-pub(super) struct Lost;
+/// The engine's thread had to be given up. It was lost to the run at this place, which has failed.
+pub(super) struct Lost(pub usize);
 
 pub(crate) struct Supervisor {
     start: Start,
@@ -82,7 +92,7 @@ pub(crate) struct Supervisor {
 
 struct EngineThread {
     watch: Arc<Watch>,
-    work: Sender<(Arc<Batch>, usize)>,
+    work: Sender<Arc<Batch>>,
     done: Receiver<()>,
 }
 
@@ -91,15 +101,15 @@ impl Supervisor {
         Self { start, thread: None }
     }
 
-    /// Starts on the runs from this one on.
-    pub(super) fn begin(&mut self, batch: &Arc<Batch>, from: usize) {
+    /// Starts on the runs that nobody has taken.
+    pub(super) fn begin(&mut self, batch: &Arc<Batch>) {
         let thread = self.thread.get_or_insert_with(|| EngineThread::spawn(self.start));
         // If the thread is gone, `done` says so.
-        let _ = thread.work.send((Arc::clone(batch), from));
+        let _ = thread.work.send(Arc::clone(batch));
     }
 
-    /// Waits a moment for the batch that was begun, and adds the results that have come.
-    pub(super) fn watch(&mut self, batch: &Batch, results: &mut Vec<Ran>) -> Poll<Result<(), Lost>> {
+    /// Waits a moment for the batch that was begun, and adds the results that have come, each with its run's place.
+    pub(super) fn watch(&mut self, batch: &Batch, results: &mut Vec<(usize, Ran)>) -> Poll<Result<(), Lost>> {
         let Some(thread) = &self.thread else { return Poll::Ready(Ok(())) };
         let waited = thread.done.recv_timeout(TICK);
         let mut progress = thread.watch.progress.lock();
@@ -111,20 +121,19 @@ impl Supervisor {
             Err(RecvTimeoutError::Timeout) => return Poll::Pending,
         };
         progress.abandoned = true;
+        // Every loss costs a run, so that a thread which cannot start is not tried for ever.
+        let lost = progress.taken.or_else(|| batch.take());
         drop(progress);
         self.thread = None;
-        if results.len() == batch.runs.len() {
-            return Poll::Ready(Ok(()));
-        }
-        results.push(Ran::failed(kind));
-        Poll::Ready(Err(Lost))
+        results.extend(lost.map(|at| (at, Ran::failed(kind))));
+        Poll::Ready(lost.map_or(Ok(()), |at| Err(Lost(at))))
     }
 }
 
 impl EngineThread {
     fn spawn(start: Start) -> Self {
         let watch = Arc::<Watch>::default();
-        let ((work, batches), (finished, done)) = (mpsc::channel::<(Arc<Batch>, usize)>(), mpsc::channel());
+        let ((work, batches), (finished, done)) = (mpsc::channel::<Arc<Batch>>(), mpsc::channel());
         let shared = Arc::clone(&watch);
         let spawned = std::thread::Builder::new().name("engine".into()).stack_size(STACK_BYTES).spawn(move || {
             let mut engine = Worker {
@@ -134,8 +143,8 @@ impl EngineThread {
                 stopwatch: Stopwatch::new(),
                 isolate: None,
             };
-            for (batch, from) in batches {
-                engine.work(&batch, from);
+            for batch in batches {
+                engine.work(&batch);
                 if finished.send(()).is_err() {
                     break;
                 }
@@ -159,12 +168,14 @@ struct Worker {
 }
 
 impl Worker {
-    fn work(&mut self, batch: &Batch, from: usize) {
+    fn work(&mut self, batch: &Batch) {
         ops::set_scenes(&batch.scenes);
         if let Some((_, prepared)) = &mut self.isolate {
             *prepared = false;
         }
-        for run in &batch.runs[from..] {
+        let mut last = None;
+        while let Some(at) = self.watch.advance(batch, last) {
+            let run = &batch.runs[at];
             let spent = &batch.scenes[run.scene].spent;
             let ran = if run.script.life.is_off() {
                 Ran::failed(FailureKind::Off)
@@ -175,16 +186,12 @@ impl Worker {
             };
             *spent.lock() += ran.cpu;
             run.script.life.record(ran.verdict());
-            let mut progress = self.watch.progress.lock();
-            if progress.abandoned {
-                return;
-            }
-            progress.results.push(ran);
+            last = Some((at, ran));
         }
         ops::set_scenes(&[]);
     }
 
-    fn run(&mut self, Batch { scenes, runs }: &Batch, Run { scene, script }: &Run) -> Result<Ran, FailureKind> {
+    fn run(&mut self, Batch { scenes, runs, .. }: &Batch, Run { scene, script }: &Run) -> Result<Ran, FailureKind> {
         if !self.isolate.as_mut().is_some_and(|(isolate, _)| isolate.tidy()) {
             self.isolate = None;
             self.isolate = (self.start)(&self.watch).map(|isolate| (isolate, false));

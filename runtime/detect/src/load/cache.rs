@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bytes::Bytes;
+use parking_lot::Mutex;
 use rustix::fs::{Mode, OFlags};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -25,6 +26,7 @@ use super::{Entry, Source};
 const LIFETIME: Duration = Duration::from_hours(30 * 24);
 /// From here on, checking a file takes long enough to share with a second thread.
 const MANY_STAMPS: usize = 150;
+const STAMPS_AT_A_TIME: usize = 8;
 
 thread_local! {
     /// The file being decoded, for [`shared_bytes`] to point into.
@@ -48,13 +50,13 @@ pub(crate) mod shared_bytes {
     }
 }
 
+/// What comes before the entries.
 #[derive(Serialize, Deserialize)]
-struct Content<'a, Entries> {
+struct Inputs<'a> {
     /// The paths below this folder are relative to it, because most of a `stat` is following the path.
     root: &'a [u8],
     #[serde(borrow)]
     stamps: Vec<(&'a [u8], Stamp)>,
-    entries: Entries,
 }
 
 pub(super) struct Cache {
@@ -92,27 +94,25 @@ impl Cache {
         // SAFETY: a cache file is replaced by a rename, and never changed in place.
         let file = Bytes::from_owner(unsafe { memmap2::MmapOptions::new().populate().map(&file) }.ok()?);
         let (sum, body) = file.split_first_chunk()?;
-        DECODING.set(file.clone());
-        let content = postcard::from_bytes(body);
-        DECODING.set(Bytes::new());
-        let Content { root, stamps, entries } = content.ok()?;
+        let (Inputs { root, stamps }, entries) = postcard::take_from_bytes(body).ok()?;
         let root = rustix::fs::open(root, OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty()).ok();
-        let are_current = |stamps: &[(&[u8], Stamp)]| {
-            let is_current = |(path, stamp): &(&[u8], Stamp)| {
-                root.as_ref().is_some_and(|root| stamp.is_current(root.as_fd(), Path::new(OsStr::from_bytes(path))))
-            };
-            stamps.iter().all(is_current)
+        let is_current = |(path, stamp): &(&[u8], Stamp)| {
+            root.as_ref().is_some_and(|root| stamp.is_current(root.as_fd(), Path::new(OsStr::from_bytes(path))))
         };
+        let chunks = Mutex::new(stamps.chunks(STAMPS_AT_A_TIME));
+        let check = || std::iter::from_fn(|| chunks.lock().next()).flatten().all(is_current);
 
-        let (first, rest) = stamps.split_at(stamps.len() * 2 / 5);
-        let check = || (*sum == self.checksum(body)).then(|| are_current(first));
-        let is_current = std::thread::scope(|scope| {
-            let thread = (stamps.len() >= MANY_STAMPS).then(|| std::thread::Builder::new().spawn_scoped(scope, check));
-            let is_rest_current = are_current(rest);
-            let checked = thread.and_then(Result::ok).map_or_else(check, |thread| thread.join().ok().flatten());
-            Some(checked? && is_rest_current)
-        })?;
-        Some(Cached { entries, is_current })
+        std::thread::scope(|scope| {
+            let helper = (stamps.len() >= MANY_STAMPS).then(|| std::thread::Builder::new().spawn_scoped(scope, check));
+            if *sum != self.checksum(body) {
+                return None;
+            }
+            DECODING.set(file.clone());
+            let entries = postcard::from_bytes(entries).ok();
+            DECODING.set(Bytes::new());
+            let is_current = check() && helper.and_then(Result::ok).is_none_or(|helper| helper.join().unwrap_or(false));
+            Some(Cached { entries: entries?, is_current })
+        })
     }
 
     pub fn write(&self, root: &Path, stamps: &[(PathBuf, Stamp)], entries: &[Entry]) -> io::Result<()> {
@@ -120,8 +120,8 @@ impl Cache {
             let relative = path.strip_prefix(root).ok().filter(|_| path != root);
             (relative.unwrap_or(path).as_os_str().as_bytes(), *stamp)
         });
-        let content = Content { root: root.as_os_str().as_bytes(), stamps: stamps.collect(), entries };
-        let body = postcard::to_stdvec(&content).map_err(io::Error::other)?;
+        let inputs = Inputs { root: root.as_os_str().as_bytes(), stamps: stamps.collect() };
+        let body = postcard::to_stdvec(&(inputs, entries)).map_err(io::Error::other)?;
         let folder = self.file.parent().unwrap_or(&self.file);
         fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
         let mut file = tempfile::NamedTempFile::new_in(folder)?;

@@ -10,6 +10,7 @@ crate::cases![
     loops_around_slow_built_ins_are_stopped,
     an_interrupt_cannot_be_swallowed,
     built_ins_that_never_look_up_are_left_behind,
+    a_large_board_loses_only_the_stuck_run,
     huge_allocations_fail,
     a_growing_heap_is_stopped,
     garbage_is_no_growth,
@@ -69,6 +70,14 @@ fn built_ins_that_never_look_up_are_left_behind(engine: Engine) {
         let after = contained(engine, code, &[Time]);
         assert!(engine == Engine::QuickJs || after.is_none(), "a dead worker costs one run");
     }
+}
+
+/// QuickJS spreads so many runs over several threads.
+fn a_large_board_loses_only_the_stuck_run(engine: Engine) {
+    let mut detectors = [GOOD; 40];
+    detectors[7] = "sdk.onPrompt({ detect() { Array(2 ** 32 - 1).reverse(); } });";
+    let expected: Vec<_> = (0..40).map(|at| (at == 7).then_some(Time)).collect();
+    assert_eq!(failures(&mut board(engine, 5, &detectors), "go"), expected);
 }
 
 /// On V8 these abort the worker, or are refused by its memory limit, or run out of time first.

@@ -95,16 +95,15 @@ fn take_orders() -> io::Result<()> {
             Scene { detect: Some(Arc::new(detect)), ..Scene::new(call, files) }
         });
         let runs = order.runs.iter().map(|(scene, id)| Some(Run { scene: *scene, script: scripts.get(id)?.clone() }));
-        let batch =
-            Batch { scenes: scenes.collect(), runs: runs.collect::<Option<_>>().ok_or(io::ErrorKind::InvalidData)? };
-
-        let (batch, mut results) = (Arc::new(batch), Vec::new());
-        supervisor.begin(&batch, 0);
+        let runs = runs.collect::<Option<_>>().ok_or(io::ErrorKind::InvalidData)?;
+        let (batch, mut results) = (Arc::new(Batch::new(scenes.collect(), runs)), Vec::new());
+        supervisor.begin(&batch);
         let is_lost = loop {
             if let Poll::Ready(end) = supervisor.watch(&batch, &mut results) {
                 break end.is_err();
             }
         };
+        let results = results.into_iter().map(|(_, ran)| ran).collect();
         wire::send(&mut parent.lock().output, &Message::Done { results, is_lost })?;
         if is_lost {
             return Ok(());
