@@ -11,6 +11,9 @@ use oxc::regular_expression::ast::{
 
 use crate::ops::scan::{LINE_BREAK, SPACE};
 
+/// `regex` writes a counted repeat out, and long ones can make it slower than QuickJS.
+const LONGEST_COUNT: u64 = 16;
+
 struct Piece {
     pattern: String,
     may_be_empty: bool,
@@ -40,7 +43,7 @@ fn disjunction(body: &Disjunction<'_>, flags: RegExpFlags) -> Option<Piece> {
 fn term(given: &Term<'_>, flags: RegExpFlags) -> Option<Piece> {
     let pattern = match given {
         Term::IgnoreGroup(group) if group.modifiers.is_none() => return disjunction(&group.body, flags),
-        Term::Quantifier(repeat) => {
+        Term::Quantifier(repeat) if repeat.max.unwrap_or(repeat.min) <= LONGEST_COUNT => {
             let body = term(&repeat.body, flags).filter(|body| !body.may_be_empty)?.pattern;
             let (least, most) = (repeat.min, repeat.max.map(|most| most.to_string()).unwrap_or_default());
             let pattern = format!("{body}{{{least},{most}}}{}", if repeat.greedy { "" } else { "?" });
