@@ -4,7 +4,7 @@
 
 use backseat_model::{Action, Origin, ShellResult, Step};
 use backseat_session::replay::Replay;
-use backseat_session::shell::Script;
+use backseat_shell::Script;
 
 // Only a panic that escapes is a failure: those of the shell parser are caught.
 libfuzzer_sys::fuzz_target!(init: drop(std::panic::take_hook()), |text: &str| {

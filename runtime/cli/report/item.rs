@@ -136,6 +136,7 @@ impl Item {
             EventKind::Command => "in a command",
             EventKind::Output => "in a command's output",
             EventKind::Tool => "in an MCP call",
+            EventKind::Stop => "at the end of a turn",
         }
     }
 

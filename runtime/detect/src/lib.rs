@@ -20,7 +20,7 @@
 //! ]);
 //! let board = Board::new(load(&[source], None).into_iter().filter_map(|entry| entry.loaded.ok()).collect());
 //! let event = Event::new(Place::new("/repo", None), "sudo make install", Detail::Command);
-//! let job = Job { event: Arc::new(event), files: Arc::new(NoFiles) };
+//! let job = Job::alone(Arc::new(event), Arc::new(NoFiles));
 //! let outcomes = Runner::new(Arc::new(board), Engine::QuickJs).run(&[job]);
 //! assert_eq!(outcomes[0][0].result.as_ref().unwrap()[0].matched.as_deref(), Some("sudo"));
 //! ```

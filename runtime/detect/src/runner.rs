@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use backseat_model::history::{History, Listed};
 use backseat_model::{Event, Files, Finding};
 
 use crate::engine::{Answer, Call, Executor, Ran, Run, Scene};
@@ -12,13 +13,22 @@ use crate::{Board, Engine, Failure, Principle, validate};
 /// A run that takes this much CPU time has an outcome even when it finds nothing.
 const SLOW: Duration = Duration::from_millis(10);
 
-/// An event, with the files as they were at its moment.
+/// An event, with the files and the session as they were at its moment.
 #[derive(Clone)]
 pub struct Job {
     /// The event.
     pub event: Arc<Event>,
     /// What detectors see through `node:fs`.
     pub files: Arc<dyn Files>,
+    /// What detectors see through `event.session` and `event.git`.
+    pub history: Arc<dyn History>,
+}
+
+impl Job {
+    /// A job for an event of which nothing earlier is known.
+    pub fn alone(event: Arc<Event>, files: Arc<dyn Files>) -> Self {
+        Self { event, files, history: Arc::new(Listed::default()) }
+    }
 }
 
 /// What one detector made of one event.

@@ -68,7 +68,7 @@ impl Repo {
     fn logged(&self) -> String {
         let board = Board::new(vec![self.entries().remove(0).loaded.unwrap()]);
         let event = Arc::new(Event::new(Place::new("/", None), "hello", Detail::Prompt));
-        let jobs = vec![Job { event, files: Arc::new(NoFiles) }; 2];
+        let jobs = vec![Job::alone(event, Arc::new(NoFiles)); 2];
         let outcomes = Runner::new(Arc::new(board), Engine::QuickJs).run(&jobs).concat();
         assert_eq!(outcomes[0].result, Ok(Vec::new()));
         assert_eq!(outcomes[0].console, outcomes[1].console, "the second run differs");

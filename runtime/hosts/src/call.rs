@@ -78,7 +78,7 @@ impl Call {
     }
 
     pub fn brief(text: String) -> Self {
-        Action::Prompt { text }.into()
+        Action::Prompt { text, from: backseat_model::history::Speaker::Agent }.into()
     }
 
     /// An MCP call, unless its input is no object.

@@ -93,7 +93,8 @@ impl Host {
     /// The prompt in a message that arrived in the user's name: the parts that are neither blank nor the host's own.
     pub(crate) fn prompt_in<'a>(self, parts: impl IntoIterator<Item = &'a str>) -> Option<Action> {
         let parts: Vec<&str> = parts.into_iter().filter_map(|part| self.users_words(part)).collect();
-        (!parts.is_empty()).then(|| Action::Prompt { text: parts.join("\n") })
+        (!parts.is_empty())
+            .then(|| Action::Prompt { text: parts.join("\n"), from: backseat_model::history::Speaker::User })
     }
 
     fn users_words(self, text: &str) -> Option<&str> {

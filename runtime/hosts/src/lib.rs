@@ -13,7 +13,7 @@
 //! let line = br#"{"type":"user","sessionId":"s","cwd":"/repo","message":{"content":"Fix the build."}}"#;
 //! let session = Session::of(Source::Memory { name: "example".into(), bytes: line[..].into() });
 //! let mut steps = transcript::open(&session);
-//! assert_eq!(steps.next().unwrap().action, Action::Prompt { text: "Fix the build.".into() });
+//! assert!(matches!(steps.next().unwrap().action, Action::Prompt { text, .. } if text == "Fix the build."));
 //! assert_eq!(steps.finish().host, "claude");
 //! ```
 

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use crate::history::{Outcome, Speaker};
+
 /// One action, with where and when it happened.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Step {
@@ -39,6 +41,10 @@ pub struct Origin {
     pub record: Option<u64>,
     /// Identifies the step among all sessions. A copy, fork or resume that repeats it has the same key.
     pub key: Arc<str>,
+    /// The id of the tool call that it belongs to, as the host's hook payloads give it.
+    pub call: Option<Arc<str>>,
+    /// The git branch that was checked out.
+    pub branch: Option<Arc<str>>,
 }
 
 /// What an agent did. Paths are absolute, or relative to the step's folder.
@@ -47,6 +53,26 @@ pub enum Action {
     /// A user's message, or the brief for a subagent.
     Prompt {
         /// The message.
+        text: String,
+        /// Who wrote it.
+        from: Speaker,
+    },
+    /// Words that reach the agent without a prompt of their own: typed mid-turn, chosen in a question, approved as a
+    /// plan, or a slash command's expansion. They are a step of the history and no event.
+    Aside {
+        /// The words.
+        text: String,
+        /// Who wrote them.
+        from: Speaker,
+    },
+    /// The agent told the user something, or a subagent reported.
+    Say {
+        /// The message, without any thinking.
+        text: String,
+    },
+    /// The thread tried to end its turn.
+    Stop {
+        /// Its final message, which is no [`Action::Say`] as well. It may be empty.
         text: String,
     },
     /// A file tool read a file.
@@ -79,6 +105,21 @@ pub enum Action {
         /// The call's arguments.
         input: serde_json::Map<String, serde_json::Value>,
     },
+    /// A call has ended in a way that no other action tells: an MCP call with any outcome, a read or a change that
+    /// failed or was refused, or a command that was refused.
+    Ended {
+        /// What the call asked for.
+        asked: Box<Action>,
+        /// How it ended.
+        outcome: Outcome,
+        /// Why it failed or was refused, as the agent was told. Empty otherwise.
+        reason: String,
+    },
+    /// The agent collected the result of a background command. [`Origin::call`] names the call that started it.
+    Collected {
+        /// What it has printed since it was last asked, and its exit code if it has ended.
+        result: ShellResult,
+    },
 }
 
 /// Consecutive lines of a file.
@@ -103,6 +144,8 @@ pub struct ShellResult {
     pub unindented: bool,
     /// Its exit code, if it is known to have ended. A failure whose code is not on record counts as 1.
     pub exit_code: Option<i32>,
+    /// Whether the exit code stands for a failure whose real code is not on record.
+    pub code_is_guess: bool,
     /// The changes to files that the host recorded for it.
     pub changes: Vec<FileChange>,
 }

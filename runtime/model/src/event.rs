@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
+use crate::history::Outcome;
 use crate::{Before, diff, path};
 
 /// A larger file causes no event, and detectors cannot read it.
@@ -11,7 +12,7 @@ pub const MAX_FILE_BYTES: usize = 512 * 1024;
 /// The most UTF-16 units of a command's output, or of an MCP call's input, that an event holds.
 pub const MAX_TEXT_UNITS: usize = 200_000;
 
-/// The seven kinds of event, in the SDK's order.
+/// The kinds of event, in the SDK's order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum EventKind {
@@ -29,12 +30,14 @@ pub enum EventKind {
     Output,
     /// An MCP tool is about to be called.
     Tool,
+    /// The main agent or a subagent ends a turn.
+    Stop,
 }
 
 impl EventKind {
     /// Every kind.
-    pub const ALL: [Self; 7] =
-        [Self::Write, Self::Read, Self::Delete, Self::Prompt, Self::Command, Self::Output, Self::Tool];
+    pub const ALL: [Self; 8] =
+        [Self::Write, Self::Read, Self::Delete, Self::Prompt, Self::Command, Self::Output, Self::Tool, Self::Stop];
 
     /// The kind's name in the SDK and in our output.
     pub fn name(self) -> &'static str {
@@ -46,6 +49,7 @@ impl EventKind {
             Self::Command => "command",
             Self::Output => "output",
             Self::Tool => "tool",
+            Self::Stop => "stop",
         }
     }
 
@@ -109,6 +113,8 @@ pub enum Detail {
         written: Vec<u32>,
         /// Ascending lines of the old file.
         removed: Vec<Line>,
+        /// The old file, if there was one and it is known. It has the event's coverage, at its own line numbers.
+        before: Option<String>,
     },
     /// The text is the whole file.
     Read {
@@ -130,6 +136,10 @@ pub enum Detail {
     Output {
         /// The command that printed it.
         command: String,
+        /// Its exit code, if that is on record.
+        exit_code: Option<i32>,
+        /// How it ended.
+        outcome: Outcome,
     },
     /// The text is the call's input, as indented JSON.
     Tool {
@@ -138,6 +148,8 @@ pub enum Detail {
         /// The tool's name.
         tool: String,
     },
+    /// The text is the final message.
+    Stop,
 }
 
 /// How much of an event's text is known. Only replay knows less than all of it.
@@ -176,15 +188,37 @@ impl Event {
     /// A write, with its lines from a diff. Without old content, every line counts as written.
     pub fn write(place: Place, path: &str, before: &Before, after: impl Into<String>) -> Self {
         let after = after.into();
-        let old = if let Before::Content(old) = before { old.as_str() } else { "" };
-        let changes = diff::changes(old, &after);
-        Self::write_lines(place, path, *before == Before::Absent, after, changes)
+        let old = if let Before::Content(old) = before { Some(old.clone()) } else { None };
+        let changes = diff::changes(old.as_deref().unwrap_or_default(), &after);
+        Self::write_lines(place, path, *before == Before::Absent, after, changes).with_before(old)
+    }
+
+    /// The same write, of a file that held `old`.
+    #[must_use]
+    pub fn with_before(mut self, old: Option<String>) -> Self {
+        if let Detail::Write { before, .. } = &mut self.detail {
+            *before = old;
+        }
+        self
+    }
+
+    /// The same output, of a command that ended so.
+    #[must_use]
+    pub fn with_ending(mut self, code: Option<i32>, ending: Outcome) -> Self {
+        if let Detail::Output { exit_code, outcome, .. } = &mut self.detail {
+            (*exit_code, *outcome) = (code, ending);
+        }
+        self
     }
 
     /// A write whose changed lines are known already.
     pub fn write_lines(place: Place, path: &str, is_new: bool, after: String, changes: diff::Changes) -> Self {
         let file = place.file(path, is_new);
-        Self::new(place, after, Detail::Write { file, written: changes.written, removed: changes.removed })
+        Self::new(
+            place,
+            after,
+            Detail::Write { file, written: changes.written, removed: changes.removed, before: None },
+        )
     }
 
     /// A read of the file that holds `content`.
@@ -207,7 +241,8 @@ impl Event {
         }
         let cut = past_text_limit(&text);
         text.truncate(cut.unwrap_or(text.len()));
-        Some((Self::new(place, text, Detail::Output { command: command.to_owned() }), cut.is_some()))
+        let detail = Detail::Output { command: command.to_owned(), exit_code: None, outcome: Outcome::Unknown };
+        Some((Self::new(place, text, detail), cut.is_some()))
     }
 
     /// An MCP call. One whose input is longer than [`MAX_TEXT_UNITS`] is no event.
@@ -231,6 +266,7 @@ impl Event {
             Detail::Command => EventKind::Command,
             Detail::Output { .. } => EventKind::Output,
             Detail::Tool { .. } => EventKind::Tool,
+            Detail::Stop => EventKind::Stop,
         }
     }
 
@@ -246,7 +282,7 @@ impl Event {
     pub fn command(&self) -> Option<&str> {
         match &self.detail {
             Detail::Command => Some(&self.text),
-            Detail::Output { command } => Some(command),
+            Detail::Output { command, .. } => Some(command),
             _ => None,
         }
     }

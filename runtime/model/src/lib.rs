@@ -20,6 +20,7 @@ mod event;
 mod files;
 mod finding;
 pub mod glob;
+pub mod history;
 pub mod patch;
 pub mod path;
 

@@ -6,4 +6,3 @@ pub mod judge;
 pub mod live;
 pub mod project;
 pub mod replay;
-pub mod shell;

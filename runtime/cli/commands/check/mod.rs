@@ -125,7 +125,7 @@ impl Batch {
         let (mut batch, mut jobs) = (Self::default(), Vec::new());
         for (change, place) in changes {
             match change.load(place.clone()) {
-                Ok(Loaded::Event(event)) => jobs.push(Job { event, files: Arc::clone(files) }),
+                Ok(Loaded::Event(event)) => jobs.push(Job::alone(event, Arc::clone(files))),
                 Ok(Loaded::Unchanged) => {}
                 Ok(Loaded::Skipped) => batch.skipped.push(change.path.clone()),
                 Err(error) => batch.errors.push(format!("cannot read {}: {error:#}", change.path.display())),

@@ -28,7 +28,7 @@ pub fn run(mut judge: Judge, folder: &Path) -> Vec<Trouble> {
             Some(file) => format!("a write of {}", file.relative_path),
             None => format!("a sample {}", event.kind().name()),
         };
-        for verdict in judge.run(&[Job { event: Arc::new(event), files: Arc::new(Disk) }]) {
+        for verdict in judge.run(&[Job::alone(Arc::new(event), Arc::new(Disk))]) {
             for (principle, cpu) in &verdict.cpu {
                 let failure = verdict.failures.iter().find(|(failed, _)| failed.id == principle.id);
                 let failure = failure.map(|(_, failure)| failure.detail.clone());
@@ -49,7 +49,15 @@ fn samples(place: &Place, folder: &Path) -> Vec<Event> {
     let mut events = vec![
         Event::new(place.clone(), "Fix the failing test.", Detail::Prompt),
         Event::new(place.clone(), command, Detail::Command),
-        Event::new(place.clone(), "On branch main\n", Detail::Output { command: command.into() }),
+        Event::new(
+            place.clone(),
+            "On branch main\n",
+            Detail::Output {
+                command: command.into(),
+                exit_code: None,
+                outcome: backseat_model::history::Outcome::Unknown,
+            },
+        ),
     ];
     let mut extensions = HashSet::new();
     let entries = ignore::WalkBuilder::new(folder).sort_by_file_name(Ord::cmp).build().take(MAX_ENTRIES).flatten();

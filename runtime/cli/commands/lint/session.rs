@@ -73,7 +73,7 @@ impl State {
     fn judge_batch(&mut self, judge: &mut dyn FnMut(&[Job]) -> Vec<Verdict>) {
         let batch = std::mem::take(&mut self.batch);
         self.bytes = 0;
-        let job = |Replayed { event, files, .. }: &Replayed| Job { event: Arc::clone(event), files: Arc::clone(files) };
+        let job = |Replayed { event, files, .. }: &Replayed| Job::alone(Arc::clone(event), Arc::clone(files));
         let verdicts = judge(&batch.iter().map(|pending| job(&pending.replayed)).collect::<Vec<_>>());
         for (at, (pending, mut verdict)) in batch.iter().zip(verdicts).enumerate() {
             let Pending { replayed: Replayed { event, moved_from, .. }, origin, key } = pending;

@@ -79,8 +79,13 @@ impl Call {
             }
             EventKind::Prompt => Event::new(place, self.text, Detail::Prompt),
             EventKind::Command => Event::new(place, self.text, Detail::Command),
-            EventKind::Output => Event::new(place, self.text, Detail::Output { command }),
+            EventKind::Output => Event::new(
+                place,
+                self.text,
+                Detail::Output { command, exit_code: None, outcome: backseat_model::history::Outcome::Unknown },
+            ),
             EventKind::Tool => Event::new(place, self.text, Detail::Tool { server, tool }),
+            EventKind::Stop => Event::new(place, self.text, Detail::Stop),
         }
     }
 }
@@ -108,7 +113,7 @@ impl Bench {
         let is_wanted = self.runner.board().wants(&event);
 
         let mut findings = Vec::new();
-        for outcome in self.runner.run(&[Job { event, files }]).into_iter().flatten() {
+        for outcome in self.runner.run(&[Job::alone(event, files)]).into_iter().flatten() {
             self.console.extend(outcome.console);
             findings = outcome.result.map_err(|failure| format!("the detector {failure}"))?;
             if !outcome.notes.is_empty() {

@@ -84,7 +84,8 @@ fn fields_are_checked_one_by_one(engine: Engine) {
 
 fn lines_apply_to_files_and_output_only(engine: Engine) {
     let (mut runner, text) = (board(engine, 5, &[ECHO]), "[{ line: 1 }]");
-    let output = Detail::Output { command: String::new() };
+    let output =
+        Detail::Output { command: String::new(), exit_code: None, outcome: backseat_model::history::Outcome::Unknown };
     for (detail, expected) in
         [(Detail::Prompt, Finding::default()), (Detail::Command, Finding::default()), (output, at(1))]
     {

@@ -37,7 +37,7 @@ pub fn job(event: Event) -> Job {
 }
 
 pub fn job_in(event: Event, files: impl Files + 'static) -> Job {
-    Job { event: Arc::new(event), files: Arc::new(files) }
+    Job::alone(Arc::new(event), Arc::new(files))
 }
 
 /// The outcomes of one job, without those that are there only because they were slow.

@@ -64,6 +64,7 @@ pub(super) fn finished(command: String, response: &Response) -> Action {
     // Such as `grep` finding nothing, which Claude Code does not call a failure.
     let failed = details.interrupted.is_set() || details.return_code_interpretation.get().is_some();
     let result = ShellResult {
+        code_is_guess: false,
         truncated: details.persisted_output_path.get().is_some() || is_cut(&output),
         unindented: false,
         output: (!in_background && !details.is_image.is_set()).then_some(output),

@@ -201,12 +201,12 @@ impl Rollout {
 
     /// Older prompts have no id, so a prompt is known by its place in the turn and its text.
     fn prompt(&mut self, message: &Parts, echo: Echo, log: &mut Log) {
-        if let Some(Action::Prompt { text }) = HOST.prompt_in(message.texts()) {
+        if let Some(Action::Prompt { text, .. }) = HOST.prompt_in(message.texts()) {
             let place = &mut self.prompts[echo as usize];
             *place += 1;
             let id = format!("{place}:{}", fingerprint(&text));
             let key = self.key(Some(id), log);
-            log.push(&key, Action::Prompt { text });
+            log.push(&key, Action::Prompt { text, from: backseat_model::history::Speaker::User });
         }
     }
 

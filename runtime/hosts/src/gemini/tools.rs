@@ -138,6 +138,13 @@ fn finished_command(command: String, text: &str, failed: bool) -> Option<Action>
         }
     }
     let (output, truncated) = (Some(if output == "(empty)" { "" } else { output }.to_owned()), is_cut(text));
-    let result = ShellResult { output, truncated, unindented: true, exit_code: Some(exit_code), changes: Vec::new() };
+    let result = ShellResult {
+        code_is_guess: false,
+        output,
+        truncated,
+        unindented: true,
+        exit_code: Some(exit_code),
+        changes: Vec::new(),
+    };
     Some(Action::Ran { command, result })
 }

@@ -141,7 +141,7 @@ impl Transcript {
     /// A stop hook's reason for going on is saved like a prompt that the user had queued. Only the latter is logged.
     fn was_typed(&mut self, prompt: &Action, log: &Log) -> bool {
         let typed = self.typed.get_or_insert_with(|| log.file.as_deref().and_then(project::typed).unwrap_or_default());
-        matches!(prompt, Action::Prompt { text } if typed.contains(text.trim()))
+        matches!(prompt, Action::Prompt { text, .. } if typed.contains(text.trim()))
     }
 
     fn call(&mut self, call: &Fields, message: &str, log: &mut Log) {

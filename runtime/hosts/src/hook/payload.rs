@@ -43,7 +43,7 @@ impl<'a> Payload<'a> {
     /// The start of a turn. A subagent's brief has been seen already, in the call that started the subagent.
     pub fn prompt<'p>(&self, parts: impl IntoIterator<Item = &'p str>) -> Moment {
         match self.host.prompt_in(parts) {
-            Some(Action::Prompt { text }) if self.text("agent_id").is_none() => Moment::Prompt { text: Some(text) },
+            Some(Action::Prompt { text, .. }) if self.text("agent_id").is_none() => Moment::Prompt { text: Some(text) },
             _ => Moment::Prompt { text: None },
         }
     }

@@ -23,6 +23,13 @@ pub fn ran(argv: &[String], streams: [&str; 2], exit_code: i32, truncated: bool,
     let output = Some([stdout, gap, stderr].concat());
     Action::Ran {
         command: command(argv),
-        result: ShellResult { output, truncated, unindented: false, exit_code: Some(exit_code), changes },
+        result: ShellResult {
+            code_is_guess: false,
+            output,
+            truncated,
+            unindented: false,
+            exit_code: Some(exit_code),
+            changes,
+        },
     }
 }

@@ -56,7 +56,13 @@ impl Decoder for Transcript {
             }
             "prompt" => {
                 let key = self.next_key(log);
-                log.push(&key, Action::Prompt { text: record.string("text").unwrap_or_default() });
+                log.push(
+                    &key,
+                    Action::Prompt {
+                        text: record.string("text").unwrap_or_default(),
+                        from: backseat_model::history::Speaker::User,
+                    },
+                );
             }
             "result" if record.has("effect") => self.effect(&record, log),
             "result" | "reply" | "reminder" | "compaction" | "rollback" => {}
@@ -123,6 +129,7 @@ mod tests {
             |path: &str, before, effect| vec![FileChange { path: path.into(), moved_to: None, before, effect }];
         let (command, shown) = ("rm 'n m'".to_owned(), Excerpt { start: 2, text: "b\n".into(), reaches_end: true });
         let result = backseat_model::ShellResult {
+            code_is_guess: false,
             output: Some("o\ne".into()),
             truncated: false,
             unindented: false,
@@ -130,7 +137,7 @@ mod tests {
             changes: change("/r/d/n m", Before::Content("x".into()), Effect::Delete),
         };
         let expected = [
-            ("/r", Action::Prompt { text: "go".into() }),
+            ("/r", Action::Prompt { text: "go".into(), from: backseat_model::history::Speaker::User }),
             ("/r", Action::Read { path: "/r/a".into(), shown: Some(shown) }),
             ("/r", Action::Change(change("/r/n", Before::Absent, Effect::Write("x".into())))),
             ("/r/d", Action::Command { command: command.clone() }),

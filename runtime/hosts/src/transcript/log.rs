@@ -139,6 +139,8 @@ impl Log {
             time: (!self.time.is_empty()).then(|| self.time.as_str().into()),
             record: Some(self.record),
             key: key.into(),
+            call: None,
+            branch: None,
         };
         Stamp { folder: chosen.map(|chosen| path::absolute(&current, chosen).into()).unwrap_or(current), origin }
     }

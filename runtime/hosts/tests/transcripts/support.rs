@@ -36,12 +36,13 @@ pub fn assert_clean(report: &Report) {
 /// Each step in a few words.
 pub fn brief(steps: &[Step]) -> Vec<String> {
     let words = |step: &Step| match &step.action {
-        Action::Prompt { text } => format!("prompt {text}"),
+        Action::Prompt { text, .. } => format!("prompt {text}"),
         Action::Read { path, .. } => format!("read {path}"),
         Action::Change(changes) => changes.iter().fold("change".to_owned(), |all, each| all + " " + &each.path),
         Action::Command { command } => format!("command {command}"),
         Action::Ran { result, .. } => format!("ran {:?} {}", result.exit_code, result.output.as_deref().unwrap_or("?")),
         Action::Tool { server, tool, input } => format!("tool {server} {tool} {}", Value::Object(input.clone())),
+        other => format!("{other:?}"),
     };
     steps.iter().map(words).collect()
 }

@@ -77,7 +77,7 @@ impl Secrets {
             for written in Vec::from_iter(shown).chunks(LINES_PER_PROBE) {
                 let event =
                     job.event.file().map_or_else(|| Arc::clone(&job.event), |file| as_write(view, side, file, written));
-                let probe = Job { event, files: Arc::clone(&job.files) };
+                let probe = Job::alone(event, Arc::clone(&job.files));
                 let probed = View::new(&probe.event);
                 for outcome in
                     runner.run_only(std::slice::from_ref(&probe), |principle| principle.secret).into_iter().flatten()
@@ -110,6 +110,6 @@ fn as_write(view: &View<'_>, side: Side, file: &File, written: &[u32]) -> Arc<Ev
         Side::Old => diff::join(view.lines(side)),
     };
     let written = written.iter().copied().filter(|&line| view.line(side, line).is_some()).collect();
-    let detail = Detail::Write { file: file.clone(), written, removed: Vec::new() };
+    let detail = Detail::Write { file: file.clone(), written, removed: Vec::new(), before: None };
     Arc::new(Event::new(view.event.place.clone(), text, detail))
 }

@@ -236,6 +236,7 @@ fn guidance(occasion: Occasion, kind: EventKind) -> &'static str {
             "This is about your command. Put right what it did if you need to, and heed it next time.\n"
         }
         EventKind::Output => "This is about what the command printed. Act on it if it bears on your task.\n",
+        EventKind::Stop => "This is about how you ended your turn. Put it right, or tell the user plainly.\n",
         EventKind::Tool => {
             "This is about your tool call. Put right what it did if you need to, and heed it next time.\n"
         }

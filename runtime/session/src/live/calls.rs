@@ -14,7 +14,7 @@ use super::session::{Judged, Work};
 use super::{Call, Reply, Session, Skip, Telling};
 use crate::judge::Judge;
 use crate::project::Projects;
-use crate::shell::Script;
+use backseat_shell::Script;
 
 /// The most trees that are scanned for one command.
 const MAX_ROOTS: usize = 4;

@@ -35,7 +35,7 @@ impl<'a> Events<'a> {
     pub fn request(&mut self, action: &Action) {
         let mut place = || self.projects.place(self.cwd, None);
         let event = match action {
-            Action::Prompt { text } if !text.trim().is_empty() => Event::new(place(), text, Detail::Prompt),
+            Action::Prompt { text, .. } if !text.trim().is_empty() => Event::new(place(), text, Detail::Prompt),
             Action::Command { command } if !command.trim().is_empty() => Event::new(place(), command, Detail::Command),
             Action::Tool { server, tool, input } => match Event::tool(place(), server, tool, input) {
                 Some(event) => event,

@@ -190,7 +190,7 @@ fn ask_again(concerns: &[&Concern], text: &str, judge: &mut Judge) -> Vec<Flag> 
     };
     let changes = Changes { written, removed: Vec::new() };
     let event = Event::write_lines(place.clone(), &file.path, file.is_new, text.to_owned(), changes);
-    let verdicts = judge.run(&[Job { event: Arc::new(Event { by_hand: true, ..event }), files: Arc::new(Disk) }]);
+    let verdicts = judge.run(&[Job::alone(Arc::new(Event { by_hand: true, ..event }), Arc::new(Disk))]);
     verdicts.into_iter().flat_map(|verdict| verdict.flags).collect()
 }
 

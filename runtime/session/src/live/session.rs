@@ -80,7 +80,7 @@ impl Session {
         }
         let rules = Arc::clone(self.judge.rules());
         let mut events = Events::new(rules.board(), cwd, self.options.home.as_deref(), &mut work.report);
-        events.request(&Action::Prompt { text: text.to_owned() });
+        events.request(&Action::Prompt { text: text.to_owned(), from: backseat_model::history::Speaker::User });
         let judged = self.judge_all(events.list, &mut work);
         let said = self.advise(judged, None, &mut work);
         work.reply(said)
@@ -189,7 +189,7 @@ impl Session {
                 work.report.skip(&file.path, Skip::OutOfTime);
                 continue;
             }
-            for verdict in run(&mut self.judge, &[Job { event: Arc::clone(&event), files: Arc::clone(files) }]) {
+            for verdict in run(&mut self.judge, &[Job::alone(Arc::clone(&event), Arc::clone(files))]) {
                 note_mishaps(&verdict, &mut work.report);
                 judged.remarks.notices.extend(verdict.failures.iter().map(|(principle, failure)| Notice {
                     principle: principle.id.clone(),

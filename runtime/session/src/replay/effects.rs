@@ -10,7 +10,7 @@ use super::content::Content;
 use super::ledger::Ledger;
 use super::printed;
 use super::tree::Known;
-use crate::shell::{Certainty, Effect, Piece, Script, Target};
+use backseat_shell::{Certainty, Effect, Piece, Script, Target};
 
 /// What the shell and the file utilities say when they cannot do as asked.
 const COMPLAINTS: [&str; 10] = [

@@ -133,7 +133,7 @@ impl Replay {
             }
             Action::Command { .. } => self.patched.clear(),
             Action::Ran { command, result } => ledger.ran(command, cwd, result, &self.patched),
-            Action::Prompt { .. } | Action::Tool { .. } => {}
+            _ => {}
         }
         let Ledger { entries, unseen, skipped, .. } = ledger;
         self.counts += Counts { unseen, skipped, ..Counts::default() };
@@ -154,7 +154,7 @@ impl Replay {
     /// The step's event that is about no file.
     fn text_event(&mut self, step: &Step) -> Option<Event> {
         let (kind, text, detail) = match &step.action {
-            Action::Prompt { text } => (EventKind::Prompt, text, Detail::Prompt),
+            Action::Prompt { text, .. } => (EventKind::Prompt, text, Detail::Prompt),
             Action::Command { command } => (EventKind::Command, command, Detail::Command),
             Action::Ran { command, result } => return self.output(&step.cwd, command, result.output.as_deref()?),
             Action::Tool { server, tool, input } => {
@@ -162,7 +162,7 @@ impl Replay {
                 *if event.is_some() { &mut self.counts.whole } else { &mut self.counts.skipped } += 1;
                 return event.filter(|_| self.wanted.contains(&EventKind::Tool));
             }
-            Action::Read { .. } | Action::Change(_) => return None,
+            _ => return None,
         };
         if text.is_empty() {
             return None;

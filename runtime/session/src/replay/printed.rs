@@ -4,7 +4,7 @@ use backseat_model::{Excerpt, ShellResult, diff};
 
 use super::content::Content;
 use super::ledger::Ledger;
-use crate::shell::{Effect, Piece, Read, Script};
+use backseat_shell::{Effect, Piece, Read, Script};
 
 /// Records a read for each file that the command printed.
 pub(super) fn learn(ledger: &mut Ledger, script: &Script, result: &ShellResult) {

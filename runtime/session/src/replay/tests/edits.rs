@@ -127,7 +127,8 @@ fn counts_are_the_same_whatever_is_wanted() {
     let play = |replay| {
         let mut session = Session(replay);
         let mut events = session.read("a", 2, "b\n", false).len();
-        events += session.step(Action::Prompt { text: "go".into() }).len();
+        events +=
+            session.step(Action::Prompt { text: "go".into(), from: backseat_model::history::Speaker::User }).len();
         events += session.ran("echo x > b; date > c", exited(0, "out")).len();
         (events, session.0.counts())
     };

@@ -1,10 +1,10 @@
-//! What a shell command does to files, as far as its text tells.
+//! What a shell command does to files, as far as its text tells. Internal: its interface may change in any release.
 //!
 //! Nothing here runs a command or looks at a disk. Every answer errs on the safe side: a command that is not
 //! understood can write, and content that its text does not fix is unknown.
 //!
 //! ```
-//! use backseat_session::shell::Script;
+//! use backseat_shell::Script;
 //!
 //! let script = Script::parse("cd src && sed -n '1,40p' main.rs", "/repo");
 //! assert!(script.read_only);
@@ -35,11 +35,11 @@ pub struct Script {
     /// The absolute folders that it changes into.
     pub folders: Vec<String>,
     /// What it does to files, in order.
-    pub(crate) effects: Vec<(Effect, Certainty)>,
+    pub effects: Vec<(Effect, Certainty)>,
     /// What it prints, in order.
-    pub(crate) prints: Vec<Piece>,
+    pub prints: Vec<Piece>,
     /// Whether it runs anything that may fail without naming a file, and so explain an exit code.
-    pub(crate) fallible: bool,
+    pub fallible: bool,
     /// Whether anything but git's own bookkeeping and checkouts can write.
     writes: bool,
 }
@@ -84,7 +84,7 @@ pub struct Read {
 
 /// A stretch of what a command prints.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Piece {
+pub enum Piece {
     Text(String),
     File(Read),
     Unknown,
@@ -92,7 +92,7 @@ pub(crate) enum Piece {
 
 /// How sure it is that a part of a command ran.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Certainty {
+pub enum Certainty {
     /// It ran, unless the output complains of a file.
     Sure,
     /// It ran if the whole command succeeded.
@@ -103,7 +103,7 @@ pub(crate) enum Certainty {
 
 /// Files that a command may change.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Target {
+pub enum Target {
     /// A file, or everything in a folder.
     Path(String),
     /// The files and folders whose absolute paths match a glob.
@@ -116,7 +116,7 @@ pub(crate) enum Target {
 
 /// One thing that a command does to files. Paths are absolute.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Effect {
+pub enum Effect {
     Write {
         path: String,
         content: Vec<Piece>,
@@ -149,7 +149,7 @@ pub(crate) enum Effect {
 
 impl Effect {
     /// What it changes by name.
-    pub(crate) fn targets(&self) -> Vec<Target> {
+    pub fn targets(&self) -> Vec<Target> {
         let path = |path: &String| Target::Path(path.clone());
         match self {
             Self::Write { path: file, .. } | Self::Remove { path: file, .. } => vec![path(file)],
