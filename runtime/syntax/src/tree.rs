@@ -34,8 +34,8 @@ impl Tree {
 
     /// The nodes that a rule of the tree's language matches, in the order of the source, outer ones first.
     pub fn find(&self, rule: &Rule, deadline: Instant) -> Result<Vec<Match>, Error> {
-        let matcher = rule.matcher();
-        let kinds = matcher.potential_kinds();
+        let core = rule.matcher();
+        let kinds = core.potential_kinds();
         let mut matches = Vec::new();
         let mut size = 0;
         for node in self.root.root().dfs() {
@@ -45,7 +45,7 @@ impl Tree {
             if Instant::now() >= deadline {
                 return Err(Error::OutOfTime);
             }
-            let Some(found) = matcher.match_node(node) else { continue };
+            let Some(found) = core.match_node(node) else { continue };
             let found = Match::new(&found);
             size += found.size();
             if size > MAX_MATCHED_BYTES {
