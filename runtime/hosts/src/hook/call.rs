@@ -3,7 +3,7 @@
 use backseat_model::{Action, Thread};
 
 /// One call of the hook.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Call {
     /// What is happening.
     pub moment: Moment,
@@ -23,7 +23,7 @@ pub struct Call {
 }
 
 /// What a hook call is about.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Moment {
     /// A session began or was resumed.
     Start,
@@ -56,6 +56,7 @@ pub enum Moment {
     /// The session is over, unless it is resumed.
     End,
     /// Nothing that concerns us.
+    #[default]
     Other,
 }
 
