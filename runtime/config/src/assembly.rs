@@ -1,0 +1,208 @@
+//! Putting the board together: which principles there are, where each comes from, and which of them run.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use backseat_detect::{Entry, Principle};
+use backseat_model::Level;
+use backseat_session::judge::Rules;
+
+use crate::sources::{self, Loaded, Search};
+use crate::{Config, Origin, Problems, RuleSettings, Setup, holds_none};
+
+/// Whether a principle is the one that its id stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// It is.
+    Seated,
+    /// A later principle has the same id.
+    Replaced,
+    /// It is a project's or a pack's, and would replace one that the user has locked.
+    Refused,
+}
+
+/// A principle that was found, whether or not it runs.
+#[derive(Clone, Debug)]
+pub struct Candidate {
+    /// The name of its folder.
+    pub id: String,
+    /// Where it was found.
+    pub origin: Origin,
+    /// A built-in has none.
+    pub folder: Option<PathBuf>,
+    /// What its findings lead to.
+    pub level: Level,
+    /// What configuration says of its id.
+    pub settings: RuleSettings,
+    /// Whether its id stands for it.
+    pub standing: Standing,
+    /// For its author.
+    pub warnings: Vec<String>,
+    /// The principle, or why it did not load.
+    pub loaded: Result<Arc<Principle>, String>,
+    /// The folder whose configuration brought it in, unless it counts everywhere.
+    pub base: Option<PathBuf>,
+}
+
+impl Candidate {
+    fn new(entry: &Entry, search: &Search, config: &Config) -> Self {
+        let Entry { id, folder, warnings, loaded, .. } = entry.clone();
+        let settings = config.rules.get(&id).cloned().unwrap_or_default();
+        let (origin, base) = (search.origin.clone(), search.base.clone());
+        let level = settings.level.as_ref().map(|level| level.value).unwrap_or_default();
+        Self { id, origin, folder, level, settings, standing: Standing::Seated, warnings, loaded, base }
+    }
+
+    /// Whether its id stands for it.
+    pub fn is_chosen(&self) -> bool {
+        self.standing == Standing::Seated
+    }
+
+    /// Whether it is meant to run.
+    pub fn is_on(&self) -> bool {
+        self.is_chosen() && self.level != Level::Off
+    }
+
+    /// Its folder, or else its origin.
+    pub fn place(&self) -> String {
+        self.folder.as_ref().map_or_else(|| self.origin.to_string(), |folder| folder.display().to_string())
+    }
+}
+
+/// Every principle that applies in one folder.
+#[derive(Debug)]
+pub struct Assembly {
+    /// The folder's configuration.
+    pub config: Config,
+    /// All that were found, in board order.
+    pub seats: Vec<Candidate>,
+    problems: Problems,
+}
+
+impl Assembly {
+    /// Loads the board of an absolute folder.
+    pub fn load(setup: &impl AsRef<Setup>, folder: &Path) -> Self {
+        Self::of(Config::load(folder), setup.as_ref(), &mut Loaded::default())
+    }
+
+    pub(crate) fn of(config: Config, setup: &Setup, loaded: &mut Loaded) -> Self {
+        let mut problems = config.problems.clone();
+        let searches = sources::searches(setup, &config, &mut problems);
+        let mut assembly = Self { config, seats: Vec::new(), problems };
+        let mut chosen = HashMap::new();
+        for search in &searches {
+            assembly.add(search, loaded.entries(setup, search), &mut chosen);
+        }
+        // With a pack missing, or the usual folders left out, an id may well be right though nothing has it.
+        let mut packs = assembly.config.layers.iter().flat_map(|layer| &layer.packs);
+        if setup.only.is_empty() && packs.all(|pack| pack.folder.is_some()) {
+            assembly.check_ids(setup);
+        }
+        assembly
+    }
+
+    /// What is wrong with the configuration and the folders that it names.
+    pub fn setup_problems(&self) -> &Problems {
+        &self.problems
+    }
+
+    /// What is wrong with the configuration, and each principle that should run but did not load.
+    pub fn problems(&self) -> Problems {
+        let mut problems = self.problems.clone();
+        for candidate in self.chosen().filter(|candidate| candidate.is_on()) {
+            if let Err(reason) = &candidate.loaded {
+                let place = whereabouts(&candidate.place(), reason);
+                problems.errors.push(format!("`{}`{place} did not load: {reason}", candidate.id));
+            }
+        }
+        problems
+    }
+
+    /// The principle that each id stands for, even if it is off or did not load.
+    pub fn chosen(&self) -> impl Iterator<Item = &Candidate> + Clone {
+        self.seats.iter().filter(|candidate| candidate.is_chosen())
+    }
+
+    /// The principle that an id stands for, or what to say of an id that none has.
+    pub fn find(&self, id: &str) -> Result<&Candidate, String> {
+        let found = self.chosen().find(|candidate| candidate.id == id);
+        found.ok_or_else(|| unknown(id, self.chosen().map(|candidate| candidate.id.as_str())))
+    }
+
+    /// The principles that run, with their settings.
+    pub fn rules(&self) -> Arc<Rules> {
+        let running = self.chosen().filter(|candidate| candidate.is_on());
+        Arc::new(Rules::new(running.filter_map(|each| Some((each.loaded.clone().ok()?, each.level)))))
+    }
+
+    /// Adds the principles of one place. `chosen` has the position of the principle that each id stands for so far.
+    fn add(&mut self, search: &Search, entries: &[Entry], chosen: &mut HashMap<String, usize>) {
+        match (&search.origin, &search.folder) {
+            (Origin::Flag, Some(folder)) if entries.is_empty() => self.problems.errors.push(holds_none(folder)),
+            (Origin::Listed(_), Some(folder)) if entries.is_empty() => self.problems.errors.push(format!(
+                "{}. Run `git submodule update --init` if it is a submodule, or else `backseat new ID --detectors DIR`",
+                holds_none(folder)
+            )),
+            _ => {}
+        }
+        let first = self.seats.len();
+        for entry in entries {
+            if search.origin == Origin::BuiltIn && !self.config.wants_built_in(&entry.id) {
+                continue;
+            }
+            let mut candidate = Candidate::new(entry, search, &self.config);
+            if let Some(&at) = chosen.get(&candidate.id) {
+                if self.seats[at].folder == candidate.folder {
+                    continue;
+                }
+                self.contest(at, &mut candidate, at >= first);
+            }
+            if candidate.is_chosen() {
+                chosen.insert(candidate.id.clone(), self.seats.len());
+            }
+            self.seats.push(candidate);
+        }
+    }
+
+    /// Decides between the principle at a position and a later one with the same id.
+    fn contest(&mut self, at: usize, later: &mut Candidate, is_same_place: bool) {
+        let earlier = &mut self.seats[at];
+        let (id, old, new) = (&later.id, earlier.place(), later.place());
+        if let Some(locked) = self.config.locked_level(id)
+            && earlier.origin.is_trusted()
+            && !later.origin.is_trusted()
+        {
+            let why = format!("because your own config.toml sets it to \"{}\"", locked.name());
+            self.problems.warnings.push(format!("{new} may not replace `{id}`, {why}"));
+            later.standing = Standing::Refused;
+            return;
+        }
+        if is_same_place {
+            self.problems.warnings.push(format!("two principles are named `{id}`: {new} replaces {old}"));
+        }
+        earlier.standing = Standing::Replaced;
+    }
+
+    fn check_ids(&mut self, setup: &Setup) {
+        let found = self.seats.iter().map(|candidate| candidate.id.as_str());
+        let known: HashSet<&str> = found.chain(setup.built_in_ids().map(|id| -> &str { id })).collect();
+        for layer in &self.config.layers {
+            for id in layer.rules.keys().filter(|id| !known.contains(id.as_str())) {
+                self.problems.warn(&layer.file(), unknown(id, known.iter().copied()));
+            }
+        }
+    }
+}
+
+/// ` (PLACE)` for a principle that did not load, unless the reason names a file there.
+pub fn whereabouts(place: &str, reason: &str) -> String {
+    if reason.contains(&format!("{place}/")) { String::new() } else { format!(" ({place})") }
+}
+
+/// What to say of an id that is not among the known ones. It suggests one that is close.
+fn unknown<'a>(id: &str, known: impl Iterator<Item = &'a str>) -> String {
+    let closest = known.map(|each| (strsim::damerau_levenshtein(id, each), each)).min();
+    let hint = closest.filter(|(distance, _)| *distance <= 2).map(|(_, each)| format!("; did you mean `{each}`?"));
+    format!("no principle is named `{id}`{}", hint.unwrap_or_default())
+}
