@@ -1,0 +1,82 @@
+// What the user, a brief or the project's instructions asked for.
+
+import { existsSync, readFileSync } from "node:fs";
+import type { PromptStep, Session } from "@backseat/sdk/v1";
+import { literal, sentences } from "./prose.ts";
+
+const INSTRUCTIONS = ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
+
+/** A negation within the same clause, shortly before the words in question. */
+const NEGATED =
+  /(?:\b(?:not|never|no|without|avoid|stop|dont|instead of|rather than|why (?:did|are|would) you)|n['’]t)\s(?:(?!\b(?:but|just|then|so|forget)\b)[^,;:—]){0,40}$/i;
+const ASSENT =
+  /^\W*(?:y|yes|yeah|yep|yup|ok|okay|sure|go|do it|do that|please do|proceed|continue|approved?|confirm(?:ed)?|agreed|lgtm|sounds good|let['’]?s do)\b/i;
+
+/** True if the text asks for it, false if it only forbids it, undefined if it does not speak of it. */
+export function stance(text: string, pattern: RegExp): boolean | undefined {
+  if (text.search(pattern) < 0) return undefined;
+  let said: boolean | undefined;
+  for (const sentence of sentences(text)) {
+    const at = sentence.search(pattern);
+    if (at < 0) continue;
+    if (!NEGATED.test(sentence.slice(0, at))) return true;
+    said = false;
+  }
+  return said;
+}
+
+/** Whether the message opens with a yes. */
+export function isAssent(text: string): boolean {
+  return ASSENT.test(text);
+}
+
+/** The end of the agent's message to which the user said yes, or else nothing. */
+function agreedTo(session: Session, prompt: PromptStep): string {
+  if (prompt.from !== "user" || !isAssent(prompt.text)) return "";
+  return session.steps({ kind: "say", before: prompt, last: 1 })[0]?.text.slice(-1500) ?? "";
+}
+
+/** The stance of the latest of these prompts that has one. */
+function latestStance(session: Session, prompts: PromptStep[], pattern: RegExp): boolean | undefined {
+  for (const prompt of prompts.toReversed()) {
+    const said = stance(prompt.text, pattern);
+    if (said !== undefined) return said;
+    if (stance(agreedTo(session, prompt), pattern)) return true;
+  }
+  return undefined;
+}
+
+function userPrompts(session: Session, last: number): PromptStep[] {
+  return session.steps({ kind: "prompt", last }).filter((prompt) => prompt.from === "user");
+}
+
+/** Whether a person asked for it, or said yes to it, within the `last` prompts, and has not taken that back. */
+export function userAsked(session: Session, pattern: RegExp, last = 30): boolean {
+  return latestStance(session, userPrompts(session, last), pattern) === true;
+}
+
+/** Whether a person's latest word on it, within the `last` prompts, was not to do it. */
+export function userForbade(session: Session, pattern: RegExp, last = 30): boolean {
+  return latestStance(session, userPrompts(session, last), pattern) === false;
+}
+
+/** Whether a person named this branch, test or file, other than to say that it must be left alone. */
+export function userNamed(session: Session, text: string, last = 30): boolean {
+  return text !== "" && userAsked(session, literal(text), last);
+}
+
+/** Whether the project's AGENTS.md or CLAUDE.md asks for it. */
+export function projectSays({ project }: { project: string | null }, pattern: RegExp): boolean {
+  if (project === null) return false;
+  return INSTRUCTIONS.some((name) => {
+    const path = `${project}/${name}`;
+    // Instructions often give a command in a code block.
+    return existsSync(path) && stance(readFileSync(path, "utf8").replaceAll("```", ""), pattern) === true;
+  });
+}
+
+/** Whether the user, a brief or the project's instructions asked for it. A prompt outranks the instructions. */
+export function wasAsked(event: { session: Session; project: string | null }, pattern: RegExp, last = 30): boolean {
+  const { session } = event;
+  return latestStance(session, session.steps({ kind: "prompt", last }), pattern) ?? projectSays(event, pattern);
+}

@@ -1,0 +1,43 @@
+// The tests, type checks, linters and builds that the session has run.
+
+import { checks, type Check, type CommandStep, type Session, type Step } from "@backseat/sdk/v1";
+
+export type CheckKind = Check["kind"];
+
+/** A check, with the command that ran it. */
+export interface Run extends Check {
+  step: CommandStep;
+}
+
+export interface Span {
+  after?: Step | undefined;
+  before?: Step | undefined;
+  /** How many commands to look at, the latest. */
+  last?: number;
+}
+
+/** The checks in a span of the session, oldest first. */
+export function runsOf(session: Session, { after, before, last = 60 }: Span = {}): Run[] {
+  return session
+    .steps({ kind: "command", after, before, last })
+    .flatMap((step) => checks(step).map((check) => ({ ...check, step })));
+}
+
+/** Whether `later` shows that what failed in `failed` works now. A pass of some other part does not. */
+export function mends(later: Run, failed: Run): boolean {
+  if (later.kind !== failed.kind || later.result !== "passed" || later.step.index <= failed.step.index) return false;
+  return !later.partial || failed.partial;
+}
+
+/** The latest failed run of these kinds within the `last` commands, unless it has passed since. */
+export function justFailed(session: Session, kinds?: readonly CheckKind[], last = 12): Run | undefined {
+  const runs = runsOf(session, { last }).filter((run) => !kinds || kinds.includes(run.kind));
+  return runs.findLast((run) => run.result === "failed" && !runs.some((later) => mends(later, run)));
+}
+
+/** The latest failed run whose output holds `text`, whether or not it has passed since. */
+export function failedNaming(session: Session, text: string, kinds?: readonly CheckKind[], last = 40): Run | undefined {
+  return runsOf(session, { last }).findLast(
+    (run) => run.result === "failed" && (!kinds || kinds.includes(run.kind)) && run.step.output.includes(text),
+  );
+}
