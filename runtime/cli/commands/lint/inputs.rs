@@ -90,7 +90,7 @@ pub fn workload(sessions: &[Session]) -> Workload {
 }
 
 /// A date or time without an offset is on the user's clock.
-fn since(text: &str, now: &ZonedDateTime) -> Result<Timestamp, &'static str> {
+pub fn since(text: &str, now: &ZonedDateTime) -> Result<Timestamp, &'static str> {
     let local = || text.parse::<civil::DateTime>()?.to_zoned_datetime(now.time_zone().clone());
     let ago = |_| now.checked_sub(text.parse::<Span>()?.abs());
     let time = text.parse().or_else(|_| local().or_else(ago).map(|time| time.timestamp()));
