@@ -1,8 +1,10 @@
 //! What every command is given.
 
+use backseat_config::Setup;
 use backseat_detect::{Engine, Workload};
 
 use crate::args::{EngineChoice, Global};
+use crate::board::BUILT_IN;
 use crate::output::Output;
 
 /// The global flags, and the way to print.
@@ -12,11 +14,19 @@ pub struct Context {
     pub output: Output,
     /// The flags that every command takes.
     pub global: Global,
+    setup: Setup,
+}
+
+impl AsRef<Setup> for Context {
+    fn as_ref(&self) -> &Setup {
+        &self.setup
+    }
 }
 
 impl Context {
     pub fn new(output: Output, global: Global) -> Self {
-        Self { output, global }
+        let setup = Setup { built_in: BUILT_IN, only: global.detectors.clone() };
+        Self { output, global, setup }
     }
 
     /// The engine that `--engine` asks for, or else the faster one for this work.

@@ -1,13 +1,11 @@
-//! The `backseat` command: arguments, configuration, a module per command and a module per output format.
+//! The `backseat` command: arguments, a module per command and a module per output format.
 //!
 //! A hook starts this program on every tool call, so nothing is set up before a command asks for it.
 
 mod args;
 mod board;
 mod commands;
-mod config;
 mod context;
-mod dirs;
 mod exit;
 mod output;
 mod report;
@@ -17,6 +15,8 @@ mod workbench;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
+
+use backseat_config::{self as config, dirs};
 
 use crate::args::{Cli, Glance};
 use crate::context::Context;
