@@ -1,4 +1,7 @@
-//! What a shell command does to files, as far as its text tells. Internal: its interface may change in any release.
+//! What a shell command runs and does, as far as its text tells. Internal: its interface may change in any release.
+//!
+//! [`commands()`] lists its programs, [`checks()`] the tests, linters and builds among them with their results, and
+//! [`Script`] what it does to files.
 //!
 //! Nothing here runs a command or looks at a disk. Every answer errs on the safe side: a command that is not
 //! understood can write, and content that its text does not fix is unknown.
@@ -13,6 +16,8 @@
 
 mod arguments;
 mod builtins;
+mod checks;
+mod commands;
 mod git;
 mod print;
 mod programs;
@@ -22,8 +27,12 @@ mod syntax;
 mod tests;
 mod walk;
 mod word;
+mod wrappers;
 
 use backseat_model::FileChange;
+
+pub use self::checks::{Check, CheckKind, CheckResult, checks};
+pub use self::commands::{Command, commands};
 
 /// What is known of one command line.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -85,8 +94,11 @@ pub struct Read {
 /// A stretch of what a command prints.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Piece {
+    /// Exactly this text.
     Text(String),
+    /// Lines of a file.
     File(Read),
+    /// Any text, or none.
     Unknown,
 }
 
@@ -117,32 +129,48 @@ pub enum Target {
 /// One thing that a command does to files. Paths are absolute.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Effect {
+    /// A redirection or `tee` whose content the text fixes.
     Write {
+        /// The file.
         path: String,
+        /// What goes into it. No piece is unknown.
         content: Vec<Piece>,
+        /// Whether the old content stays before it.
         append: bool,
     },
-    /// `cp`, or `mv` if the source is not kept. Unless `into` says so, only the files can tell whether `to` is a folder.
+    /// `cp` or `mv`.
     Transfer {
+        /// A file or a folder.
         from: String,
+        /// Its new name, or the folder that it goes into.
         to: String,
+        /// Whether `to` is surely a folder. Otherwise only the files can tell.
         into: bool,
+        /// Whether the source stays, as with `cp`.
         keep: bool,
     },
+    /// `rm`.
     Remove {
+        /// What is removed.
         path: String,
+        /// Whether it may be a folder.
         recursive: bool,
     },
+    /// `mkdir`.
     MakeFolder(String),
+    /// `apply_patch`.
     Patch(Vec<FileChange>),
     /// A change whose content the text does not fix.
     Unseen(Target),
     /// Git puts content there that the agent did not write.
     Checkout(Vec<Target>),
-    /// A program that we do not know gets this text, and may write the files named in it or in the script it runs.
+    /// A program that we do not know, which may write the files that are named to it.
     Mentions {
+        /// Its arguments and its input.
         text: String,
+        /// The file that it runs, which may name more.
         script: Option<String>,
+        /// The folder in which it runs.
         cwd: String,
     },
 }
