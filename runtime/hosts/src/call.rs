@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use backseat_model::history::{Outcome, Speaker};
 use backseat_model::{Action, Before, Effect, FileChange, Hunk, Replacement, ShellResult};
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -78,7 +79,7 @@ impl Call {
     }
 
     pub fn brief(text: String) -> Self {
-        Action::Prompt { text, from: backseat_model::history::Speaker::Agent }.into()
+        Action::Prompt { text, from: Speaker::Agent }.into()
     }
 
     /// An MCP call, unless its input is no object.
@@ -113,12 +114,19 @@ pub(crate) struct Response<'a> {
     pub details: Option<&'a RawValue>,
     /// Whether the host calls it a failure.
     pub failed: bool,
+    /// Whether the host says that it did not let the call run.
+    pub refused: bool,
 }
 
 impl<'a> Response<'a> {
     /// The tool's own text. Later parts are what hooks have added.
     pub fn text(&self) -> Option<Cow<'a, str>> {
         json::nested::<Parts>(self.content?)?.into_first_text()
+    }
+
+    /// All that the model was shown.
+    pub fn whole_text(&self) -> String {
+        self.content.and_then(json::nested::<Parts>).unwrap_or_default().joined()
     }
 
     /// The details, if they have this shape.
@@ -134,6 +142,46 @@ pub(crate) const SOME_FAILURE: i32 = 1;
 pub(crate) fn ran(command: String, output: &str, exit_code: Option<i32>, truncated: bool) -> Action {
     let result = ShellResult { output: Some(output.to_owned()), truncated, exit_code, ..ShellResult::default() };
     Action::Ran { command, result }
+}
+
+/// A command that failed, and whose exit code may not be on record.
+pub(crate) fn failed(command: String, output: &str, exit_code: Option<i32>, truncated: bool) -> Action {
+    let (output, code_is_guess) = (Some(output.to_owned()), exit_code.is_none());
+    let exit_code = exit_code.or(Some(SOME_FAILURE));
+    Action::Ran { command, result: ShellResult { output, truncated, exit_code, code_is_guess, ..Default::default() } }
+}
+
+/// The end of a call that no other action tells.
+pub(crate) fn ended(asked: Action, outcome: Outcome, reason: &str) -> Action {
+    Action::Ended { asked: Box::new(asked), outcome, reason: without_reminder(reason).trim().to_owned() }
+}
+
+/// A result without the notes for the model that a host has put after it.
+pub(crate) fn without_reminder(text: &str) -> &str {
+    text.split_once("\n\n<system-reminder>").map_or(text, |(own, _)| own)
+}
+
+/// How a call ended that gave only a `reason`, if the host's words do not mark it as refused.
+///
+/// A command without a result did not come to its end, so nothing is known of what it would have shown.
+pub(crate) fn unrefused(asked: &Action) -> Outcome {
+    if matches!(asked, Action::Command { .. }) { Outcome::Unknown } else { Outcome::Failed }
+}
+
+/// Stands for a call's id where the host's hooks give none. Equal calls share it.
+pub(crate) fn made_up_id(tool: &str, input: &RawValue) -> String {
+    format!("{tool}-{:016x}", xxhash_rust::xxh3::xxh3_64(input.get().as_bytes()))
+}
+
+/// Whether a reason that a host passes on unmarked starts as a plugin's refusal does.
+pub(crate) fn speaks_of_refusal(reason: &str) -> bool {
+    let openings = ["blocked", "denied", "refused", "rejected", "not allowed", "tool execution was blocked"];
+    opens_with(&reason[..reason.floor_char_boundary(40)].to_lowercase(), &openings)
+}
+
+/// Whether a text starts in one of these ways.
+pub(crate) fn opens_with(text: &str, openings: &[&str]) -> bool {
+    openings.iter().any(|opening| text.starts_with(opening))
 }
 
 /// Attaches the host's own diff to an edit.

@@ -5,12 +5,17 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use backseat_model::Action;
+use backseat_model::history::Outcome;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::{Call, Env, Meaning, Response, claude, codex, gemini, opencode, pi};
+use crate::{Call, Env, Meaning, Response, call, claude, codex, gemini, json, opencode, pi};
+
+/// How all that we say to a model starts.
+const OUR_OPENING: &str = "<backseat>";
 
 /// A coding agent that Backseat can hook into and whose sessions it can read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Host {
     /// Claude Code.
     Claude,
@@ -65,6 +70,7 @@ impl Host {
 
     /// What a tool call asks for.
     pub(crate) fn before(self, tool: &str, input: &RawValue) -> Meaning {
+        let input = &*json::unquote(input);
         match self {
             Self::Claude => claude::tools::before(tool, input),
             Self::Codex => codex::tools::before(tool, input),
@@ -74,27 +80,46 @@ impl Host {
         }
     }
 
-    /// What a call did: a read, a change or a finished command.
-    ///
-    /// A refused call and a failed read or change did nothing. A brief or an MCP call has nothing to add.
+    /// What a call did: a read, a change, a finished command, or how else it ended. A brief has nothing to add.
     pub(crate) fn after(self, call: Call, response: &Response) -> Option<Action> {
-        if response.failed && !matches!(call.action, Action::Command { .. }) {
-            return None;
+        let is_command = matches!(call.action, Action::Command { .. });
+        match call.action {
+            Action::Prompt { .. } => return None,
+            _ if response.refused || (response.failed && !is_command) => {
+                return Some(self.ended(call.action, response));
+            }
+            Action::Tool { .. } => return Some(call::ended(call.action, Outcome::Ok, "")),
+            _ => {}
         }
-        match self {
+        let failed_command = response.failed.then(|| call.action.clone());
+        let done = match self {
             Self::Claude => claude::tools::after(call, response),
             Self::Codex => codex::tools::after(call, response),
             Self::Gemini => gemini::tools::after(call, response),
             Self::Pi => pi::tools::after(call, response),
             Self::OpenCode => opencode::tools::after(call, response),
-        }
+        };
+        done.or_else(|| Some(self.ended(failed_command?, response)))
+    }
+
+    /// The end of a call that did not do its work.
+    pub(crate) fn ended(self, asked: Action, response: &Response) -> Action {
+        let reason = response.whole_text();
+        let outcome = match self {
+            _ if response.refused || reason.starts_with(OUR_OPENING) => Outcome::Refused,
+            Self::Claude => claude::tools::outcome(&asked, &reason),
+            Self::Codex => codex::tools::outcome(&asked, &reason),
+            Self::Gemini => gemini::tools::outcome(&asked, &reason),
+            Self::Pi => pi::tools::outcome(&asked, &reason),
+            Self::OpenCode => opencode::tools::outcome(&asked, &reason),
+        };
+        call::ended(asked, outcome, &reason)
     }
 
     /// The prompt in a message that arrived in the user's name: the parts that are neither blank nor the host's own.
-    pub(crate) fn prompt_in<'a>(self, parts: impl IntoIterator<Item = &'a str>) -> Option<Action> {
+    pub(crate) fn prompt_in<'a>(self, parts: impl IntoIterator<Item = &'a str>) -> Option<String> {
         let parts: Vec<&str> = parts.into_iter().filter_map(|part| self.users_words(part)).collect();
-        (!parts.is_empty())
-            .then(|| Action::Prompt { text: parts.join("\n"), from: backseat_model::history::Speaker::User })
+        (!parts.is_empty()).then(|| parts.join("\n"))
     }
 
     fn users_words(self, text: &str) -> Option<&str> {
@@ -106,7 +131,7 @@ impl Host {
         };
         let start = text.trim_start();
         // Some hosts hand our own advice back as if the user had sent it.
-        let foreign = host_openings.iter().chain(&["<backseat>"]).any(|opening| start.starts_with(opening));
+        let foreign = host_openings.iter().chain(&[OUR_OPENING]).any(|opening| start.starts_with(opening));
         (!foreign && !start.is_empty()).then_some(text)
     }
 }

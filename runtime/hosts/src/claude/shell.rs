@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::tools::hunks;
 use crate::Response;
-use crate::call::{SOME_FAILURE, ran};
+use crate::call::{self, SOME_FAILURE, ran};
 use crate::json::{Fields, Flag, Text};
 
 /// How a result starts when the command never ran. Before version 2, a failed command's result was only its output.
@@ -23,6 +23,9 @@ const REFUSALS: &[&str] = &[
     "This Bash command contains multiple operations",
 ];
 
+/// How a result starts when the command goes on in the background.
+const IN_BACKGROUND: &[&str] = &["Command running in background", "Command was manually backgrounded"];
+
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 struct BashDetails<'a> {
@@ -30,6 +33,7 @@ struct BashDetails<'a> {
     stderr: Text<'a>,
     interrupted: Flag,
     is_image: Flag,
+    #[serde(alias = "taskId")]
     background_task_id: Text<'a>,
     persisted_output_path: Text<'a>,
     return_code_interpretation: Text<'a>,
@@ -39,22 +43,31 @@ struct BashDetails<'a> {
 pub(super) fn failed(command: String, text: &str) -> Option<Action> {
     let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
     let (code, output) = match first.strip_prefix("Exit code ").and_then(|code| code.parse().ok()) {
-        Some(code) => (code, rest),
+        Some(code) => (Some(code), rest),
         None if REFUSALS.iter().any(|refusal| text.starts_with(refusal)) => return None,
-        None if text == "Error" => (SOME_FAILURE, ""),
-        None => (SOME_FAILURE, text),
+        None if text == "Error" => (None, ""),
+        None => (None, text),
     };
-    Some(ran(command, preview(output), Some(code), is_cut(output)))
+    Some(call::failed(command, preview(output), code, is_cut(output)))
+}
+
+/// The id under which a command goes on in the background, if it does.
+pub(super) fn background_task(response: &Response) -> Option<String> {
+    // Few results are of this kind, and the others can be long.
+    if let Some(details) = response.details {
+        memchr::memmem::find(details.get().as_bytes(), b"askId\"")?;
+        return response.details::<BashDetails>()?.background_task_id.owned();
+    }
+    let note = response.text().filter(|text| call::opens_with(text, IN_BACKGROUND))?;
+    Some(note.split_once("ID: ")?.1.split(|sign: char| !sign.is_alphanumeric() && sign != '_').next()?.to_owned())
 }
 
 pub(super) fn finished(command: String, response: &Response) -> Action {
     let Some(details) = response.details::<BashDetails>() else {
-        let text = response.text().unwrap_or_default();
-        return match text.split("\n\n<system-reminder>").next().unwrap_or_default() {
+        let text = response.whole_text();
+        return match call::without_reminder(&text) {
             "(Bash completed with no output)" => ran(command, "", Some(0), false),
-            note if note.starts_with("Command running in background") => {
-                Action::Ran { command, result: ShellResult::default() }
-            }
+            note if call::opens_with(note, IN_BACKGROUND) => Action::Ran { command, result: ShellResult::default() },
             output => ran(command, preview(output), Some(0), is_cut(output)),
         };
     };
@@ -64,7 +77,7 @@ pub(super) fn finished(command: String, response: &Response) -> Action {
     // Such as `grep` finding nothing, which Claude Code does not call a failure.
     let failed = details.interrupted.is_set() || details.return_code_interpretation.get().is_some();
     let result = ShellResult {
-        code_is_guess: false,
+        code_is_guess: failed && !in_background,
         truncated: details.persisted_output_path.get().is_some() || is_cut(&output),
         unindented: false,
         output: (!in_background && !details.is_image.is_set()).then_some(output),

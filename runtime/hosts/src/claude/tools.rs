@@ -2,6 +2,7 @@
 //!
 //! A main agent's results have details beside the text that the model saw. A subagent's transcript has only the text.
 
+use backseat_model::history::{Outcome, Speaker};
 use backseat_model::{Action, Before, Effect, Excerpt, FileChange, Hunk, Replacement, patch};
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -9,7 +10,7 @@ use serde_json::value::RawValue;
 use super::shell;
 use crate::json::{Fields, List, Number, Object, Text};
 use crate::names::Names;
-use crate::{Call, Meaning, Response, shown};
+use crate::{Call, Meaning, Response, call, shown};
 
 /// How the messages start that Claude Code itself sends in the user's name.
 pub(crate) const NOT_PROMPTS: &[&str] = &[
@@ -28,11 +29,27 @@ pub(crate) const NOT_PROMPTS: &[&str] = &[
     "[Request interrupted by user",
 ];
 
+/// How the reason starts when the user, a permission rule or a hook has refused a call.
+const REFUSALS: &[&str] = &[
+    "The user doesn't want to",
+    "[Request interrupted by user for tool use]",
+    "Claude requested permissions",
+    "Permission to ",
+    "Permission for this",
+    "PreToolUse:",
+    "Hook PreToolUse:",
+    "Blocked: ",
+    "This command requires approval",
+    "This Bash command contains multiple operations",
+];
+/// What the first line of the other refusals holds.
+const REFUSAL_WORDS: &[&str] = &["operation blocked by hook", "denied by your permission settings"];
+
 /// The tools that cause no event.
 const IDLE: Names = Names(
     "AgentOutputTool AskUserQuestion BashOutput Config CronCreate CronDelete CronList EnterPlanMode \
     EnterWorktree ExitPlanMode ExitWorktree Glob Grep KillBash KillShell LS LSP ListMcpResourcesTool MCPSearch \
-    PushNotification ReadMcpResourceTool RemoteTrigger ScheduleWakeup SendMessage Skill SlashCommand Sleep \
+    PushNotification ReadMcpResourceTool RemoteTrigger ReportFindings ScheduleWakeup SendMessage Skill SlashCommand Sleep \
     StructuredOutput TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TeamCreate TeamDelete TodoRead \
     TodoWrite ToolSearch WebFetch WebSearch Workflow exit_plan_mode",
 );
@@ -41,6 +58,12 @@ const IDLE: Names = Names(
 const MAX_SHOWN_LINE: usize = 2000;
 /// How many lines older versions show of a long file.
 const MAX_SHOWN_LINES: usize = 2000;
+
+/// Who wrote a prompt in a thread whose prompts are `usually` that speaker's.
+pub(crate) fn speaker(prompt: &str, usually: Speaker) -> Speaker {
+    let agents = ["<teammate-message", "<cross-session-message", "<agent-message"];
+    if call::opens_with(prompt.trim_start(), &agents) { Speaker::Agent } else { usually }
+}
 
 pub(crate) fn before(tool: &str, raw: &RawValue) -> Meaning {
     let input = || Fields::of(raw);
@@ -117,18 +140,30 @@ pub(crate) fn after(call: Call, response: &Response) -> Option<Action> {
             Some(details) => Some(Action::Read { path, shown: details.file.0.and_then(recorded_lines) }),
             // An image has no text part.
             None if response.content.is_some() => {
-                Some(Action::Read { path, shown: listed_lines(&response.text()?, call.limit) })
+                response.text()?;
+                Some(Action::Read { path, shown: listed_lines(&response.whole_text(), call.limit) })
             }
             None => Some(Action::Read { path, shown: None }),
         },
         Action::Change(mut changes) => {
-            complete_change(changes.first_mut()?, response)?;
-            Some(Action::Change(changes))
+            let failure = complete_change(changes.first_mut()?, response).err();
+            let change = Action::Change(changes);
+            Some(if let Some(reason) = failure { call::ended(change, Outcome::Failed, &reason) } else { change })
         }
-        Action::Command { command } if response.failed => shell::failed(command, &response.text()?),
+        Action::Command { command } if response.failed => {
+            response.content.and_then(|_| shell::failed(command, &response.whole_text()))
+        }
         Action::Command { command } => Some(shell::finished(command, response)),
         _ => None,
     }
+}
+
+/// How a call ended that gave only this reason.
+pub(crate) fn outcome(asked: &Action, reason: &str) -> Outcome {
+    let reason = reason.strip_prefix("<tool_use_error>").unwrap_or(reason);
+    let first_line = reason.lines().next().unwrap_or_default();
+    let is_refusal = call::opens_with(reason, REFUSALS) || REFUSAL_WORDS.iter().any(|words| first_line.contains(words));
+    if is_refusal { Outcome::Refused } else { call::unrefused(asked) }
 }
 
 fn recorded_lines(file: ReadFile) -> Option<Excerpt> {
@@ -152,7 +187,7 @@ fn listed_lines(listing: &str, limit: Option<usize>) -> Option<Excerpt> {
     })
 }
 
-fn complete_change(change: &mut FileChange, response: &Response) -> Option<()> {
+fn complete_change(change: &mut FileChange, response: &Response) -> Result<(), String> {
     let Some(details) = response.details::<ChangeDetails>() else {
         let text = response.text().unwrap_or_default();
         if text.starts_with("File created") {
@@ -160,10 +195,12 @@ fn complete_change(change: &mut FileChange, response: &Response) -> Option<()> {
         } else if !text.is_empty() && change.before == Before::Unknown {
             change.before = Before::Present;
         }
-        return Some(());
+        return Ok(());
     };
     // A notebook edit reports its failure in a result that is not marked as one.
-    details.error.as_str().is_empty().then_some(())?;
+    if let Some(error) = details.error.owned().filter(|error| !error.is_empty()) {
+        return Err(error);
+    }
     let is_write = matches!(change.effect, Effect::Write(_));
     change.before = match (details.r#type.get(), details.original_file.owned()) {
         (Some("create"), _) => Before::Absent,
@@ -187,7 +224,7 @@ fn complete_change(change: &mut FileChange, response: &Response) -> Option<()> {
             *only = replace(old.into_owned(), new.into_owned(), only.all);
         }
     }
-    Some(())
+    Ok(())
 }
 
 #[derive(Default, Deserialize)]

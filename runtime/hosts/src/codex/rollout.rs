@@ -1,31 +1,32 @@
 //! Codex's saved sessions.
 //!
-//! A paginated rollout has an item for everything that happened, and the model's own messages can be ignored. In an
-//! older one, commands are known only from the model's calls and the text that they were answered with.
-
-use std::collections::BTreeMap;
+//! A paginated rollout has an item for nearly everything that happened (`unlisted` finds the rest). In an older one,
+//! commands are known only from the model's calls and the text that they were answered with.
 
 use backseat_model::Action;
-use serde::Deserialize;
+use backseat_model::history::Speaker;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::items;
-use super::tools::Outcome;
+use super::polled::{Polled, Running};
+use super::tools::{self, Printed};
+use super::unlisted::{SCRIPT_TOOL, Unlisted};
 use crate::json::{self, Fields, Number, Parts, Text};
 use crate::names::Names;
-use crate::transcript::{Calls, Decoder, Format, Log, Stamp, fingerprint};
+use crate::transcript::{Calls, Decoder, Format, Kept, Log, Words, fingerprint};
 use crate::{Host, Response};
 
 const HOST: Host = Host::Codex;
 
-pub(crate) const FORMAT: Format = Format { host: HOST.name(), recognises, decoder: || Box::new(Rollout::new()) };
+pub(crate) const FORMAT: Format = Format::of::<Rollout>(HOST.name(), recognises);
 
 const IDLE_RECORDS: Names = Names(
     "compacted inter_agent_communication inter_agent_communication_metadata session_state \
     token_usage_record world_state",
 );
 const IDLE_EVENTS: Names = Names(
-    "agent_message agent_reasoning agent_reasoning_raw_content collab_agent_interaction_end \
+    "agent_reasoning agent_reasoning_raw_content collab_agent_interaction_end \
     collab_agent_spawn_end collab_close_end collab_resume_end collab_waiting_end context_compacted \
     dynamic_tool_call_request dynamic_tool_call_response entered_review_mode error exec_command_begin \
     exited_review_mode guardian_assessment image_generation_end item_started mcp_tool_call_begin patch_apply_begin \
@@ -33,12 +34,12 @@ const IDLE_EVENTS: Names = Names(
     undo_completed view_image_tool_call web_search_end",
 );
 const IDLE_ITEMS: Names = Names(
-    "AgentMessage CollabAgentToolCall ContextCompaction DynamicToolCall EnteredReviewMode \
-    ExitedReviewMode HookPrompt ImageGeneration ImageView Plan Reasoning Sleep SubAgentActivity WebSearch",
+    "CollabAgentToolCall ContextCompaction DynamicToolCall EnteredReviewMode \
+    ExitedReviewMode ImageGeneration ImageView Plan Reasoning Sleep SubAgentActivity WebSearch",
 );
 const IDLE_RESPONSES: Names = Names(
-    "additional_tools agent_message compaction compaction_summary ghost_snapshot \
-    image_generation_call message reasoning tool_search_call tool_search_output web_search_call",
+    "additional_tools compaction compaction_summary ghost_snapshot \
+    image_generation_call reasoning tool_search_call tool_search_output web_search_call",
 );
 
 fn recognises(record: &Fields) -> bool {
@@ -63,27 +64,63 @@ struct Record<'a> {
     payload: Option<Fields<'a>>,
 }
 
-/// The two kinds of record that can tell of one prompt.
+/// The two kinds of record that can tell of one message.
 #[derive(Clone, Copy)]
 enum Echo {
     Event,
     Item,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Rollout {
     calls: Calls,
+    polled: Polled,
+    unlisted: Unlisted,
+    words: Words,
+    /// The latest call that puts questions to the user, and its input.
+    questions: Option<(String, Kept)>,
     has_header: bool,
     is_paginated: bool,
+    turn: Turn,
     /// Records with a lower ordinal are a copy of the parent's history.
     first_own: i64,
     /// The current turn, or failing that the thread. A fork's copy of a record has the same.
     scope: String,
-    /// How many prompts the scope has had, by each [`Echo`].
+    /// How many prompts, and how many messages of the agent's, the scope has had, by each [`Echo`].
     prompts: [u64; 2],
-    /// The commands that are still running, by the number that the model asks for more of their output with.
-    running: BTreeMap<i64, (Stamp, String, Outcome)>,
-    /// The last such request: its call and that number.
-    poll: Option<(String, i64)>,
+    messages: [u64; 2],
+}
+
+/// What the records have said of the current turn.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+enum Turn {
+    /// Nothing. The oldest rollouts do not mark turns.
+    #[default]
+    Unmarked,
+    Started,
+    Failed,
+}
+
+impl Default for Rollout {
+    fn default() -> Self {
+        let (polled, unlisted, words, questions, has_header, is_paginated) = Default::default();
+        let (turn, first_own, scope, prompts, messages) = Default::default();
+        let calls = Calls::new(HOST);
+        Self {
+            calls,
+            polled,
+            unlisted,
+            words,
+            questions,
+            has_header,
+            is_paginated,
+            turn,
+            first_own,
+            scope,
+            prompts,
+            messages,
+        }
+    }
 }
 
 impl Decoder for Rollout {
@@ -101,7 +138,6 @@ impl Decoder for Rollout {
                 self.enter(turn.string("turn_id"));
             }
             ("event_msg", Some(event)) => self.event(event, log),
-            ("response_item", Some(_)) if self.is_paginated => {}
             ("response_item", Some(item)) => self.response(item, log),
             (kind, _) if IDLE_RECORDS.has(kind) => {}
             (kind, Some(_)) => log.unknown_record(kind),
@@ -111,26 +147,16 @@ impl Decoder for Rollout {
     }
 
     fn finish(&mut self, log: &mut Log) {
-        for (stamp, command, outcome) in std::mem::take(&mut self.running).into_values() {
-            log.push_stamped(stamp, Action::Ran { command, result: outcome.into_result() });
+        self.polled.end_turn(log);
+        self.unlisted.finish(log);
+        if self.turn == Turn::Unmarked {
+            self.words.next_turn(log);
         }
+        self.words.break_off(log);
     }
 }
 
 impl Rollout {
-    fn new() -> Self {
-        Self {
-            calls: Calls::new(HOST),
-            has_header: false,
-            is_paginated: false,
-            first_own: 0,
-            scope: String::new(),
-            prompts: [0; 2],
-            running: BTreeMap::new(),
-            poll: None,
-        }
-    }
-
     fn header(&mut self, header: &Fields, log: &mut Log) {
         let id = header.string("id");
         self.enter(id.clone());
@@ -147,13 +173,14 @@ impl Rollout {
             None => log.set_thread(id.as_deref(), None),
         }
         log.set_folder(header.string("cwd").as_deref());
+        log.set_branch(header.object("git").string("branch").as_deref());
         self.is_paginated = header.string("history_mode").is_some_and(|mode| mode == "paginated");
         self.first_own = header.number("subagent_history_start_ordinal").unwrap_or(0);
     }
 
     fn enter(&mut self, scope: Option<String>) {
         if let Some(scope) = scope.filter(|scope| *scope != self.scope) {
-            (self.scope, self.prompts) = (scope, [0; 2]);
+            (self.scope, self.prompts, self.messages) = (scope, [0; 2], [0; 2]);
         }
     }
 
@@ -163,19 +190,32 @@ impl Rollout {
     }
 
     fn event(&mut self, event: &Fields, log: &mut Log) {
-        let call_id = event.string("call_id");
+        let id = event.string("call_id");
         match event.string("type").unwrap_or_default().as_str() {
             "item_completed" => self.item(&event.object("item"), log),
             "user_message" => self.prompt(&event.get("message").unwrap_or_default(), Echo::Event, log),
-            "task_started" | "turn_started" => self.enter(event.string("turn_id")),
-            "task_complete" | "turn_complete" | "turn_aborted" => self.finish(log),
-            // These events tell more than the call's result, whose steps have the same keys and so give way.
-            "exec_command_end" => items::command(event, &self.key(call_id, log), log),
-            "mcp_tool_call_end" => items::mcp_call(&event.object("invocation"), &self.key(call_id, log), log),
-            "patch_apply_end" => {
-                self.calls.settle(call_id.as_deref().unwrap_or_default());
-                items::patch(event, &self.key(call_id, log), log);
+            "agent_message" => self.message(event, event.raw("message"), Echo::Event, log),
+            "task_started" | "turn_started" => {
+                self.words.break_off(log);
+                self.turn = Turn::Started;
+                self.enter(event.string("turn_id"));
             }
+            "task_complete" | "turn_complete" => {
+                self.polled.end_turn(log);
+                if self.turn == Turn::Failed || event.has("error") {
+                    self.words.break_off(log);
+                } else if !self.words.stop(log) && !event.has("last_agent_message") && self.messages != [0; 2] {
+                    log.push(&self.key(Some("stop".into()), log), Action::Stop { text: String::new() });
+                }
+            }
+            "turn_aborted" => {
+                self.polled.end_turn(log);
+                self.words.break_off(log);
+            }
+            "error" if self.turn == Turn::Started => self.turn = Turn::Failed,
+            "exec_command_end" => self.finished(event, id, items::command, log),
+            "mcp_tool_call_end" => self.finished(event, id, items::mcp_call, log),
+            "patch_apply_end" => self.finished(event, id, items::patch, log),
             kind if IDLE_EVENTS.has(kind) => {}
             kind => log.unknown_record(&format!("event_msg/{kind}")),
         }
@@ -183,87 +223,132 @@ impl Rollout {
 
     fn item(&mut self, item: &Fields, log: &mut Log) {
         let id = item.string("id");
-        let key = self.key(id.clone(), log);
         match item.string("type").unwrap_or_default().as_str() {
             "UserMessage" => self.prompt(&item.get("content").unwrap_or_default(), Echo::Item, log),
-            "CommandExecution" => items::command(item, &key, log),
-            "FileChange" => {
-                if !self.is_paginated {
-                    self.calls.settle(id.as_deref().unwrap_or_default());
-                }
-                items::patch(item, &key, log);
-            }
-            "McpToolCall" => items::mcp_call(item, &key, log),
+            "AgentMessage" => self.message(item, item.raw("content"), Echo::Item, log),
+            "HookPrompt" => drop(self.words.stop(log)),
+            "CommandExecution" => self.finished(item, id, items::command, log),
+            "FileChange" => self.finished(item, id, items::patch, log),
+            "McpToolCall" => self.finished(item, id, items::mcp_call, log),
             kind if IDLE_ITEMS.has(kind) => {}
             kind => log.unknown_record(&format!("item_completed/{kind}")),
         }
     }
 
+    /// Logs Codex's own account of a call. It tells more than the call's output, whose steps have the same keys.
+    fn finished(&mut self, item: &Fields, id: Option<String>, read: items::Reader, log: &mut Log) {
+        let call = id.clone().unwrap_or_default();
+        if let Some(asked) = read(item, &self.key(id, log), log) {
+            self.calls.settle(&call);
+            self.unlisted.listed(&asked);
+        }
+    }
+
     /// Older prompts have no id, so a prompt is known by its place in the turn and its text.
     fn prompt(&mut self, message: &Parts, echo: Echo, log: &mut Log) {
-        if let Some(Action::Prompt { text, .. }) = HOST.prompt_in(message.texts()) {
-            let place = &mut self.prompts[echo as usize];
-            *place += 1;
-            let id = format!("{place}:{}", fingerprint(&text));
-            let key = self.key(Some(id), log);
-            log.push(&key, Action::Prompt { text, from: backseat_model::history::Speaker::User });
+        let Some(text) = HOST.prompt_in(message.texts()) else { return };
+        if self.turn == Turn::Unmarked {
+            self.words.next_turn(log);
+        }
+        self.words.go_on(log);
+        let place = &mut self.prompts[echo as usize];
+        *place += 1;
+        let id = format!("{place}:{}", fingerprint(&text));
+        log.push(&self.key(Some(id), log), Action::Prompt { text, from: log.speaker() });
+    }
+
+    fn message(&mut self, message: &Fields, content: Option<&RawValue>, echo: Echo, log: &mut Log) {
+        let place = &mut self.messages[echo as usize];
+        *place += 1;
+        let text = content.and_then(json::nested::<Parts>).unwrap_or_default().joined();
+        let id = format!("said:{place}:{}", fingerprint(&text));
+        let phase = message.string("phase");
+        self.words.hold(log, &self.key(Some(id), log), content, phase.as_deref() == Some("final_answer"));
+        if phase.as_deref() == Some("commentary") {
+            self.words.go_on(log);
         }
     }
 
     fn bare(&mut self, record: &Fields, log: &mut Log) {
-        if is_bare_header(record) {
-            self.header(record, log);
-        } else if record.string("role").is_some_and(|role| role == "user") {
-            let message: Parts = record.get("content").unwrap_or_default();
-            let context = message.texts().find(|text| text.starts_with("<environment_context>"));
-            log.set_folder(context.and_then(|text| Some(text.split_once("<cwd>")?.1.split_once("</cwd>")?.0)));
-            self.prompt(&message, Echo::Item, log);
-        } else if !record.has("record_type") {
-            self.response(record, log);
+        match record.string("role").as_deref() {
+            _ if is_bare_header(record) => self.header(record, log),
+            Some("user") => {
+                let message: Parts = record.get("content").unwrap_or_default();
+                let context = message.texts().find(|text| text.starts_with("<environment_context>"));
+                log.set_folder(context.and_then(|text| Some(text.split_once("<cwd>")?.1.split_once("</cwd>")?.0)));
+                self.prompt(&message, Echo::Item, log);
+            }
+            Some("assistant") => self.message(record, record.raw("content"), Echo::Item, log),
+            _ if record.has("record_type") => {}
+            _ => self.response(record, log),
         }
     }
 
     fn response(&mut self, item: &Fields, log: &mut Log) {
         let id = item.string("call_id").unwrap_or_default();
-        let key = self.key(Some(id.clone()), log);
         match item.string("type").unwrap_or_default().as_str() {
-            "function_call" => {
-                let mut arguments = item.string("arguments").unwrap_or_default().into_bytes();
-                let arguments = json::decode(&mut arguments);
-                let input: Option<&RawValue> = serde_json::from_str(&arguments).ok();
-                let tool = tool_name(item);
-                if tool == "write_stdin" {
-                    self.poll = input.and_then(|input| Some((id.clone(), Fields::of(input).number("session_id")?)));
-                }
-                self.calls.begin(log, &id, &key, &tool, input);
-            }
-            "custom_tool_call" => self.calls.begin(log, &id, &key, &tool_name(item), item.raw("input")),
-            "local_shell_call" => self.calls.begin(log, &id, &key, "local_shell", item.raw("action")),
+            "function_call" => self.call(&id, &tool_name(item), item.raw("arguments"), log),
+            "custom_tool_call" => self.call(&id, &tool_name(item), item.raw("input"), log),
+            "local_shell_call" => self.call(&id, "local_shell", item.raw("action"), log),
             "function_call_output" | "custom_tool_call_output" => self.output(&id, item, log),
-            kind if IDLE_RESPONSES.has(kind) => {}
+            "agent_message" => {
+                let text = tools::agent_message(item).unwrap_or_default();
+                log.aside(&self.key(item.string("id"), log), text, Speaker::Agent);
+            }
+            // A stop hook's reason for going on.
+            "message" if item.string("role").is_some_and(|role| role == "user") => {
+                if item.get::<Parts>("content").is_some_and(|it| it.texts().any(|it| it.starts_with("<hook_prompt"))) {
+                    self.words.stop(log);
+                }
+            }
+            kind if kind == "message" || self.is_paginated || IDLE_RESPONSES.has(kind) => {}
             kind => log.unknown_record(&format!("response_item/{kind}")),
         }
     }
 
-    fn output(&mut self, id: &str, item: &Fields, log: &mut Log) {
-        let content = item.object("output").raw("content").or(item.raw("output"));
-        let response = Response { content, details: None, failed: false };
-        let outcome = response.text().and_then(|text| Outcome::parse(&text));
-        let polled = self.poll.take_if(|(call, _)| call == id).and_then(|(_, number)| self.running.remove(&number));
-        let (stamp, command, outcome) = match (self.calls.outcome(log, id, &response), polled, outcome) {
-            (Some((stamp, Action::Ran { command, .. })), _, Some(outcome)) => (stamp, command, outcome),
-            // In a rollout, a bare text says why the command was refused.
-            (Some((_, Action::Ran { .. })), _, None) | (None, None, _) => return,
-            (Some((stamp, action)), ..) => return log.push_stamped(stamp, action),
-            (None, Some((stamp, command, earlier)), Some(more)) => {
-                (stamp, command, Outcome { output: earlier.output + &more.output, ..more })
-            }
-            (None, Some((stamp, command, earlier)), None) => (stamp, command, Outcome { running: None, ..earlier }),
-        };
-        match outcome.running {
-            Some(number) => drop(self.running.insert(number, (stamp, command, outcome))),
-            None => log.push_stamped(stamp, Action::Ran { command, result: outcome.into_result() }),
+    fn call(&mut self, id: &str, tool: &str, input: Option<&RawValue>, log: &mut Log) {
+        self.words.go_on(log);
+        let key = self.key(Some(id.to_owned()), log);
+        if tool == "request_user_input" {
+            self.questions = Some((id.to_owned(), log.keep(input)));
         }
+        if self.is_paginated || tool == SCRIPT_TOOL {
+            return self.unlisted.begin(log, id, &key, tool, input);
+        }
+        if let Some(input) = input.filter(|_| tool == "write_stdin").map(json::unquote) {
+            if let Some(number) = Fields::of(&input).number("session_id") {
+                self.polled.poll(id, number);
+            }
+            if let Some(command) = tools::typed_command(tool, &input) {
+                log.push_stamped(log.stamp(&key, None).of_call(id), command);
+            }
+        }
+        self.calls.begin(log, id, &key, tool, input);
+    }
+
+    fn output(&mut self, id: &str, item: &Fields, log: &mut Log) {
+        let key = self.key(Some(id.to_owned()), log);
+        let content = item.object("output").raw("content").or(item.raw("output"));
+        let mut response = Response { content, ..Response::default() };
+        if let Some((_, questions)) = self.questions.take_if(|(call, _)| call == id) {
+            log.aside(&key, tools::answers(&log.recall(&questions), &response.whole_text()), Speaker::User);
+        }
+        if self.unlisted.end(log, id, &response, self.is_paginated) || self.is_paginated {
+            return;
+        }
+        let printed = response.text().and_then(|text| Printed::parse(&text));
+        let tool = self.calls.tool(id).unwrap_or_default().to_owned();
+        if let Some((number, input)) = printed.as_ref().and_then(|it| it.running).zip(self.calls.input(id).cloned()) {
+            if let Some((stamp, _)) = self.calls.outcome(log, id, &response) {
+                let outputs = vec![log.keep(content)];
+                self.polled.start(number, Running { call: id.to_owned(), tool, input, stamp, outputs });
+            }
+            return;
+        }
+        // In a rollout, a bare text says why a command did not run.
+        response.failed = printed.is_none() && tools::SHELLS.has(&tool);
+        self.calls.end(log, id, &response);
+        self.polled.answer(id, &key, &response, printed, log);
     }
 }
 

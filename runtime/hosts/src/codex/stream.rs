@@ -1,11 +1,13 @@
 //! The output of `codex exec --json`, which has no prompts, folder, model or file contents.
 
+use serde::{Deserialize, Serialize};
+
 use super::items;
 use crate::Host;
 use crate::json::Fields;
-use crate::transcript::{Decoder, Format, Log};
+use crate::transcript::{Decoder, Format, Log, Words};
 
-pub(crate) const FORMAT: Format = Format { host: Host::Codex.name(), recognises, decoder: || Box::<Stream>::default() };
+pub(crate) const FORMAT: Format = Format::of::<Stream>(Host::Codex.name(), recognises);
 
 const RECORDS: &[&str] = &[
     "thread.started",
@@ -21,8 +23,9 @@ fn recognises(record: &Fields) -> bool {
     record.string("type").is_some_and(|kind| RECORDS.contains(&kind.as_str()))
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Stream {
+    words: Words,
     /// How many runs have started. Each numbers its items from zero, also when it resumes a thread.
     runs: u64,
     has_warned: bool,
@@ -37,10 +40,16 @@ impl Decoder for Stream {
                 log.set_thread(record.string("thread_id").as_deref(), None);
             }
             "item.completed" => self.item(&record.object("item"), log),
+            "turn.completed" => self.words.next_turn(log),
+            "turn.failed" => self.words.go_on(log),
             kind if kind == "error" || RECORDS.contains(&kind) => {}
             kind => log.unknown_record(kind),
         }
         Ok(())
+    }
+
+    fn finish(&mut self, log: &mut Log) {
+        self.words.go_on(log);
     }
 
     fn is_terminal_output(&self) -> bool {
@@ -52,9 +61,14 @@ impl Stream {
     fn item(&mut self, item: &Fields, log: &mut Log) {
         let id = item.string("id").unwrap_or_else(|| log.record.to_string());
         let key = format!("{}:{}:{id}", log.session(), self.runs);
-        match item.string("type").unwrap_or_default().as_str() {
-            "command_execution" => items::command(item, &key, log),
-            "mcp_tool_call" => items::mcp_call(item, &key, log),
+        let kind = item.string("type").unwrap_or_default();
+        if !matches!(kind.as_str(), "reasoning" | "todo_list" | "error") {
+            self.words.go_on(log);
+        }
+        match kind.as_str() {
+            "agent_message" => self.words.hold(log, &key, item.raw("text"), false),
+            "command_execution" => drop(items::command(item, &key, log)),
+            "mcp_tool_call" => drop(items::mcp_call(item, &key, log)),
             "file_change" => {
                 items::patch(item, &key, log);
                 if !std::mem::replace(&mut self.has_warned, true) {
@@ -65,7 +79,7 @@ impl Stream {
                     ));
                 }
             }
-            "agent_message" | "reasoning" | "todo_list" | "web_search" | "collab_tool_call" | "error" => {}
+            "reasoning" | "todo_list" | "web_search" | "collab_tool_call" | "error" => {}
             kind => log.unknown_record(&format!("item.completed/{kind}")),
         }
     }

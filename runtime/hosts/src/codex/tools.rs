@@ -1,12 +1,13 @@
 //! Codex's tools, under the names that its hooks give them and those in its older rollouts.
 
+use backseat_model::history::Outcome;
 use backseat_model::{Action, ShellResult, patch, path};
 use serde_json::value::RawValue;
 
-use crate::call::ran;
+use crate::call::{self, ran};
 use crate::json::{self, Fields};
 use crate::names::Names;
-use crate::{Call, Meaning, Response, shown};
+use crate::{Call, Host, Meaning, Response, shown};
 
 /// How the messages start that Codex itself sends in the user's name.
 pub(crate) const NOT_PROMPTS: &[&str] = &[
@@ -18,6 +19,9 @@ pub(crate) const NOT_PROMPTS: &[&str] = &[
     "<user_shell_command>",
     "<hook_prompt",
 ];
+
+/// The tools that run a command.
+pub(super) const SHELLS: Names = Names("Bash exec_command shell shell_command local_shell container.exec");
 
 /// The tools that cause no event.
 const IDLE: Names = Names(
@@ -31,7 +35,7 @@ pub(crate) fn before(tool: &str, raw: &RawValue) -> Meaning {
     let input = Fields::of(raw);
     // Hooks join a tool's namespace to its name with nothing between.
     Meaning::of(match tool.strip_prefix("collaboration").unwrap_or(tool) {
-        "Bash" | "exec_command" | "shell" | "shell_command" | "local_shell" | "container.exec" => command(&input),
+        name if SHELLS.has(name) => command(&input),
         "apply_patch" => {
             let body = ["command", "patch", "input"].iter().find_map(|key| input.string(key));
             body.or_else(|| json::nested(raw)).and_then(|body| apply_patch(&body, None))
@@ -81,8 +85,9 @@ pub(crate) fn script(words: &[String]) -> String {
 
 pub(crate) fn after(call: Call, response: &Response) -> Option<Action> {
     let text = response.text().unwrap_or_default();
-    let report = Outcome::parse(&text);
+    let report = Printed::parse(&text);
     match call.action {
+        Action::Command { .. } if response.failed => None,
         Action::Command { command } => Some(match report {
             Some(report) => Action::Ran { command, result: report.into_result() },
             // Hooks get the output alone.
@@ -90,22 +95,60 @@ pub(crate) fn after(call: Call, response: &Response) -> Option<Action> {
         }),
         Action::Change(_) => {
             let bare_success = text.is_empty() || ["Success", "Exit code: 0"].iter().any(|sign| text.starts_with(sign));
-            report.map_or(bare_success, |report| report.exit_code == Some(0)).then_some(call.action)
+            let is_applied = report.map_or(bare_success, |report| report.exit_code == Some(0));
+            Some(if is_applied { call.action } else { Host::Codex.ended(call.action, response) })
         }
         Action::Read { .. } => Some(call.action),
         _ => None,
     }
 }
 
+/// How a call ended that gave only this reason.
+pub(crate) fn outcome(asked: &Action, reason: &str) -> Outcome {
+    let first_line = reason.lines().next().unwrap_or_default();
+    let is_refusal = ["blocked by", "rejected", "Rejected(", "approval policy is", "user cancelled"];
+    if is_refusal.iter().any(|words| first_line.contains(words)) && !first_line.contains("verification failed") {
+        Outcome::Refused
+    } else {
+        call::unrefused(asked)
+    }
+}
+
+/// The lines that a call types into a running program, such as a shell. No hook is told of them.
+pub(super) fn typed_command(tool: &str, input: &RawValue) -> Option<Action> {
+    let typed = (tool == "write_stdin").then(|| Fields::of(input).string("chars"))??;
+    let lines = typed.rsplit_once(['\n', '\r'])?.0.trim_matches(|sign: char| sign.is_control() || sign == ' ');
+    (!lines.is_empty()).then(|| Action::Command { command: lines.to_owned() })
+}
+
+/// The user's answers to `request_user_input`.
+pub(super) fn answers(input: &RawValue, output: &str) -> String {
+    let answers = serde_json::from_str::<Fields>(output).unwrap_or_default().object("answers");
+    crate::transcript::answers(Fields::of(&json::unquote(input)).objects("questions").iter().filter_map(|asked| {
+        let chosen: Vec<String> = answers.object(&asked.string("id")?).get("answers")?;
+        Some((asked.string("question")?, chosen.join(", ")))
+    }))
+}
+
+/// A message from another agent, unless it is a report, which the sender's own rollout has, or is encrypted.
+pub(super) fn agent_message(item: &Fields) -> Option<String> {
+    let parts = item.objects("content");
+    let text = parts.iter().find_map(|part| part.string("text"))?;
+    let (_, plain) = text.split_once("Payload:\n").filter(|(head, _)| !head.contains("FINAL_ANSWER"))?;
+    let sealed = parts.iter().find_map(|part| part.string("encrypted_content")).filter(|text| !is_encrypted(text));
+    Some(plain.to_owned() + &sealed.unwrap_or_default())
+}
+
 /// A command's output, with the facts that Codex wraps it in for the model.
-pub(super) struct Outcome {
+#[derive(Default)]
+pub(super) struct Printed {
     pub output: String,
     pub exit_code: Option<i32>,
     /// The number by which the model can ask for more, if the command is still running.
     pub running: Option<i64>,
 }
 
-impl Outcome {
+impl Printed {
     pub fn parse(text: &str) -> Option<Self> {
         if text.starts_with('{') {
             let fields: Fields = serde_json::from_str(text).ok()?;

@@ -21,11 +21,7 @@ fn of(host: Host, env: &Env) -> Vec<Option<PathBuf>> {
         Host::Codex => vec![in_home("sessions"), in_home("archived_sessions")],
         Host::Gemini => vec![in_home("tmp")],
         Host::Pi => vec![env.path("PI_CODING_AGENT_SESSION_DIR").or_else(|| in_home("sessions"))],
-        Host::OpenCode => {
-            let data = env.path("XDG_DATA_HOME").or_else(|| env.in_home(".local/share"));
-            let database = env.path("OPENCODE_DB").unwrap_or_else(|| "opencode.db".into());
-            vec![data.map(|data| data.join("opencode").join(database))]
-        }
+        Host::OpenCode => crate::opencode::store::usual(env).into_iter().map(Some).collect(),
     }
 }
 

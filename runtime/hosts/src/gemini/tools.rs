@@ -1,9 +1,10 @@
 //! Gemini CLI's tools.
 
+use backseat_model::history::Outcome;
 use backseat_model::{Action, Before, Effect, Excerpt, FileChange, Replacement, ShellResult};
 use serde_json::value::RawValue;
 
-use crate::call::{SOME_FAILURE, ran};
+use crate::call::{self, SOME_FAILURE, ran};
 use crate::json::Fields;
 use crate::names::Names;
 use crate::{Call, Meaning, Response, shown};
@@ -76,6 +77,27 @@ pub(crate) fn after(call: Call, response: &Response) -> Option<Action> {
     }
 }
 
+/// How a call ended that gave only this reason.
+pub(crate) fn outcome(asked: &Action, reason: &str) -> Outcome {
+    let refusals = ["Tool execution blocked", "Tool execution denied", "Tool execution for ", "[Operation Cancelled]"];
+    if call::opens_with(reason, &refusals) { Outcome::Refused } else { call::unrefused(asked) }
+}
+
+/// The user's answers to `ask_user`, which are numbered like its questions.
+pub(super) fn answers(input: &Fields, output: &str) -> String {
+    let answers = serde_json::from_str::<Fields>(output).unwrap_or_default().object("answers");
+    let questions = input.objects("questions");
+    let pair = |(place, asked): (usize, &Fields)| asked.string("question").zip(answers.string(&place.to_string()));
+    crate::transcript::answers(questions.iter().enumerate().filter_map(pair))
+}
+
+/// The report that a subagent hands to `complete_task`.
+pub(super) fn report(input: &Fields) -> String {
+    let Some((_, report)) = input.0.first() else { return String::new() };
+    let text = crate::json::nested(report).or_else(|| Fields::of(report).string("response"));
+    text.unwrap_or_else(|| report.get().to_owned())
+}
+
 fn lines(text: &str) -> Option<Excerpt> {
     let cut = text.strip_prefix("\nIMPORTANT: The file content has been truncated.");
     let excerpt = match cut.map(|rest| rest.split_once("--- FILE CONTENT (truncated) ---\n")) {
@@ -122,7 +144,7 @@ fn finished_command(command: String, text: &str, failed: bool) -> Option<Action>
             if is_cut(text) { ran(command.clone(), text, None, true) } else { Action::Ran { command, result } }
         });
     };
-    let mut exit_code = if failed { SOME_FAILURE } else { 0 };
+    let (mut exit_code, mut failed) = (None, failed);
     // Only the oldest reports, which start with the command, always have an `Error:` line. Elsewhere it is output.
     let labels = if report.starts_with("Command: ") { TRAILERS } else { &TRAILERS[1..] };
     for label in labels.iter().rev() {
@@ -131,19 +153,19 @@ fn finished_command(command: String, text: &str, failed: bool) -> Option<Action>
         {
             output = rest;
             match *label {
-                "Exit Code: " => exit_code = value.parse().unwrap_or(exit_code),
-                "Signal: " if !matches!(value, "(none)" | "0") => exit_code = SOME_FAILURE,
+                "Exit Code: " => exit_code = value.parse().ok(),
+                "Signal: " if !matches!(value, "(none)" | "0") => failed = true,
                 _ => {}
             }
         }
     }
     let (output, truncated) = (Some(if output == "(empty)" { "" } else { output }.to_owned()), is_cut(text));
     let result = ShellResult {
-        code_is_guess: false,
+        code_is_guess: failed && exit_code.is_none(),
         output,
         truncated,
         unindented: true,
-        exit_code: Some(exit_code),
+        exit_code: exit_code.or(Some(if failed { SOME_FAILURE } else { 0 })),
         changes: Vec::new(),
     };
     Some(Action::Ran { command, result })

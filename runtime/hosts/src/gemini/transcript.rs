@@ -5,20 +5,23 @@
 
 use std::collections::HashSet;
 
+use backseat_model::history::Speaker;
 use backseat_model::{Action, path};
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use super::{project, tools};
 use crate::json::{Fields, Parts};
-use crate::transcript::{Calls, Decoder, Format, Log, fingerprint};
-use crate::{Host, Response};
+use crate::transcript::{Calls, Decoder, Format, Log, Words, fingerprint};
+use crate::{Host, Response, call};
 
 const HOST: Host = Host::Gemini;
 
-pub(crate) const FORMAT: Format = Format { host: HOST.name(), recognises, decoder: || Box::new(Transcript::new()) };
+pub(crate) const FORMAT: Format = Format::of::<Transcript>(HOST.name(), recognises);
 
 /// A message that follows the end of a turn sooner than this was not written in answer to it.
-const REACTION_TIME: SignedDuration = SignedDuration::from_secs(1);
+const REACTION_MILLIS: i64 = 1000;
 
 fn recognises(record: &Fields) -> bool {
     let is_message = || {
@@ -37,8 +40,9 @@ fn is_header(record: &Fields) -> bool {
 }
 
 /// Compression sets the session's id again, writes the history that it keeps under new ids, and patches the old out.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 enum Rewrite {
+    #[default]
     No,
     /// The id has been set, as it also is by a resume.
     Perhaps,
@@ -46,15 +50,20 @@ enum Rewrite {
     Yes,
 }
 
+#[derive(Default, Serialize, Deserialize)]
 struct Transcript {
-    calls: Calls,
+    words: Words,
     project_hash: String,
     /// The keys of the calls that have been read.
+    #[serde(skip)]
     finished: HashSet<String>,
-    /// When the agent ended its turn, if nothing has happened since.
-    stopped: Option<Timestamp>,
+    /// The time of the latest message, in milliseconds.
+    latest: Option<i64>,
+    /// When the agent ended its turn, if nothing has happened since, in milliseconds.
+    stopped: Option<i64>,
     rewrite: Rewrite,
     /// What the user typed, once that has been looked up.
+    #[serde(skip)]
     typed: Option<HashSet<String>>,
 }
 
@@ -73,7 +82,10 @@ impl Decoder for Transcript {
             self.stopped.take_if(|_| update.has("sessionId"));
             self.rewrite = if update.has("sessionId") { Rewrite::Perhaps } else { Rewrite::No };
             for message in update.objects("messages") {
-                self.message(&message, log);
+                // Only the latest steps of a running session are remembered, so copies of older ones must not come.
+                if !log.is_followed() || millis(&message).is_none_or(|time| Some(time) >= self.latest) {
+                    self.message(&message, log);
+                }
             }
         } else if record.has("$patch") || record.has("$rewindTo") {
             self.rewrite = Rewrite::No;
@@ -84,20 +96,13 @@ impl Decoder for Transcript {
         }
         Ok(())
     }
+
+    fn finish(&mut self, log: &mut Log) {
+        self.words.next_turn(log);
+    }
 }
 
 impl Transcript {
-    fn new() -> Self {
-        Self {
-            calls: Calls::new(HOST),
-            project_hash: String::new(),
-            finished: HashSet::new(),
-            stopped: None,
-            rewrite: Rewrite::No,
-            typed: None,
-        }
-    }
-
     fn header(&mut self, header: &Fields, log: &mut Log) {
         let id = header.string("sessionId");
         if header.string("kind").is_some_and(|kind| kind == "subagent") {
@@ -113,41 +118,53 @@ impl Transcript {
     }
 
     fn message(&mut self, message: &Fields, log: &mut Log) {
-        let time = message.string("timestamp");
-        log.set_time(time.as_deref());
-        let time = time.and_then(|time| time.parse::<Timestamp>().ok());
+        log.set_time(message.string("timestamp").as_deref());
+        let time = millis(message);
+        let is_latest = time.is_none() || time >= self.latest;
+        self.latest = self.latest.max(time);
         let id = message.string("id").unwrap_or_else(|| format!("{}:{}", log.session(), log.record));
         match message.string("type").unwrap_or_default().as_str() {
             "user" => {
-                let pause = self.stopped.take().zip(time).map(|(stopped, time)| time.duration_since(stopped));
-                let is_instant = pause.is_some_and(|pause| pause.is_positive() && pause < REACTION_TIME);
-                if let Some(prompt) = prompt(message, log).filter(|prompt| !is_instant || self.was_typed(prompt, log)) {
-                    log.push(&id, prompt);
+                let pause = self.stopped.take().zip(time).map(|(stopped, time)| time - stopped);
+                let is_instant = pause.is_some_and(|pause| (1..REACTION_MILLIS).contains(&pause));
+                if is_latest {
+                    self.words.next_turn(log);
+                }
+                if let Some(text) = prompt(message, log).filter(|text| !is_instant || self.was_typed(text, log)) {
+                    log.push(&id, Action::Prompt { text, from: log.speaker() });
                 }
             }
             "gemini" => {
                 log.set_model(message.string("model").as_deref());
                 let calls = message.objects("toolCalls");
                 self.stopped = time.filter(|_| calls.is_empty());
+                if is_latest {
+                    self.words.hold(log, &format!("{id}:said"), message.raw("content"), false);
+                }
+                if is_latest && !calls.is_empty() {
+                    self.words.go_on(log);
+                }
                 for call in calls {
                     self.call(&call, &id, log);
                 }
             }
-            "info" | "warning" | "error" => {}
+            "error" => self.words.go_on(log),
+            "info" if message.string("content").is_some_and(|text| text.contains("cancelled")) => self.words.go_on(log),
+            "info" | "warning" => {}
             kind => log.unknown_record(kind),
         }
     }
 
     /// A stop hook's reason for going on is saved like a prompt that the user had queued. Only the latter is logged.
-    fn was_typed(&mut self, prompt: &Action, log: &Log) -> bool {
+    fn was_typed(&mut self, prompt: &str, log: &Log) -> bool {
         let typed = self.typed.get_or_insert_with(|| log.file.as_deref().and_then(project::typed).unwrap_or_default());
-        matches!(prompt, Action::Prompt { text, .. } if typed.contains(text.trim()))
+        typed.contains(prompt.trim())
     }
 
     fn call(&mut self, call: &Fields, message: &str, log: &mut Log) {
-        let tool = call.string("name").unwrap_or_default();
-        let id = call.string("id").unwrap_or_else(|| fingerprint(call.raw("args").map_or("", |args| args.get())));
-        let key = format!("{message}:{id}");
+        let (tool, input) = (call.string("name").unwrap_or_default(), call.raw("args"));
+        let key =
+            format!("{message}:{}", call.string("id").unwrap_or_else(|| fingerprint(input.map_or("", RawValue::get))));
         let status = call.string("status").unwrap_or_default();
         if !matches!(status.as_str(), "success" | "error" | "cancelled") || !self.finished.insert(key.clone()) {
             return;
@@ -158,9 +175,22 @@ impl Transcript {
         log.set_time(call.string("timestamp").as_deref());
         let answer = call.objects("result").first().map(|part| part.object("functionResponse").object("response"));
         let answer = answer.unwrap_or_default();
-        let (content, details) = (answer.raw("output").or(answer.raw("error")), call.raw("resultDisplay"));
-        self.calls.begin(log, &id, &key, &tool, call.raw("args"));
-        self.calls.end(log, &id, &Response { content, details, failed: status != "success" || answer.has("error") });
+        let response = Response {
+            content: answer.raw("output").or(answer.raw("error")),
+            details: call.raw("resultDisplay"),
+            failed: status != "success" || answer.has("error"),
+            refused: status == "cancelled" && answer.0.is_empty(),
+        };
+        match tool.as_str() {
+            _ if response.failed => {}
+            "ask_user" => log.aside(&key, tools::answers(&call.object("args"), &response.whole_text()), Speaker::User),
+            "complete_task" => log.push(&key, Action::Stop { text: tools::report(&call.object("args")) }),
+            _ => {}
+        }
+        // Hooks are not told a call's id.
+        let (id, mut calls) = (call::made_up_id(&tool, input.unwrap_or(RawValue::NULL)), Calls::new(HOST));
+        calls.begin(log, &id, &key, &tool, input);
+        calls.end(log, &id, &response);
     }
 
     /// The session's folder, if the call gives one file both ways, or a file in a folder with the session's hash.
@@ -175,7 +205,11 @@ impl Transcript {
     }
 }
 
-fn prompt(message: &Fields, log: &mut Log) -> Option<Action> {
+fn millis(message: &Fields) -> Option<i64> {
+    message.string("timestamp")?.parse().ok().map(Timestamp::as_millisecond)
+}
+
+fn prompt(message: &Fields, log: &mut Log) -> Option<String> {
     let content: Parts = message.get("content").unwrap_or_default();
     if !log.has_folder() {
         log.set_folder(content.texts().filter(|text| text.starts_with("<session_context>")).find_map(workspace));

@@ -45,7 +45,7 @@ pub enum Moment {
     After {
         /// As it was before the call.
         id: String,
-        /// What it did: a read, a change or a finished command. A file tool that failed did nothing.
+        /// What it did: a read, a change, a finished command, or how else it ended.
         actions: Vec<Action>,
     },
     /// The thread is about to end its turn.

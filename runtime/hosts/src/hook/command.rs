@@ -46,17 +46,25 @@ fn tool<'a>(fields: &Fields<'a>) -> Tool<'a> {
 fn response<'a>(host: Host, event: &str, fields: &Fields<'a>) -> Response<'a> {
     let given = fields.raw("tool_response");
     match host {
-        _ if event == "PostToolUseFailure" => Response { content: fields.raw("error"), details: None, failed: true },
+        _ if event == "PostToolUseFailure" => {
+            Response { content: fields.raw("error"), failed: true, ..Response::default() }
+        }
         Host::Gemini => {
             let parts = given.map(Fields::of).unwrap_or_default();
             Response {
                 content: parts.raw("llmContent"),
                 details: parts.raw("returnDisplay"),
                 failed: parts.has("error"),
+                refused: false,
             }
         }
         Host::Claude if given.is_some_and(|given| given.get().starts_with('{')) => {
             Response { details: given, ..Response::default() }
+        }
+        // The result of an MCP call.
+        Host::Codex if given.is_some_and(|given| given.get().starts_with('{')) => {
+            let result = fields.object("tool_response");
+            Response { content: result.raw("content"), failed: result.flag("isError"), ..Response::default() }
         }
         _ => Response { content: given, ..Response::default() },
     }

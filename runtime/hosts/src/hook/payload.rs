@@ -2,7 +2,6 @@
 
 use backseat_model::{Action, Thread, path};
 use serde_json::value::RawValue;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Call, Error, Moment};
 use crate::json::Fields;
@@ -43,7 +42,7 @@ impl<'a> Payload<'a> {
     /// The start of a turn. A subagent's brief has been seen already, in the call that started the subagent.
     pub fn prompt<'p>(&self, parts: impl IntoIterator<Item = &'p str>) -> Moment {
         match self.host.prompt_in(parts) {
-            Some(Action::Prompt { text, .. }) if self.text("agent_id").is_none() => Moment::Prompt { text: Some(text) },
+            Some(text) if self.text("agent_id").is_none() => Moment::Prompt { text: Some(text) },
             _ => Moment::Prompt { text: None },
         }
     }
@@ -75,11 +74,22 @@ impl<'a> Payload<'a> {
             self.cwd = path::absolute(&self.cwd, folder);
         }
         self.call_id.clone_from(&tool.id);
-        Some((tool.id.unwrap_or_else(|| format!("{}-{:016x}", tool.name, xxh3_64(input.get().as_bytes()))), call))
+        Some((tool.id.unwrap_or_else(|| crate::call::made_up_id(&tool.name, input)), call))
     }
 
     fn text(&self, key: &str) -> Option<String> {
         self.fields.string(key).filter(|text| !text.is_empty())
+    }
+
+    /// The thread's own transcript. In a subagent, Claude Code names the main agent's.
+    fn transcript(&self) -> Option<String> {
+        let named = self.text("agent_transcript_path").or_else(|| self.text("transcript_path"))?;
+        match (self.text("agent_id"), named.strip_suffix(".jsonl")) {
+            (Some(id), Some(main)) if self.host == Host::Claude && !main.ends_with(&id) => {
+                Some(format!("{main}/subagents/agent-{id}.jsonl"))
+            }
+            _ => Some(named),
+        }
     }
 
     pub fn into_call(self, moment: Moment) -> Call {
@@ -87,7 +97,7 @@ impl<'a> Payload<'a> {
             host: self.host.name(),
             session: self.text("session_id").unwrap_or_default(),
             subagent: self.text("agent_id"),
-            transcript: self.text("transcript_path"),
+            transcript: self.transcript(),
         };
         let occurrence = match moment {
             // All the calls of a turn share its id, so that cannot stand in for their own.

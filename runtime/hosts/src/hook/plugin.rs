@@ -24,7 +24,7 @@ pub(super) fn pi(payload: &mut Payload) -> Moment {
         "tool_call" => payload.before(tool()),
         "tool_result" => {
             let (content, details) = (event.raw("content"), event.raw("details"));
-            payload.after(tool(), &Response { content, details, failed: event.flag("isError") })
+            payload.after(tool(), &Response { content, details, failed: event.flag("isError"), refused: false })
         }
         "agent_end" => payload.stop(),
         "session_shutdown" => Moment::End,
@@ -47,8 +47,10 @@ pub(super) fn opencode(payload: &mut Payload) -> Moment {
             payload.prompt(texts.iter().map(String::as_str))
         }
         "tool.execute.before" => payload.before(tool),
-        "tool.execute.after" => payload
-            .after(tool, &Response { content: output.raw("output"), details: output.raw("metadata"), failed: false }),
+        "tool.execute.after" => payload.after(
+            tool,
+            &Response { content: output.raw("output"), details: output.raw("metadata"), ..Response::default() },
+        ),
         "session.idle" => payload.stop(),
         _ => Moment::Other,
     }

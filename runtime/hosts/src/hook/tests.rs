@@ -1,3 +1,4 @@
+use backseat_model::history::Outcome;
 use backseat_model::{Action, Before, Effect};
 use serde_json::{Value, json};
 
@@ -59,7 +60,7 @@ fn what_is_no_call_is_an_error() {
 }
 
 #[test]
-fn a_failed_command_has_output_and_a_failed_edit_did_nothing() {
+fn a_failed_command_has_output_and_a_failed_edit_only_ends() {
     let failed = json!({ "tool_name": "Bash", "tool_input": { "command": "t" }, "error": "Exit code 3\n1 failed" });
     let failed = call(Host::Claude, "PostToolUseFailure", failed);
     assert_eq!(
@@ -71,9 +72,7 @@ fn a_failed_command_has_output_and_a_failed_edit_did_nothing() {
 
     let input = json!({ "file_path": "a", "old_string": "x", "new_string": "y" });
     let edit = json!({ "tool_name": "replace", "tool_input": input, "tool_response": { "error": { "type": "no" } } });
-    assert!(
-        matches!(call(Host::Gemini, "AfterTool", edit).moment, Moment::After { actions, .. } if actions.is_empty())
-    );
+    assert!(matches!(action(call(Host::Gemini, "AfterTool", edit)), Action::Ended { outcome: Outcome::Failed, .. }));
 }
 
 #[test]

@@ -212,11 +212,19 @@ pub(crate) struct Parts<'a, T = Part<'a>> {
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub(crate) struct Part<'a> {
     pub text: Text<'a>,
+    /// Whether the text is the model's thinking.
+    pub thought: Flag,
 }
 
 impl<'a> Parts<'a> {
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         self.text.get().into_iter().chain(self.list.iter().filter_map(|part| part.text.get()))
+    }
+
+    /// The texts that are no thinking, each on its own lines.
+    pub fn joined(&self) -> String {
+        let parts = self.list.iter().filter(|part| !part.thought.is_set()).filter_map(|part| part.text.get());
+        self.text.get().into_iter().chain(parts).collect::<Vec<_>>().join("\n")
     }
 
     pub fn into_first_text(self) -> Option<Cow<'a, str>> {

@@ -25,6 +25,15 @@ pub(crate) fn nested<'a, T: Deserialize<'a>>(value: &'a RawValue) -> Option<T> {
     serde_json::from_str(value.get()).ok()
 }
 
+/// The object or list in a value that some hosts and models give as JSON inside a string. Any other value is itself.
+pub(crate) fn unquote(value: &RawValue) -> Cow<'_, RawValue> {
+    let inner = || {
+        let text = nested::<String>(value).filter(|text| text.trim_start().starts_with(['{', '[']))?;
+        serde_json::from_str(&decode(&mut text.into_bytes())).ok()
+    };
+    value.get().starts_with('"').then(inner).flatten().map_or(Cow::Borrowed(value), Cow::Owned)
+}
+
 const ESCAPE_LEN: usize = r"\u0000".len();
 
 fn replace_lone_surrogates(bytes: &mut [u8]) {

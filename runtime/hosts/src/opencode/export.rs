@@ -2,19 +2,21 @@
 
 use std::collections::HashMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::parts;
 use crate::Host;
 use crate::json::Fields;
 use crate::transcript::{Decoder, Format, Log};
 
-pub(crate) const FORMAT: Format =
-    Format { host: Host::OpenCode.name(), recognises, decoder: || Box::new(Export { parts: 0 }) };
+pub(crate) const FORMAT: Format = Format::of::<Export>(Host::OpenCode.name(), recognises);
 
 fn recognises(record: &Fields) -> bool {
     let is_export = record.has("info") && (record.has("messages") || record.has("parts"));
     is_export || ["session", "message", "part"].iter().all(|table| record.has(table))
 }
 
+#[derive(Default, Serialize, Deserialize)]
 struct Export {
     /// How many parts have been read.
     parts: u64,

@@ -1,9 +1,10 @@
 //! `OpenCode`'s tools.
 
+use backseat_model::history::Outcome;
 use backseat_model::{Action, Before, Effect, Excerpt, Replacement, patch};
 use serde_json::value::RawValue;
 
-use crate::call::{SOME_FAILURE, hint, ran};
+use crate::call::{self, hint, ran};
 use crate::json::Fields;
 use crate::names::Names;
 use crate::{Call, Meaning, Response, shown};
@@ -77,12 +78,34 @@ pub(crate) fn after(call: Call, response: &Response) -> Option<Action> {
             // The text may end with what plugins added. The metadata's copy does not, but is cut sooner.
             let own = metadata.string("output").filter(|own| text.starts_with(own.as_str()));
             let output = own.as_deref().unwrap_or(&text);
-            let was_killed = metadata.0.iter().any(|(key, _)| key == "exit");
-            let exit_code = metadata.number("exit").or(was_killed.then_some(SOME_FAILURE));
-            Some(ran(command, if output == "(no output)" { "" } else { output }, exit_code, truncated))
+            let was_killed = !metadata.has("exit") && metadata.0.iter().any(|(key, _)| key == "exit");
+            let finish = if was_killed { call::failed } else { ran };
+            Some(finish(command, if output == "(no output)" { "" } else { output }, metadata.number("exit"), truncated))
         }
         _ => None,
     }
+}
+
+/// How a call ended that gave only this reason. A plugin's reason for a refusal comes bare, in any words.
+pub(crate) fn outcome(asked: &Action, reason: &str) -> Outcome {
+    let reason = reason.strip_prefix("Error: ").unwrap_or(reason);
+    let is_refusal = match asked {
+        _ if call::opens_with(reason, &["The user rejected", "The user has specified a rule"]) => true,
+        Action::Command { .. } => !call::opens_with(reason, &["Tool execution aborted", "The bash tool", "NotFound"]),
+        _ => call::speaks_of_refusal(reason),
+    };
+    if is_refusal { Outcome::Refused } else { call::unrefused(asked) }
+}
+
+/// What the user chose in answer to a question, or objected to a call.
+pub(super) fn users_words(tool: &str, state: &Fields) -> Option<String> {
+    if let Some(error) = state.string("error") {
+        return Some(error.split_once("with the following feedback: ")?.1.to_owned());
+    }
+    let answers: Vec<Vec<String>> = (tool == "question").then(|| state.object("metadata").get("answers"))??;
+    let questions = state.object("input").objects("questions");
+    let pair = |(asked, chosen): (&Fields, Vec<String>)| Some((asked.string("question")?, chosen.join(", ")));
+    Some(crate::transcript::answers(questions.iter().zip(answers).filter_map(pair)))
 }
 
 /// The lines in a listing whose rows read `7: text`, or in older versions `00007| text`.

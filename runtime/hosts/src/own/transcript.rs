@@ -2,13 +2,15 @@
 //!
 //! A turn that was rolled back or compacted away still did its work, so every record counts.
 
-use backseat_model::{Action, Before, Effect, Excerpt, FileChange};
-use serde::Deserialize;
+use backseat_model::history::{Outcome, Speaker};
+use backseat_model::{Action, Before, Effect, Excerpt, FileChange, Replacement};
+use serde::{Deserialize, Serialize};
 
 use crate::json::Fields;
-use crate::transcript::{Decoder, Format, Log};
+use crate::transcript::{Decoder, Format, Kept, Log, Words};
+use crate::{Call, call};
 
-pub(crate) const FORMAT: Format = Format { host: super::NAME, recognises, decoder: || Box::new(Transcript::default()) };
+pub(crate) const FORMAT: Format = Format::of::<Transcript>(super::NAME, recognises);
 
 const HEADER: &str = "backseat.session";
 /// The latest version of the format that this reader knows.
@@ -35,8 +37,11 @@ impl From<Saved> for FileChange {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Transcript {
+    words: Words,
+    /// The calls of the latest reply.
+    calls: Kept,
     /// Numbers the steps. Unlike a line number, it is the same in a copy with blank lines.
     steps: u64,
 }
@@ -55,35 +60,77 @@ impl Decoder for Transcript {
                 }
             }
             "prompt" => {
+                self.words.next_turn(log);
+                let text = record.string("text").unwrap_or_default();
+                log.push(&self.next_key(log), Action::Prompt { text, from: Speaker::User });
+            }
+            "reply" => {
                 let key = self.next_key(log);
-                log.push(
-                    &key,
-                    Action::Prompt {
-                        text: record.string("text").unwrap_or_default(),
-                        from: backseat_model::history::Speaker::User,
-                    },
-                );
+                self.words.hold(log, &key, record.raw("text"), true);
+                self.calls = log.keep(record.raw("calls"));
+                if !record.objects("calls").is_empty() {
+                    self.words.go_on(log);
+                }
             }
             "result" if record.has("effect") => self.effect(&record, log),
-            "result" | "reply" | "reminder" | "compaction" | "rollback" => {}
+            "result" if record.flag("is_error") => self.error(&record, log),
+            "reminder" => self.words.next_turn(log),
+            "rollback" => self.words.go_on(log),
+            "result" | "compaction" => {}
             kind => log.unknown_record(kind),
         }
         Ok(())
     }
+
+    fn finish(&mut self, log: &mut Log) {
+        self.words.next_turn(log);
+    }
+}
+
+/// What a call asked for.
+fn asked(tool: &str, input: &Fields) -> Option<Call> {
+    match tool {
+        "read_file" => Some(Call::read(input.string("path")?, None, None)),
+        "write_file" => Some(Call::change(input.string("path")?, Effect::Write(input.string("content")?))),
+        "edit_file" => {
+            let (old, new, all) = (input.string("old_string")?, input.string("new_string")?, input.flag("replace_all"));
+            Call::edit(input.string("path")?, vec![Replacement { old, new, all, with_newline: false }])
+        }
+        "shell_exec" => Some(Call::command(super::command(&input.get::<Vec<String>>("argv")?), input.string("dir"))),
+        _ => None,
+    }
 }
 
 impl Transcript {
+    /// Logs a call that did nothing.
+    fn error(&mut self, record: &Fields, log: &mut Log) {
+        let (id, key) = (record.string("id").unwrap_or_default(), self.next_key(log));
+        let calls = log.recall(&self.calls);
+        let calls: Vec<Fields> = crate::json::nested(&calls).unwrap_or_default();
+        let made = calls.iter().find(|call| call.string("id").as_ref() == Some(&id));
+        let Some(call) = made.and_then(|call| asked(&call.string("name")?, &call.object("arguments"))) else { return };
+        let reason = record.string("text").unwrap_or_default();
+        let is_refusal = call::opens_with(&reason, &["Permission denied for ", "Not run: the user"])
+            || reason.contains(" is not allowed; argv[0] ");
+        let outcome = if is_refusal { Outcome::Refused } else { call::unrefused(&call.action) };
+        log.push_stamped(
+            log.stamp(&key, call.folder.as_deref()).of_call(&id),
+            call::ended(call.action, outcome, &reason),
+        );
+    }
+
     fn effect(&mut self, record: &Fields, log: &mut Log) {
         let (effect, key) = (record.object("effect"), self.next_key(log));
+        let stamp = log.stamp(&key, effect.string("dir").as_deref()).of_call(&record.string("id").unwrap_or_default());
         let text = |key| effect.string(key).unwrap_or_default();
         match text("type").as_str() {
             "read" => {
                 let lines = effect.number("first_line").zip(effect.string("text"));
                 let shown = lines.map(|(start, text)| Excerpt { start, text, reaches_end: effect.flag("reaches_end") });
-                log.push(&key, Action::Read { path: text("path"), shown });
+                log.push_stamped(stamp, Action::Read { path: text("path"), shown });
             }
             "wrote" => match record.get::<Saved>("effect") {
-                Some(saved) => log.push(&key, Action::Change(vec![saved.into()])),
+                Some(saved) => log.push_stamped(stamp, Action::Change(vec![saved.into()])),
                 None => log.unknown_record("result/wrote"),
             },
             "ran" => {
@@ -91,7 +138,6 @@ impl Transcript {
                 let changes = effect.get::<Vec<Saved>>("changes").into_iter().flatten().map(Into::into).collect();
                 let (exit_code, truncated) = (effect.number("exit_code").unwrap_or(-1), effect.flag("truncated"));
                 let ran = super::ran(&argv, [&text("stdout"), &text("stderr")], exit_code, truncated, changes);
-                let stamp = log.stamp(&key, effect.string("dir").as_deref());
                 log.push_stamped(stamp.clone(), Action::Command { command: super::command(&argv) });
                 log.push_stamped(stamp, ran);
             }
@@ -137,7 +183,7 @@ mod tests {
             changes: change("/r/d/n m", Before::Content("x".into()), Effect::Delete),
         };
         let expected = [
-            ("/r", Action::Prompt { text: "go".into(), from: backseat_model::history::Speaker::User }),
+            ("/r", Action::Prompt { text: "go".into(), from: Speaker::User }),
             ("/r", Action::Read { path: "/r/a".into(), shown: Some(shown) }),
             ("/r", Action::Change(change("/r/n", Before::Absent, Effect::Write("x".into())))),
             ("/r/d", Action::Command { command: command.clone() }),

@@ -1,11 +1,12 @@
 //! Pi's tools.
 
+use backseat_model::history::Outcome;
 use backseat_model::{Action, Before, Effect, Excerpt, Hunk, Replacement, Row, patch};
 use serde_json::value::RawValue;
 
-use crate::call::{SOME_FAILURE, hint, ran};
+use crate::call::{self, hint, ran};
 use crate::json::Fields;
-use crate::{Call, Meaning, Response, shown};
+use crate::{Call, Host, Meaning, Response, shown};
 
 pub(crate) fn before(tool: &str, raw: &RawValue) -> Meaning {
     let input = Fields::of(raw);
@@ -40,7 +41,7 @@ pub(crate) fn after(call: Call, response: &Response) -> Option<Action> {
         Action::Read { .. } if text.starts_with("Read image file") => None,
         Action::Read { path, .. } => Some(Action::Read { path, shown: lines(&text, call.offset) }),
         // The first versions did not mark a failure as one.
-        Action::Change(_) if text.starts_with("Error") => None,
+        Action::Change(_) if text.starts_with("Error") => Some(Host::Pi.ended(call.action, response)),
         Action::Change(mut changes) => {
             let (change, details) = (changes.first_mut()?, response.details::<Fields>().unwrap_or_default());
             if let Effect::Edit { replacements, .. } = &change.effect {
@@ -57,6 +58,16 @@ pub(crate) fn after(call: Call, response: &Response) -> Option<Action> {
         Action::Command { command } => finished_command(command, &text, response.failed),
         _ => None,
     }
+}
+
+/// How a call ended that gave only this reason. An extension's reason for a refusal comes bare, in any words.
+pub(crate) fn outcome(asked: &Action, reason: &str) -> Outcome {
+    let own_errors = ["Validation failed", "Operation aborted", "Working directory does not exist", "Error", "spawn "];
+    let is_refusal = match asked {
+        Action::Command { .. } => !call::opens_with(reason, &own_errors),
+        _ => call::speaks_of_refusal(reason),
+    };
+    if is_refusal { Outcome::Refused } else { call::unrefused(asked) }
 }
 
 /// The text before a note that Pi has put at its end, and the note.
@@ -117,10 +128,11 @@ fn finished_command(command: String, text: &str, failed: bool) -> Option<Action>
         let (output, status) = text.rsplit_once("\n\n").unwrap_or(("", text));
         // Without such a line, the text is the reason why the command was blocked.
         status.starts_with("Command ").then_some(())?;
-        (output, shown::number_after(status, "exited with code ").unwrap_or(SOME_FAILURE))
+        (output, shown::number_after(status, "exited with code "))
     } else {
-        (text, 0)
+        (text, Some(0))
     };
     let (output, is_cut) = split_note(output).map_or((output, false), |(output, _)| (output, true));
-    Some(ran(command, if output == "(no output)" { "" } else { output }, Some(exit_code), is_cut))
+    let finish = if failed { call::failed } else { ran };
+    Some(finish(command, if output == "(no output)" { "" } else { output }, exit_code, is_cut))
 }

@@ -1,6 +1,7 @@
 //! Pi's saved sessions. Their entries form a tree, and every branch did run, so they are read in the file's order.
 
-use serde::Deserialize;
+use backseat_model::Action;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::json::{self, Fields, Flag, List, Object, Parts, Text};
@@ -10,8 +11,7 @@ use crate::{Host, Response};
 
 const HOST: Host = Host::Pi;
 
-pub(crate) const FORMAT: Format =
-    Format { host: HOST.name(), recognises, decoder: || Box::new(Transcript { calls: Calls::new(HOST) }) };
+pub(crate) const FORMAT: Format = Format::of::<Transcript>(HOST.name(), recognises);
 
 const BOOKKEEPING: Names =
     Names("branch_summary compaction custom custom_message label model_change session_info thinking_level_change");
@@ -52,13 +52,21 @@ struct Message<'a> {
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Block<'a> {
     r#type: Text<'a>,
+    text: Text<'a>,
     id: Text<'a>,
     name: Text<'a>,
     arguments: Option<&'a RawValue>,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Transcript {
     calls: Calls,
+}
+
+impl Default for Transcript {
+    fn default() -> Self {
+        Self { calls: Calls::new(HOST) }
+    }
 }
 
 impl Decoder for Transcript {
@@ -79,6 +87,24 @@ impl Decoder for Transcript {
 }
 
 impl Transcript {
+    fn reply(&mut self, scope: &str, message: &Message, log: &mut Log) {
+        let broke_off = matches!(message.stop_reason.as_str(), "aborted" | "error");
+        log.set_model(message.model.get().filter(|_| !broke_off));
+        let blocks: List<Block> = message.content.and_then(json::nested).unwrap_or_default();
+        let of_type = |kind| blocks.0.iter().filter(move |block| block.r#type.as_str() == kind);
+        let text = of_type("text").map(|block| block.text.as_str()).collect::<Vec<_>>().join("\n");
+        let key = format!("{scope}:said:{}", fingerprint(&text));
+        if message.stop_reason.as_str() == "stop" && of_type("toolCall").next().is_none() {
+            return log.push(&key, Action::Stop { text });
+        }
+        log.say(log.stamp(&key, None), text);
+        // The calls in a reply that broke off are never run.
+        for call in of_type("toolCall").filter(|_| !broke_off) {
+            let id = call.id.as_str();
+            self.calls.begin(log, id, &format!("{scope}:{id}"), call.name.as_str(), call.arguments);
+        }
+    }
+
     fn message(&mut self, entry: &Entry, message: &Message, log: &mut Log) {
         // An entry's id is short, and old entries have none. A fork copies both the id and the time.
         let scope = format!("{}:{}", entry.timestamp.get().unwrap_or(log.session()), entry.id.as_str());
@@ -86,23 +112,19 @@ impl Transcript {
         match message.role.as_str() {
             "user" => {
                 let parts: Parts = json::nested(content).unwrap_or_default();
-                if let Some(prompt) = HOST.prompt_in(parts.texts()) {
-                    log.push(&format!("{scope}:{}", fingerprint(&parts.texts().collect::<String>())), prompt);
+                if let Some(text) = HOST.prompt_in(parts.texts()) {
+                    let key = format!("{scope}:{}", fingerprint(&parts.texts().collect::<String>()));
+                    log.push(&key, Action::Prompt { text, from: log.speaker() });
                 }
             }
-            // The calls in a reply that broke off are never run.
-            "assistant" if matches!(message.stop_reason.as_str(), "aborted" | "error") => {}
-            "assistant" => {
-                log.set_model(message.model.get());
-                let blocks: List<Block> = json::nested(content).unwrap_or_default();
-                for call in blocks.0.iter().filter(|block| block.r#type.as_str() == "toolCall") {
-                    let id = call.id.as_str();
-                    self.calls.begin(log, id, &format!("{scope}:{id}"), call.name.as_str(), call.arguments);
-                }
-            }
+            "assistant" => self.reply(&scope, message, log),
             "toolResult" => {
                 let (content, details, failed) = (message.content, message.details, message.is_error.is_set());
-                self.calls.end(log, message.tool_call_id.as_str(), &Response { content, details, failed });
+                self.calls.end(
+                    log,
+                    message.tool_call_id.as_str(),
+                    &Response { content, details, failed, refused: false },
+                );
             }
             role if OTHER_ROLES.has(role) => {}
             role => log.unknown_record(&format!("message/{role}")),

@@ -1,10 +1,12 @@
 //! The formats that we read, and how each is told from its content.
 
-use serde_json::Result;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Result, Value};
 
 use super::Log;
 use crate::json::Fields;
-use crate::{claude, codex, gemini, opencode, own, pi};
+use crate::{Host, claude, codex, gemini, opencode, own, pi};
 
 /// One way of recording a session.
 pub(crate) struct Format {
@@ -14,10 +16,34 @@ pub(crate) struct Format {
     pub recognises: fn(&Fields) -> bool,
     /// Starts on a transcript.
     pub decoder: fn() -> Box<dyn Decoder>,
+    /// Goes on from a decoder's saved state.
+    pub resume: fn(Value) -> Option<Box<dyn Decoder>>,
+}
+
+impl Format {
+    /// The format that `T` decodes.
+    pub const fn of<T>(host: &'static str, recognises: fn(&Fields) -> bool) -> Self
+    where
+        T: Decoder + Default + DeserializeOwned + 'static,
+    {
+        let resume = |saved| Some(Box::new(serde_json::from_value::<T>(saved).ok()?) as Box<dyn Decoder>);
+        Self { host, recognises, decoder: || Box::<T>::default(), resume }
+    }
+}
+
+/// A decoder's state between two reads of a live transcript. It must stay small, and hold texts only as `Kept`.
+pub(crate) trait Save {
+    fn save(&self) -> Value;
+}
+
+impl<T: Serialize> Save for T {
+    fn save(&self) -> Value {
+        serde_json::to_value(self).unwrap_or_default()
+    }
 }
 
 /// Turns the records of one transcript into steps.
-pub(crate) trait Decoder: Send {
+pub(crate) trait Decoder: Save + Send {
     /// Reads one record. It fails, having logged nothing, if the text is not one whole JSON object.
     fn record(&mut self, json: &str, log: &mut Log) -> Result<()>;
 
@@ -43,4 +69,9 @@ const FORMATS: &[Format] = &[
 /// The format that a record belongs to.
 pub(super) fn of(record: &Fields) -> Option<&'static Format> {
     FORMATS.iter().find(|format| (format.recognises)(record))
+}
+
+/// The format of the file that a running session of `host` writes, unless it writes to a database.
+pub(super) fn followed(host: Host) -> Option<&'static Format> {
+    FORMATS.iter().find(|format| format.host == host.name() && host != Host::OpenCode)
 }

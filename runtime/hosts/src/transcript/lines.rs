@@ -20,7 +20,7 @@ pub(super) struct Lines {
 }
 
 #[derive(Default)]
-struct Decoding {
+pub(super) struct Decoding {
     /// The format and its decoder, once a record has shown it.
     chosen: Option<(&'static Format, Box<dyn Decoder>)>,
     /// The records that came before that, and their lines.
@@ -91,7 +91,16 @@ impl Lines {
 }
 
 impl Decoding {
-    fn read(&mut self, text: &str, log: &mut Log) {
+    /// Goes on after `line` lines.
+    pub fn resumed(format: &'static Format, decoder: Box<dyn Decoder>, line: u64) -> Self {
+        Self { chosen: Some((format, decoder)), line, ..Self::default() }
+    }
+
+    pub fn save(&self) -> serde_json::Value {
+        self.chosen.as_ref().map(|(_, decoder)| decoder.save()).unwrap_or_default()
+    }
+
+    pub fn read(&mut self, text: &str, log: &mut Log) {
         self.line += 1;
         log.record = self.line;
         let starts_like_record = text.trim_start().starts_with('{');

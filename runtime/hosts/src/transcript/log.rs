@@ -1,13 +1,19 @@
 //! Where a decoder writes what it finds.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use backseat_model::{Action, Origin, Step, Thread, path};
+use backseat_model::history::Speaker;
+use backseat_model::{Action, Step, Thread, path};
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
-use super::{Report, Source};
+use super::kept::Cursor;
+use super::{Kept, Report, Source, Stamp};
 
 /// How many steps may wait for a record that names the session's folder.
 const MAX_HELD_STEPS: usize = 256;
@@ -33,21 +39,31 @@ pub(crate) struct Log {
     pub record: u64,
     pub head: Head,
     pub report: Report,
+    /// The place in a file that is being followed.
+    pub(super) cursor: Option<Cursor>,
+    /// The transcripts of the session's subagents, and their ids once those are needed.
+    pub(super) subagents: Vec<Source>,
+    subagent_ids: OnceCell<HashSet<String>>,
     thread: Arc<Thread>,
     folder: Option<Arc<str>>,
     /// The host's spelling of `folder`, which most records repeat.
     spelling: String,
     model: Option<Arc<str>>,
+    branch: Option<Arc<str>>,
     time: String,
     steps: VecDeque<Step>,
 }
 
-/// A step's circumstances, kept from a call until its result arrives.
-#[derive(Clone, Debug)]
-pub(crate) struct Stamp {
-    /// Absolute, or relative to a session folder that is not known yet.
-    folder: Arc<str>,
-    origin: Origin,
+/// What a [`Log`] needs in order to go on in another process.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Circumstances {
+    session: String,
+    subagent: Option<String>,
+    folder: Option<Arc<str>>,
+    model: Option<Arc<str>>,
+    branch: Option<Arc<str>>,
+    time: String,
+    record: u64,
 }
 
 impl Log {
@@ -58,6 +74,64 @@ impl Log {
         let thread = Thread { session: stem, transcript: Some(name.clone()), ..Thread::default() };
         let report = Report { transcript: name, ..Report::default() };
         Self { file, thread: Arc::new(thread), report, ..Self::default() }
+    }
+
+    /// Goes on with the transcript of a running `thread`.
+    pub(super) fn following(source: &Source, thread: &Thread, folder: &str, saved: Option<Circumstances>) -> Self {
+        let mut log = Self::new(source);
+        log.set_host(thread.host);
+        if let Some(Circumstances { session, subagent, folder, model, branch, time, record }) = saved {
+            log.set_thread(Some(&session), subagent.as_deref());
+            (log.folder, log.model, log.branch, log.time, log.record) = (folder, model, branch, time, record);
+        } else {
+            log.set_thread(Some(&thread.session), thread.subagent.as_deref());
+            log.set_folder(Some(folder));
+        }
+        log
+    }
+
+    pub(super) fn into_circumstances(self) -> Circumstances {
+        let Thread { session, subagent, .. } = Arc::unwrap_or_clone(self.thread);
+        let Self { folder, model, branch, time, record, .. } = self;
+        Circumstances { session, subagent, folder, model, branch, time, record }
+    }
+
+    /// Whether the transcript is that of a running session.
+    pub fn is_followed(&self) -> bool {
+        self.cursor.is_some()
+    }
+
+    /// Keeps a value of the current record for later.
+    pub fn keep(&self, value: Option<&RawValue>) -> Kept {
+        value.map(|value| Kept::new(value, self.cursor.as_ref())).unwrap_or_default()
+    }
+
+    /// A value that was kept, or null.
+    pub fn recall<'a>(&self, kept: &'a Kept) -> Cow<'a, RawValue> {
+        kept.get(self.cursor.as_ref())
+    }
+
+    /// Whether a subagent's steps are read from a transcript of its own. In a running session they always are.
+    pub fn has_transcript_of(&self, subagent: &str) -> bool {
+        let id = |source| super::head(source).ok()?.thread?.subagent.clone();
+        self.is_followed()
+            || self.subagent_ids.get_or_init(|| self.subagents.iter().filter_map(id).collect()).contains(subagent)
+    }
+
+    pub fn subagent(&self) -> Option<&str> {
+        self.thread.subagent.as_deref()
+    }
+
+    /// Who writes the current thread's prompts.
+    pub fn speaker(&self) -> Speaker {
+        if self.subagent().is_some() { Speaker::Agent } else { Speaker::User }
+    }
+
+    /// Sets the branch, if one is given. Hosts give `HEAD` or an empty name where none is checked out.
+    pub fn set_branch(&mut self, branch: Option<&str>) {
+        if branch.is_some() && branch != self.branch.as_deref() {
+            self.branch = branch.filter(|name| !matches!(*name, "" | "HEAD")).map(Arc::from);
+        }
     }
 
     pub(super) fn set_host(&mut self, host: &'static str) {
@@ -130,32 +204,58 @@ impl Log {
         self.push_stamped(self.stamp(key, None), action);
     }
 
-    /// The current circumstances, for a call that may have chosen its own folder.
-    pub fn stamp(&self, key: &str, chosen: Option<&str>) -> Stamp {
-        let current = self.folder.clone().unwrap_or_else(|| ".".into());
-        let origin = Origin {
-            thread: self.thread.clone(),
-            model: self.model.clone(),
-            time: (!self.time.is_empty()).then(|| self.time.as_str().into()),
-            record: Some(self.record),
-            key: key.into(),
-            call: None,
-            branch: None,
-        };
-        Stamp { folder: chosen.map(|chosen| path::absolute(&current, chosen).into()).unwrap_or(current), origin }
+    /// Logs what the agent said on its way, unless that is blank.
+    pub fn say(&mut self, stamp: Stamp, text: String) {
+        if !text.trim().is_empty() {
+            self.push_stamped(stamp, Action::Say { text });
+        }
     }
 
-    /// Logs what came of the call that was stamped. Output belongs to the current record, all else to the call's.
-    pub fn push_stamped(&mut self, Stamp { mut folder, mut origin }: Stamp, action: Action) {
-        if matches!(action, Action::Ran { .. }) {
-            origin.key = format!("{}:ran", origin.key).into();
-            origin.record = Some(self.record);
-            origin.time = (!self.time.is_empty()).then(|| self.time.as_str().into());
+    /// Logs words that reached the agent without a prompt of their own, unless they are blank.
+    pub fn aside(&mut self, key: &str, text: String, from: Speaker) {
+        if !text.trim().is_empty() {
+            self.push(&format!("{key}:aside"), Action::Aside { text, from });
         }
-        if let Some(session) = self.folder.as_deref().filter(|_| !path::is_absolute(&folder)) {
-            folder = path::absolute(session, &folder).into();
+    }
+
+    /// The current circumstances, for a call that may have chosen its own folder.
+    pub fn stamp(&self, key: &str, chosen: Option<&str>) -> Stamp {
+        let stamp = Stamp {
+            folder: self.folder.clone().unwrap_or_else(|| ".".into()),
+            thread: Some(self.thread.clone()),
+            subagent: self.thread.subagent.clone(),
+            model: self.model.clone(),
+            branch: self.branch.clone(),
+            time: self.now(),
+            record: self.record,
+            key: key.into(),
+            call: None,
+        };
+        stamp.in_folder(chosen)
+    }
+
+    fn now(&self) -> Option<Arc<str>> {
+        (!self.time.is_empty()).then(|| self.time.as_str().into())
+    }
+
+    /// Logs what came of the call that was stamped. Its end belongs to the current record, all else to the call's.
+    pub fn push_stamped(&mut self, mut stamp: Stamp, action: Action) {
+        let ending = match &action {
+            Action::Ran { .. } => Some("ran"),
+            Action::Ended { .. } => Some("ended"),
+            _ => None,
+        };
+        if let Some(ending) = ending {
+            (stamp.key, stamp.record, stamp.time) = (format!("{}:{ending}", stamp.key).into(), self.record, self.now());
         }
-        self.steps.push_back(Step { action, cwd: folder, origin });
+        // Some hosts name the branch only once.
+        if matches!(&action, Action::Ran { command, .. } if may_switch_branch(command)) {
+            self.branch = None;
+        }
+        if let Some(session) = self.folder.as_deref().filter(|_| !path::is_absolute(&stamp.folder)) {
+            stamp.folder = path::absolute(session, &stamp.folder).into();
+        }
+        self.steps.push_back(stamp.into_step(action, &self.thread));
     }
 
     pub fn unknown_record(&mut self, kind: &str) {
@@ -221,9 +321,14 @@ impl Report {
                 *ours.entry(name).or_default() += times;
             }
         }
+        self.unseen += other.unseen;
         self.warnings.extend(other.warnings);
         self.errors.extend(other.errors);
     }
+}
+
+fn may_switch_branch(command: &str) -> bool {
+    ["checkout", "switch", "branch -m", "branch -M"].iter().any(|words| command.contains(words))
 }
 
 fn named_files(action: &Action) -> Vec<&str> {

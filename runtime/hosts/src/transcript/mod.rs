@@ -2,14 +2,19 @@
 //!
 //! Bytes become records (`records`, `lines`), the first recognised record decides the format (`format`), and that format's
 //! decoder writes steps to a `Log`. A [`Reader`] merges the steps of a session's files in the order of their times.
+//! The hook reads a running session with the same decoders, through [`follow`].
 
 mod calls;
+mod follow;
 mod format;
+mod kept;
 mod lines;
 mod log;
 mod reader;
 mod records;
+mod stamp;
 mod stream;
+mod words;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -19,10 +24,15 @@ use std::{fmt, io};
 use jiff::Timestamp;
 
 pub(crate) use calls::Calls;
+pub(crate) use follow::Progress;
+pub use follow::{Followed, follow};
 pub(crate) use format::{Decoder, Format};
-pub(crate) use log::{Head, Log, Stamp, fingerprint};
+pub(crate) use kept::Kept;
+pub(crate) use log::{Head, Log, fingerprint};
 pub use reader::Reader;
+pub(crate) use stamp::Stamp;
 pub(crate) use stream::head;
+pub(crate) use words::{Words, answers};
 
 /// Starts to read a session. What goes wrong is in the [`Report`] that [`Reader::finish`] gives.
 pub fn open(session: &Session) -> Reader {
@@ -102,6 +112,8 @@ pub struct Report {
     pub unknown_records: BTreeMap<String, u64>,
     /// How often each tool was used that we do not know.
     pub unknown_tools: BTreeMap<String, u64>,
+    /// How many calls ran whose input is not on record.
+    pub unseen: u64,
     /// What the user should hear, such as damage that was read around. Each names its file.
     pub warnings: Vec<String>,
     /// The transcripts that could not be read, or not to their end.

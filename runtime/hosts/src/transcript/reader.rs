@@ -44,7 +44,7 @@ impl Reader {
         waiting.reverse();
         let (main, subagents) = Default::default();
         let mut reader = Self { waiting, open: Vec::new(), seen: HashSet::new(), main, subagents };
-        reader.resume(0, Box::new(Stream::new(&session.main)), true);
+        reader.resume(0, Box::new(Stream::new(&session.main).beside(session)), true);
         reader
     }
 
@@ -54,6 +54,10 @@ impl Reader {
             self.close(*open.stream, open.is_main);
         }
         self.main.absorb(self.subagents);
+        if self.main.unseen > 0 {
+            let Report { transcript, unseen, warnings, .. } = &mut self.main;
+            warnings.push(format!("{transcript}: what {unseen} of its scripts' tool calls did is not on record"));
+        }
         self.main
     }
 

@@ -6,7 +6,7 @@ use backseat_model::Step;
 
 use super::lines::Lines;
 use super::records::{self, Input};
-use super::{Error, Head, Log, Report, Source};
+use super::{Error, Head, Log, Report, Session, Source};
 use crate::opencode;
 
 /// How many records may go by before we stop looking for a transcript's folder and start.
@@ -52,6 +52,12 @@ impl Stream {
             }
         };
         Self { feed: feed.map_err(|error| log.report.errors.push(error)).ok(), log }
+    }
+
+    /// The same, knowing which of the session's subagents have transcripts of their own.
+    pub fn beside(mut self, session: &Session) -> Self {
+        self.log.subagents = session.subagents.iter().map(|(source, _)| source.clone()).collect();
+        self
     }
 
     pub fn into_report(self) -> Report {

@@ -3,34 +3,34 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-fn call(id: &str, name: &str, input: Value) -> Value {
+pub fn call(id: &str, name: &str, input: Value) -> Value {
     let mut content = json!([{"type": "tool_use", "id": id, "name": name}]);
     content[0]["input"] = input;
     let reply = json!({"type": "assistant", "message": {"id": "one-reply", "model": "opus", "content": content}});
     with(user(&format!("call-{id}"), ""), reply)
 }
 
-fn answer(id: &str, text: &str) -> Value {
+pub fn answer(id: &str, text: &str) -> Value {
     user(&format!("answer-{id}"), json!([{"type": "tool_result", "tool_use_id": id, "content": text}]))
 }
 
-fn detailed(id: &str, details: Value) -> Value {
+pub fn detailed(id: &str, details: Value) -> Value {
     let mut record = answer(id, "ok");
     record["toolUseResult"] = details;
     record
 }
 
-fn failure(id: &str, text: &str) -> Value {
+pub fn failure(id: &str, text: &str) -> Value {
     let mut record = answer(id, text);
     record["message"]["content"][0]["is_error"] = true.into();
     with(record, json!({"toolUseResult": format!("Error: {text}")}))
 }
 
-fn bash(id: &str, command: &str) -> Value {
+pub fn bash(id: &str, command: &str) -> Value {
     call(id, "Bash", json!({"command": command}))
 }
 
-fn edit(id: &str, old: &str, new: &str) -> Value {
+pub fn edit(id: &str, old: &str, new: &str) -> Value {
     call(id, "Edit", json!({"file_path": "a", "old_string": old, "new_string": new}))
 }
 

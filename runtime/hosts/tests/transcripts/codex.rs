@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-fn record(kind: &str, payload: Value) -> Value {
+pub fn record(kind: &str, payload: Value) -> Value {
     let mut record = json!({"timestamp": "2026-01-01T10:00:00.000Z", "type": kind});
     record["payload"] = payload;
     record
@@ -17,20 +17,20 @@ pub fn message(text: &str) -> Value {
     record("event_msg", json!({"type": "user_message", "message": text}))
 }
 
-fn item(item: Value) -> Value {
+pub fn item(item: Value) -> Value {
     record("event_msg", with(json!({"type": "item_completed"}), Value::from_iter([("item", item)])))
 }
 
-fn call(id: &str, name: &str, arguments: &Value) -> Value {
+pub fn call(id: &str, name: &str, arguments: &Value) -> Value {
     let payload = json!({"type": "function_call", "call_id": id, "name": name, "arguments": arguments.to_string()});
     record("response_item", payload)
 }
 
-fn output(id: &str, text: &str) -> Value {
+pub fn output(id: &str, text: &str) -> Value {
     record("response_item", json!({"type": "function_call_output", "call_id": id, "output": text}))
 }
 
-fn exited(code: i32, text: &str) -> String {
+pub fn exited(code: i32, text: &str) -> String {
     format!("Chunk ID: 1\nWall time: 0.1 seconds\nProcess exited with code {code}\nOutput:\n{text}")
 }
 
@@ -73,7 +73,7 @@ fn a_subagent_skips_its_copy_of_the_parent() {
     let numbered: Vec<_> = (0..).zip(records).map(|(at, record)| with(record, json!({"ordinal": at}))).collect();
     let steps = read(&numbered);
     let thread = &steps[0].origin.thread;
-    assert_eq!(brief(&steps), ["prompt Own."]);
+    assert_eq!(brief(&steps), ["brief Own."]);
     assert_eq!((thread.session.as_str(), thread.subagent.as_deref()), ("root", Some("child")));
 }
 

@@ -44,7 +44,7 @@ fn subagents_at_any_depth_join_their_session_in_the_order_of_time() {
             ["s.jsonl + s/subagents/agent-a.jsonl + s/subagents/workflows/w/agent-b.jsonl"]
         );
         let (steps, _) = read_session(&found.sessions[0]);
-        assert_eq!(brief(&steps), ["prompt first", "prompt b", "prompt a", "prompt last"]);
+        assert_eq!(brief(&steps), ["prompt first", "brief b", "brief a", "prompt last"]);
         assert!(steps.iter().all(|step| step.origin.thread.session == "s"));
     }
 }

@@ -12,7 +12,7 @@ pub fn said(id: &str, text: &str) -> Value {
     json!({"id": id, "type": "user", "content": [{"text": text}]})
 }
 
-fn reply(id: &str, name: &str, args: &Value, status: &str, output: &str) -> Value {
+pub fn reply(id: &str, name: &str, args: &Value, status: &str, output: &str) -> Value {
     let result = json!([{"functionResponse": {"response": {"output": output}}}]);
     let call = json!({"id": format!("call-{id}"), "name": name, "args": args, "status": status, "result": result});
     json!({"id": id, "type": "gemini", "content": "", "model": "pro", "toolCalls": [call]})

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 /// A database that stays open to write, with its newest rows in the write-ahead log.
-pub struct Store(Connection);
+pub struct Store(pub Connection);
 
 impl Store {
     pub fn create(path: &Path) -> Self {
@@ -34,11 +34,11 @@ impl Store {
     }
 }
 
-fn text(text: &str) -> Value {
+pub fn text(text: &str) -> Value {
     json!({"type": "text", "text": text})
 }
 
-fn tool(name: &str, input: &Value, output: &str, metadata: &Value) -> Value {
+pub fn tool(name: &str, input: &Value, output: &str, metadata: &Value) -> Value {
     let state = json!({"status": "completed", "input": input, "output": output, "metadata": metadata});
     json!({"type": "tool", "tool": name, "callID": name, "state": state})
 }
@@ -70,7 +70,7 @@ fn a_database_is_read_while_it_is_written_to() {
     let [session] = &found.sessions[..] else { panic!("{found:?}") };
     let (steps, report) = read_session(session);
     assert_clean(&report);
-    assert_eq!(brief(&steps), ["prompt Go.", "prompt Side task.", "prompt More."]);
+    assert_eq!(brief(&steps), ["prompt Go.", "brief Side task.", "prompt More."]);
     let thread = &steps[1].origin.thread;
     assert_eq!((thread.host, thread.session.as_str(), thread.subagent.as_deref()), ("opencode", "main", Some("child")));
 }

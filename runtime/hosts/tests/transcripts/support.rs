@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use backseat_hosts::transcript::{self, Report, Session, Source};
+use backseat_model::history::Speaker;
 use backseat_model::{Action, Effect, Excerpt, FileChange, Replacement, ShellResult, Step};
 use serde_json::{Value, json};
 
@@ -11,13 +12,40 @@ pub fn lines(records: &[Value]) -> String {
     records.iter().map(|record| record.to_string() + "\n").collect()
 }
 
+/// The steps that give events.
 pub fn read_session(session: &Session) -> (Vec<Step>, Report) {
+    let gives_event = |step: &Step| {
+        use Action::{Aside, Collected, Ended, Say, Stop};
+        !matches!(step.action, Aside { .. } | Say { .. } | Stop { .. } | Ended { .. } | Collected { .. })
+    };
     let mut reader = transcript::open(session);
-    (reader.by_ref().collect(), reader.finish())
+    (reader.by_ref().filter(gives_event).collect(), reader.finish())
+}
+
+fn session(bytes: impl AsRef<[u8]>) -> Session {
+    Session::of(Source::Memory { name: "t.jsonl".into(), bytes: bytes.as_ref().into() })
 }
 
 pub fn read_bytes(bytes: impl AsRef<[u8]>) -> (Vec<Step>, Report) {
-    read_session(&Session::of(Source::Memory { name: "t.jsonl".into(), bytes: bytes.as_ref().into() }))
+    read_session(&session(bytes))
+}
+
+/// Every step.
+pub fn whole_bytes(bytes: impl AsRef<[u8]>) -> (Vec<Step>, Report) {
+    let mut reader = transcript::open(&session(bytes));
+    (reader.by_ref().collect(), reader.finish())
+}
+
+pub fn whole(records: &[Value]) -> Vec<Step> {
+    let (steps, report) = whole_bytes(lines(records));
+    assert_clean(&report);
+    steps
+}
+
+/// The transcript of a real agent's run.
+pub fn recording(name: &str) -> Vec<u8> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/hosts").join(name);
+    fs::read(folder.join("transcript.jsonl")).or_else(|_| fs::read(folder.join("transcript.json"))).unwrap()
 }
 
 /// The steps of records that must give no cause for complaint.
@@ -35,16 +63,26 @@ pub fn assert_clean(report: &Report) {
 
 /// Each step in a few words.
 pub fn brief(steps: &[Step]) -> Vec<String> {
-    let words = |step: &Step| match &step.action {
-        Action::Prompt { text, .. } => format!("prompt {text}"),
+    steps.iter().map(|step| words(&step.action)).collect()
+}
+
+fn words(action: &Action) -> String {
+    let printed = |result: &ShellResult| format!("{:?} {}", result.exit_code, result.output.as_deref().unwrap_or("?"));
+    match action {
+        Action::Prompt { text, from: Speaker::User } => format!("prompt {text}"),
+        Action::Prompt { text, from: Speaker::Agent } => format!("brief {text}"),
+        Action::Aside { text, from: Speaker::User } => format!("aside {text}"),
+        Action::Aside { text, from: Speaker::Agent } => format!("agent's aside {text}"),
+        Action::Say { text } => format!("say {text}"),
+        Action::Stop { text } => format!("stop {text}"),
         Action::Read { path, .. } => format!("read {path}"),
         Action::Change(changes) => changes.iter().fold("change".to_owned(), |all, each| all + " " + &each.path),
         Action::Command { command } => format!("command {command}"),
-        Action::Ran { result, .. } => format!("ran {:?} {}", result.exit_code, result.output.as_deref().unwrap_or("?")),
+        Action::Ran { result, .. } => format!("ran {}", printed(result)),
+        Action::Collected { result } => format!("collected {}", printed(result)),
         Action::Tool { server, tool, input } => format!("tool {server} {tool} {}", Value::Object(input.clone())),
-        other => format!("{other:?}"),
-    };
-    steps.iter().map(words).collect()
+        Action::Ended { asked, outcome, .. } => format!("{outcome:?} {}", words(asked)),
+    }
 }
 
 pub fn keys(steps: &[Step]) -> Vec<&str> {
