@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use backseat_detect::Disk;
-use backseat_model::{Files, Step};
+use backseat_model::Files;
 use backseat_session::replay::Replay;
 
 use crate::dirs;
@@ -15,9 +15,4 @@ pub fn replay(no_disk: bool) -> Replay {
     }
     let disk: Arc<dyn Files> = Arc::new(Disk);
     Replay::new(Some(disk), dirs::home().as_deref().and_then(|home| home.to_str()))
-}
-
-/// Identifies a step among all sessions, in few enough bytes to remember every one. A fork's copy has the same key.
-pub fn key(step: &Step) -> u64 {
-    xxhash_rust::xxh3::xxh3_64(step.origin.key.as_bytes())
 }

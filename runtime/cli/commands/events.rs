@@ -7,7 +7,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use backseat_hosts::{discover, transcript};
-use backseat_model::{Detail, Event, EventKind, Line, Origin};
+use backseat_model::history::{Outcome, Speaker};
+use backseat_model::{Action, Detail, Event, EventKind, Line, Origin, Step};
+use backseat_session::builder::ending;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
@@ -25,6 +27,9 @@ pub struct Args {
     /// Use only what the transcripts hold, and none of this machine's files
     #[arg(long)]
     no_disk: bool,
+    /// Also print what rules see as history: the agent's words, the ends of turns, and how calls ended
+    #[arg(long)]
+    all_steps: bool,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
@@ -37,12 +42,22 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     for session in &found.sessions {
         let (mut reader, mut replay) = (transcript::open(session), transcripts::replay(args.no_disk));
         for step in reader.by_ref() {
-            if seen.insert(transcripts::key(&step)) {
-                for replayed in replay.apply(&step) {
+            if step.origin.relayed {
+                continue;
+            }
+            if !seen.insert(backseat_lint::step_key(&step)) {
+                replay.recall(&step);
+                continue;
+            }
+            for replayed in replay.apply(&step) {
+                if args.all_steps {
+                    output::json_line(&mut out, &Row::new(&replayed.event, &step.origin).with_facts_of(&step.action))?;
+                } else if replayed.event.kind() != EventKind::Stop {
                     output::json_line(&mut out, &Row::new(&replayed.event, &step.origin))?;
                 }
-            } else {
-                replay.recall(&step);
+            }
+            if let Some(row) = Row::of_step(&step).filter(|_| args.all_steps) {
+                output::json_line(&mut out, &row)?;
             }
         }
         let read = reader.finish();
@@ -62,10 +77,10 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
 
 /// One line of output. Its keys are a contract.
 #[skip_serializing_none]
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Row<'a> {
-    event: EventKind,
+    event: &'static str,
     path: Option<&'a str>,
     is_new: Option<bool>,
     command: Option<&'a str>,
@@ -75,6 +90,9 @@ struct Row<'a> {
     partial: bool,
     written: Option<Vec<Line>>,
     removed: Option<&'a [Line]>,
+    from: Option<Speaker>,
+    exit_code: Option<i32>,
+    outcome: Option<Outcome>,
     text: &'a str,
     #[serde(flatten)]
     provenance: Provenance,
@@ -87,7 +105,7 @@ impl<'a> Row<'a> {
         let call = if let Detail::Tool { server, tool } = &event.detail { Some((&**server, &**tool)) } else { None };
         let (server, tool) = call.unzip();
         Self {
-            event: event.kind(),
+            event: event.kind().name(),
             path: event.file().map(|file| &*file.relative_path),
             is_new: event.file().filter(|_| is_write).map(|file| file.is_new),
             command: event.command(),
@@ -98,6 +116,45 @@ impl<'a> Row<'a> {
             removed: (is_write || event.kind() == EventKind::Delete).then(|| event.removed()),
             text: &event.text,
             provenance: origin.into(),
+            ..Self::default()
         }
+    }
+
+    /// The row of what a step tells besides its events, if anything.
+    fn of_step(step: &'a Step) -> Option<Self> {
+        let row = |event, text| Self { event, text, provenance: (&step.origin).into(), ..Self::default() };
+        let row = match &step.action {
+            Action::Say { text } => row("say", text),
+            Action::Aside { text, .. } => row("prompt", text),
+            Action::Ran { command, .. } => Self { command: Some(command), ..row("outcome", "") },
+            Action::Collected { result } => row("outcome", result.output.as_deref().unwrap_or_default()),
+            Action::Ended { asked, reason, .. } => match &**asked {
+                Action::Command { command } => Self { command: Some(command), ..row("outcome", reason) },
+                Action::Tool { server, tool, .. } => {
+                    Self { server: Some(server), tool: Some(tool), ..row("outcome", reason) }
+                }
+                Action::Read { path, .. } => Self { path: Some(path), ..row("outcome", reason) },
+                Action::Change(changes) => {
+                    Self { path: changes.first().map(|first| &*first.path), ..row("outcome", reason) }
+                }
+                _ => row("outcome", reason),
+            },
+            _ => return None,
+        };
+        Some(row.with_facts_of(&step.action))
+    }
+
+    /// Adds who spoke, or how the call ended.
+    fn with_facts_of(mut self, action: &Action) -> Self {
+        match action {
+            Action::Prompt { from, .. } | Action::Aside { from, .. } => self.from = Some(*from),
+            Action::Ran { result, .. } | Action::Collected { result } if matches!(self.event, "output" | "outcome") => {
+                let (exit_code, outcome) = ending(result);
+                (self.exit_code, self.outcome) = (exit_code, Some(outcome));
+            }
+            Action::Ended { outcome, .. } => self.outcome = Some(*outcome),
+            _ => {}
+        }
+        self
     }
 }

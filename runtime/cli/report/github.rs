@@ -13,7 +13,7 @@ pub(super) fn write(out: &mut dyn Write, report: &Report, _: &Summary<'_>) -> io
         let (finding, principle) = (&item.finding, report.principle(&item));
         let kind = match finding.level {
             _ if item.is_fixed() => "notice",
-            Level::Deny => "error",
+            Level::Ask | Level::Deny => "error",
             _ => "warning",
         };
         write!(out, "::{kind} ")?;

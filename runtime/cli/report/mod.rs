@@ -2,7 +2,6 @@
 
 mod github;
 mod html;
-mod item;
 mod json;
 mod sarif;
 mod spool;
@@ -14,16 +13,17 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use backseat_detect::Principle;
+use backseat_lint::Sink;
+pub use backseat_lint::{Item, Provenance, Survey};
 use backseat_model::{Event, Level};
+use backseat_session::fate::Fate;
 use backseat_session::judge::{Rules, Verdict};
 use clap::ValueEnum;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
-pub use self::item::{Item, Provenance};
 use self::spool::Spool;
 use self::summary::Summary;
-pub use self::summary::{Counts, Session, Survey, session_key};
 use crate::config::Problems;
 use crate::output::{self, Output};
 
@@ -115,11 +115,6 @@ impl Report {
         if self.principles.contains_key(&item.finding.principle) { self.items.push(item) } else { Ok(()) }
     }
 
-    /// Makes a finding that was added count as fixed.
-    pub fn mark_fixed(&mut self, id: String) {
-        self.items.mark_fixed(id);
-    }
-
     /// Adds all of a verdict but its findings. A principle's first failure and first note are logged, with `place`.
     pub fn remarks(&mut self, verdict: &Verdict, place: &str) {
         let is_ours = |principle: &Principle| self.principles.contains_key(&principle.id);
@@ -169,6 +164,28 @@ impl Report {
 
     fn principle(&self, item: &Item) -> &Principle {
         &self.principles[&item.finding.principle]
+    }
+}
+
+impl Sink for Report {
+    fn survey(&mut self) -> &mut Survey {
+        &mut self.survey
+    }
+
+    fn error(&mut self, message: String) {
+        Self::error(self, message);
+    }
+
+    fn remarks(&mut self, verdict: &Verdict, place: &str) {
+        Self::remarks(self, verdict, place);
+    }
+
+    fn push(&mut self, item: &Item) -> io::Result<()> {
+        Self::push(self, item)
+    }
+
+    fn settle(&mut self, id: String, fate: Fate) {
+        self.items.settle(id, fate);
     }
 }
 

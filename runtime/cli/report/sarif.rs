@@ -72,7 +72,7 @@ fn result(item: &Item, principle: &Principle) -> Value {
 }
 
 fn severity(level: Level) -> &'static str {
-    if level == Level::Deny { "error" } else { "warning" }
+    if level >= Level::Ask { "error" } else { "warning" }
 }
 
 /// In a message, `[text](target)` is a link and `{0}` a placeholder, so quoted code must not look like either.

@@ -1,10 +1,10 @@
 //! Findings kept in a temporary file once they are many, so that memory does not grow with them.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 
-use backseat_session::fate::Status;
+use backseat_session::fate::Fate;
 use serde::ser::{Error as _, Serialize, SerializeSeq, Serializer};
 use tempfile::SpooledTempFile;
 
@@ -14,13 +14,13 @@ const MEMORY_BYTES: usize = 1024 * 1024;
 
 pub(super) struct Spool {
     file: RefCell<SpooledTempFile>,
-    /// The ids of findings that turned out to be fixed after they were stored.
-    fixed: HashSet<String>,
+    /// What became of findings after they were stored, by their ids.
+    fates: HashMap<String, Fate>,
 }
 
 impl Default for Spool {
     fn default() -> Self {
-        Self { file: RefCell::new(tempfile::spooled_tempfile(MEMORY_BYTES)), fixed: HashSet::new() }
+        Self { file: RefCell::new(tempfile::spooled_tempfile(MEMORY_BYTES)), fates: HashMap::new() }
     }
 }
 
@@ -31,8 +31,8 @@ impl Spool {
         self.file.get_mut().write_all(&line)
     }
 
-    pub fn mark_fixed(&mut self, id: String) {
-        self.fixed.insert(id);
+    pub fn settle(&mut self, id: String, fate: Fate) {
+        self.fates.insert(id, fate);
     }
 
     /// Visits each item in order.
@@ -41,8 +41,8 @@ impl Spool {
         file.seek(SeekFrom::Start(0))?;
         for line in BufReader::new(&mut *file).lines() {
             let mut item: Item = serde_json::from_str(&line?)?;
-            if self.fixed.contains(&item.finding.id) {
-                item.finding.status = Some(Status::Fixed);
+            if let Some(fate) = self.fates.get(&item.finding.id) {
+                item.settle(*fate);
             }
             visit(item)?;
         }

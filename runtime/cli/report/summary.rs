@@ -1,68 +1,14 @@
 //! What was looked at, and the findings counted by principle and by session.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
-use std::ops::AddAssign;
 
+use backseat_lint::{Counts, Session, session_key};
 use backseat_model::Level;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::{Item, Report};
-
-/// Events by how much of them was known.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Counts {
-    pub whole: u64,
-    pub partial: u64,
-    /// Changes that could not be replayed.
-    pub unseen: u64,
-    /// Past a size limit, or not text.
-    pub skipped: u64,
-}
-
-impl AddAssign for Counts {
-    fn add_assign(&mut self, other: Self) {
-        self.whole += other.whole;
-        self.partial += other.partial;
-        self.unseen += other.unseen;
-        self.skipped += other.skipped;
-    }
-}
-
-/// One session, with its subagents.
-#[skip_serializing_none]
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct Session {
-    pub host: &'static str,
-    #[serde(rename = "session")]
-    pub id: String,
-    pub transcript: Option<String>,
-    /// That of its first action.
-    pub time: Option<String>,
-    pub models: BTreeSet<String>,
-    /// Its writes and deletes.
-    pub changes: Counts,
-}
-
-/// Identifies a session among those of every host.
-pub fn session_key(host: &str, id: &str) -> u64 {
-    xxh3_64_with_seed(id.as_bytes(), xxh3_64(host.as_bytes()))
-}
-
-/// What a run looked at.
-#[derive(Debug, Default)]
-pub struct Survey {
-    /// The number of sessions, unless the run was over files.
-    pub sessions: Option<usize>,
-    /// The sessions, if a row is wanted for each.
-    pub rows: Option<Vec<Session>>,
-    /// For a run over files, each file is one event.
-    pub events: Counts,
-    pub unknown_records: BTreeMap<String, u64>,
-    pub unknown_tools: BTreeMap<String, u64>,
-}
 
 /// Findings by what became of them. Each is counted once.
 #[derive(Clone, Copy, Debug, Default, Serialize)]

@@ -42,6 +42,7 @@ fn diagnostic<'a>(item: &'a Item, principle: &'a Principle) -> Group<'a> {
     let finding = &item.finding;
     let tone = match finding.level {
         _ if item.is_fixed() => Tone::NOTE.with_name("fixed"),
+        Level::Ask => Tone::ERROR.with_name("ask"),
         Level::Deny => Tone::ERROR.with_name("deny"),
         level => Tone::WARNING.with_name(level.name()),
     };

@@ -1,8 +1,9 @@
 //! Shows tool calls to the detectors, through the same session code as the hook.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use backseat_hosts::own;
+use backseat_model::history::{Outcome, Speaker};
 use backseat_model::{Action, Before, EventKind, Excerpt, FileChange, Thread};
 use backseat_session::judge::Judge;
 use backseat_session::live::{self, Options, Reply, Report, Session};
@@ -18,6 +19,8 @@ pub struct Watcher {
     gates: Vec<String>,
     /// The call in progress. Ids differ between runs, so a resumed session cannot meet one that a crash left open.
     call: (u32, u64),
+    /// What it asks for, and in which folder.
+    asked: Option<(Action, Option<PathBuf>)>,
 }
 
 #[cfg_attr(not(any(feature = "oneshot", feature = "repl")), allow(dead_code))]
@@ -29,20 +32,36 @@ impl Watcher {
         let denying = judge.rules().denying().principles().iter();
         let gates = denying.filter(|each| each.handlers.iter().all(|handler| handler.kind == EventKind::Prompt));
         let gates = gates.map(|principle| principle.id.clone()).collect();
-        let session = Session::new(&state, &thread, judge, Options::default());
-        session.start();
-        Self { session, workdir: text(workdir), gates, call: (std::process::id(), 0) }
+        let mut session = Session::new(&state, &thread, judge, Options::default());
+        log(&session.start(&text(workdir)));
+        Self { session, workdir: text(workdir), gates, call: (std::process::id(), 0), asked: None }
     }
 
-    /// A call is about to run. Unless the reply denies it, [`after`](Self::after) must follow, and has the advice.
+    /// From now on, the level `ask` gives a reply with a question for the user, in place of a denial.
+    pub fn can_ask(&mut self) {
+        self.session.allow_questions();
+    }
+
+    /// A call is about to run. Unless the reply denies it, [`after`](Self::after) or [`not_done`](Self::not_done) must
+    /// follow, and has the advice. Until then, this may be called again for the same call.
     pub fn before(&mut self, intent: &Intent) -> Reply {
-        self.call.1 += 1;
         let (dir, action) = match intent {
+            Intent::Read { path, .. } => (None, Some(Action::Read { path: text(path), shown: None })),
             Intent::Write(change) => (None, Some(changed(change))),
-            Intent::Run { argv, dir, .. } => (Some(dir), Some(Action::Command { command: own::command(argv) })),
+            Intent::Run { argv, dir, .. } => (Some(dir.clone()), Some(Action::Command { command: own::command(argv) })),
             _ => (None, None),
         };
-        self.tell(Session::before, dir.map(AsRef::as_ref), action.as_ref())
+        self.call.1 += u64::from(self.asked.is_none());
+        let reply = self.tell(Session::before, dir.as_deref(), action.as_ref());
+        self.asked = action.filter(|_| !reply.denied).map(|action| (action, dir));
+        reply
+    }
+
+    /// The call failed and had no effect, or the user or a permission refused it.
+    pub fn not_done(&mut self, outcome: Outcome, reason: &str) -> Reply {
+        let (asked, dir) = self.asked.take().unzip();
+        let ended = asked.map(|asked| Action::Ended { asked: Box::new(asked), outcome, reason: reason.to_owned() });
+        self.tell(Session::after, dir.flatten().as_deref(), ended.as_ref())
     }
 
     /// The call has run, or has failed and so had no effect.
@@ -57,14 +76,15 @@ impl Watcher {
             Effect::Ran { argv, dir, exit_code, stdout, stderr, truncated, .. } => {
                 (Some(dir), Some(own::ran(argv, [stdout, stderr], *exit_code, *truncated, Vec::new())))
             }
-            _ => (None, None),
+            _ => return self.not_done(Outcome::Failed, ""),
         };
+        self.asked = None;
         self.tell(Session::after, dir.map(AsRef::as_ref), action.as_ref())
     }
 
     /// A turn begins with this message, unless the reply denies it.
     pub fn prompt(&mut self, message: &str) -> Reply {
-        let mut reply = logged(self.session.prompt(&self.workdir, message));
+        let mut reply = logged(self.session.prompt(&self.workdir, message, Speaker::User));
         if reply.principles.iter().any(|id| self.gates.contains(id)) {
             reply.principles.retain(|id| self.gates.contains(id));
             reply.denied = true;
@@ -74,9 +94,19 @@ impl Watcher {
         reply
     }
 
-    /// The turn is about to end, perhaps `again`. A reply with text holds it open.
+    /// The model tells the user something, and goes on to its calls.
+    pub fn say(&mut self, words: &str) {
+        logged(self.session.say(&self.workdir, words));
+    }
+
+    /// The turn is about to end with this message, perhaps `again`. A reply with text holds it open.
+    pub fn stop_with(&mut self, message: &str, again: bool) -> Reply {
+        logged(self.session.stop(&self.workdir, message, again))
+    }
+
+    /// The same, where the message is not known.
     pub fn stop(&mut self, again: bool) -> Reply {
-        logged(self.session.stop(again))
+        self.stop_with("", again)
     }
 
     /// The model has lost part of the conversation, so advice is due in full again.
@@ -122,9 +152,9 @@ fn log(report: &Report) {
     for skipped in &report.skipped {
         tracing::warn!("the detectors were not shown {}: {}", skipped.what, skipped.why);
     }
-    for mishap in &report.mishaps {
-        if let Some(failure) = &mishap.failure {
-            tracing::warn!(name = mishap.principle, "{failure}");
+    for run in &report.runs {
+        if let Some(failure) = &run.failure {
+            tracing::warn!(name = run.principle, "{failure}");
         }
     }
     for note in &report.notes {

@@ -71,7 +71,7 @@ impl Checker<'_> {
             _ => Err(r#"must be "pointer" or "full""#),
         });
         let end_line = end_line.filter(|end| Some(*end) != line);
-        Finding { line, end_line, removed: removed && line.is_some(), matched, file, depth }
+        Finding { line, end_line, removed: removed && line.is_some(), matched, file, depth, because: Vec::new() }
     }
 
     fn text_of(&self, line: u32, removed: bool) -> Option<&str> {

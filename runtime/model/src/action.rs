@@ -45,6 +45,8 @@ pub struct Origin {
     pub call: Option<Arc<str>>,
     /// The git branch that was checked out.
     pub branch: Option<Arc<str>>,
+    /// Whether it is a subagent's step as its parent's transcript passes it on. That is history, and no event.
+    pub relayed: bool,
 }
 
 /// What an agent did. Paths are absolute, or relative to the step's folder.
@@ -161,6 +163,13 @@ pub struct FileChange {
     pub before: Before,
     /// What was done to it.
     pub effect: Effect,
+}
+
+impl FileChange {
+    /// The absolute path that the file has afterwards, where relative paths start from `cwd`.
+    pub fn target(&self, cwd: &str) -> String {
+        crate::path::absolute(cwd, self.moved_to.as_ref().unwrap_or(&self.path))
+    }
 }
 
 /// A file before a change.

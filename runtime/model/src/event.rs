@@ -55,7 +55,7 @@ impl EventKind {
 
     /// Whether the agent did this itself, rather than being shown it.
     pub fn is_deed(self) -> bool {
-        matches!(self, Self::Write | Self::Delete | Self::Command | Self::Tool)
+        matches!(self, Self::Write | Self::Delete | Self::Command | Self::Tool | Self::Stop)
     }
 }
 

@@ -28,6 +28,9 @@ pub struct Finding {
     pub file: Option<String>,
     /// Absent means [`Depth::Full`].
     pub depth: Option<Depth>,
+    /// The ascending indexes of the steps that led to it. They hold only for its event's history, so none is stored.
+    #[serde(skip)]
+    pub because: Vec<u32>,
 }
 
 /// What a principle's findings lead to, from least to most.
@@ -41,6 +44,8 @@ pub enum Level {
     Advise,
     /// The agent gets it once more at the end of the turn, if the finding is still open.
     Insist,
+    /// The call is put to the user before it happens, or refused where the host cannot ask.
+    Ask,
     /// The command or write is refused before it happens.
     Deny,
 }
@@ -52,6 +57,7 @@ impl Level {
             Self::Off => "off",
             Self::Advise => "advise",
             Self::Insist => "insist",
+            Self::Ask => "ask",
             Self::Deny => "deny",
         }
     }

@@ -15,11 +15,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, bail, ensure};
 use backseat_detect::{Engine, Workload};
-use backseat_hosts::Host;
 use backseat_hosts::hook::{self, Accepts, Call, Moment, Reply, Say};
-use backseat_model::Thread;
+use backseat_hosts::{Host, transcript};
 use backseat_session::judge::{Judge, Rules};
-use backseat_session::live::{self, Options, Report, Session, Telling};
+use backseat_session::live::{self, ChangeDetail, Options, Reading, Report, Session, Transcript};
 use xxhash_rust::xxh3::xxh3_64;
 
 pub use self::log::log_path;
@@ -79,11 +78,13 @@ impl Hook {
         };
         let options = self.options(call);
         let project = dirs::projects().root(&call.cwd);
-        let mut session = Session::new(&self.state, &call.thread, judge, options);
-        let (say, report) = answer(&mut session, call);
+        let mut session = Session::new(&self.state, &call.thread, judge, options).following(self.transcript(call));
+        let (Reply { say, notice: findings }, report) = answer(&mut session, call);
 
         let outcome = Outcome { report, standing, folder: Some(project.unwrap_or_else(|| call.cwd.clone())) };
-        let notice = notice::settle(&self.state, self.host, call, outcome);
+        let problems = notice::settle(&self.state, self.host, call, outcome);
+        let notice =
+            findings.into_iter().chain(problems).reduce(|findings, problems| format!("{findings}\n{problems}"));
         self.print(call, &Reply { say, notice }).context("cannot answer the host")?;
         let mut report = Report::default();
         session.delivered(&mut report);
@@ -103,12 +104,24 @@ impl Hook {
         Options {
             budget: call.accepts.budget,
             time_limit: WORKING_TIME.saturating_sub(self.began.elapsed()),
-            telling: if matches!(self.host, Host::Claude | Host::Gemini) { Telling::OldContent } else { Telling::Bare },
+            change_detail: if matches!(self.host, Host::Claude | Host::Gemini) {
+                ChangeDetail::OldContent
+            } else {
+                ChangeDetail::Bare
+            },
             hears_before_call: call.accepts.advice,
             confirms_delivery: true,
             occurrence: call.occurrence.as_ref().map(name),
             ..Options::default()
         }
+    }
+
+    fn transcript(&self, call: &Call) -> Transcript {
+        let (host, thread, folder) = (self.host, call.thread.clone(), call.session_folder.clone());
+        Box::new(move |bookmark, deadline| {
+            let read = transcript::follow(host, &thread, &folder, bookmark, deadline);
+            Reading { steps: read.steps, bookmark: read.saved, is_behind: read.found && !read.caught_up }
+        })
     }
 
     fn print(&self, call: &Call, reply: &Reply) -> io::Result<()> {
@@ -123,15 +136,7 @@ impl Hook {
 
     /// Lets the call go ahead unchecked, and says why.
     fn give_up(&self, problem: &str) {
-        let unread = Call {
-            moment: Moment::Other,
-            occurrence: None,
-            thread: Thread::default(),
-            cwd: String::new(),
-            session_folder: String::new(),
-            accepts: Accepts { notice: true, ..Accepts::default() },
-            event: String::new(),
-        };
+        let unread = Call { accepts: Accepts { notice: true, ..Accepts::default() }, ..Call::default() };
         let call = self.call.get().unwrap_or(&unread);
         let report = Report { problems: vec![format!("a call went unchecked: {problem}")], ..Report::default() };
         let notice = notice::settle(&self.state, self.host, call, Outcome { report, ..Outcome::default() });
@@ -159,18 +164,15 @@ fn load_judge(context: &Context, call: &Call, problems: &mut Vec<String>) -> Jud
     judge
 }
 
-fn answer(session: &mut Session, call: &Call) -> (Option<Say>, Report) {
+fn answer(session: &mut Session, call: &Call) -> (Reply, Report) {
     let tool_call = |id, actions| live::Call { id: Some(id), cwd: &call.cwd, actions };
     let reply = match &call.moment {
-        Moment::Prompt { text: Some(text) } => session.prompt(&call.cwd, text),
+        Moment::Prompt { text: Some(text) } => session.prompt(&call.cwd, text, backseat_model::history::Speaker::User),
         Moment::Before { id, actions } => session.before(&tool_call(id, actions)),
         Moment::After { id, actions } => session.after(&tool_call(id, actions)),
-        Moment::Stop { again } => session.stop(*again),
-        Moment::Compacted => return (None, session.reset()),
-        Moment::Start => {
-            session.start();
-            live::Reply::default()
-        }
+        Moment::Stop { again } => session.stop(&call.cwd, "", *again),
+        Moment::Compacted => return (Reply::default(), session.reset()),
+        Moment::Start => return (Reply::default(), session.start(&call.cwd)),
         Moment::End => {
             session.end();
             live::Reply::default()
@@ -182,5 +184,5 @@ fn answer(session: &mut Session, call: &Call) -> (Option<Say>, Report) {
         _ if reply.denied => Say::Deny,
         _ => Say::Advice,
     };
-    (reply.text.map(say), reply.report)
+    (Reply { say: reply.text.map(say), notice: reply.notice }, reply.report)
 }

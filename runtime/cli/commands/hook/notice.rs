@@ -76,10 +76,10 @@ fn messages(report: &Report, standing: Vec<String>) -> Vec<Message> {
     let mut messages: Vec<_> =
         standing.into_iter().map(|text| Message { is_standing: true, ..Message::problem(text) }).collect();
     messages.extend(report.problems.iter().cloned().map(Message::problem));
-    for mishap in &report.mishaps {
-        if let Some(failure) = &mishap.failure {
-            let text = format!("`{}` failed: {failure}", mishap.principle);
-            messages.push(Message { topic: mishap.principle.clone(), ..Message::problem(text) });
+    for run in &report.runs {
+        if let Some(failure) = &run.failure {
+            let text = format!("`{}` failed: {failure}", run.principle);
+            messages.push(Message { topic: run.principle.clone(), ..Message::problem(text) });
         }
     }
     messages.extend(report.notes.iter().map(|note| Message { is_for_user: false, ..Message::problem(note.clone()) }));

@@ -1,13 +1,6 @@
 //! `backseat lint`: the board over saved sessions.
-//!
-//! `inputs` finds the sessions, `workers` hands each to a thread, `session` replays and judges it alone, and `merge`
-//! joins the results in order. Since no session depends on another, a run can be split over any number of machines.
 
 mod inputs;
-mod merge;
-mod seen;
-mod session;
-mod workers;
 
 use std::process::ExitCode;
 
@@ -15,12 +8,12 @@ use anyhow::Context as _;
 use backseat_hosts::discover::Place;
 
 use self::inputs::Inputs;
-use self::merge::Merge;
+pub use self::inputs::since;
 use super::selection::Selection;
 use crate::context::Context;
-use crate::dirs;
 use crate::output::{Output, Tree, progress};
 use crate::report::{self, Format, Survey};
+use crate::{dirs, transcripts};
 
 /// Run the board over saved sessions of Claude Code, Codex, Gemini CLI, Pi, OpenCode and Backseat
 ///
@@ -51,7 +44,11 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
         "--per-session needs the format text, json, jsonl or html"
     );
     let folder = dirs::current()?;
-    let survey = Survey { sessions: Some(0), rows: args.per_session.then(Vec::new), ..Survey::default() };
+    let survey = Survey {
+        sessions: Some(0),
+        rows: (args.per_session || format == Format::Html).then(Vec::new),
+        ..Survey::default()
+    };
     let (rules, mut report) = args.selection.open(context, &folder, survey)?;
     let found = args.inputs.find(&folder)?;
     let engine = context.engine(inputs::workload(&found.sessions))?;
@@ -72,12 +69,9 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     if !context.output.is_agent() {
         progress::start("Linting {bar:30.cyan/dim} {pos}/{len} sessions, {elapsed}", found.sessions.len());
     }
-    let mut merge = Merge::new(&mut report);
-    let no_disk = args.no_disk || args.inputs.demo;
-    let merged = workers::lint(&found.sessions, &rules, engine, no_disk, |linted| {
-        progress::advance();
-        merge.add(linted)
-    });
+    let replay = &|| transcripts::replay(args.no_disk || args.inputs.demo);
+    let options = backseat_lint::Options { rules: &rules, engine, replay };
+    let merged = backseat_lint::run(&found.sessions, &options, &mut report, progress::advance);
     progress::finish();
     merged.context("cannot keep the findings in a temporary file")?;
 

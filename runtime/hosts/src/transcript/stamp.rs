@@ -61,6 +61,10 @@ impl Stamp {
         if thread.subagent != subagent {
             Arc::make_mut(&mut thread).subagent = subagent;
         }
-        Step { action, cwd: folder, origin: Origin { thread, model, time, record: Some(record), key, call, branch } }
+        Step {
+            action,
+            cwd: folder,
+            origin: Origin { relayed: false, thread, model, time, record: Some(record), key, call, branch },
+        }
     }
 }

@@ -6,7 +6,7 @@ mod hunks;
 mod replace;
 mod undo;
 
-use backseat_model::Effect;
+use backseat_model::{Effect, diff};
 
 pub(crate) use hunks::{bare, gist, new_side, old_side, patch};
 pub(crate) use replace::replace;
@@ -38,6 +38,19 @@ pub fn apply(before: Option<&str>, effect: &Effect) -> Result<Option<String>, Mi
         Effect::Patch(hunks) => patch(before, hunks).map(Some),
         Effect::Delete => Ok(None),
         Effect::Unknown => Err(Mismatch::Unrecorded),
+    }
+}
+
+/// The texts that an edit replaces, each with its replacement.
+pub(crate) fn pieces(effect: &Effect) -> Vec<(String, String)> {
+    match effect {
+        Effect::Edit { replacements, .. } => {
+            replacements.iter().map(|each| (each.old.clone(), each.new.clone())).collect()
+        }
+        Effect::Patch(hunks) => {
+            hunks.iter().map(|hunk| (diff::join(old_side(&hunk.rows)), diff::join(new_side(&hunk.rows)))).collect()
+        }
+        _ => Vec::new(),
     }
 }
 

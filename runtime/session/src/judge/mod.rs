@@ -3,8 +3,10 @@
 //! A [`Judge`] runs the board and applies what holds wherever findings are shown: levels, `backseat-ignore` comments,
 //! the rules for partly known files, and the masking of secrets. So a hook, our agent, `check` and `lint` agree.
 
+mod cause;
 mod ignore;
 mod quote;
+mod rules;
 mod secret;
 mod view;
 
@@ -12,50 +14,22 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use backseat_detect::{Board, Engine, Failure, Job, Outcome, Principle, Runner};
-use backseat_model::{Event, EventKind, Finding, Level};
+use backseat_detect::{Engine, Failure, Job, Outcome, Principle, Runner};
+use backseat_model::{Event, EventKind, Files, Finding, Level, path};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+pub use self::cause::Cause;
+pub use self::ignore::ignored_ids;
 pub use self::quote::Excerpt;
-pub use self::secret::{MASK, Secrets};
+pub(crate) use self::rules::knows_session;
+pub use self::rules::{Rule, Rulebook, Rules, Scope};
+pub use self::secret::Secrets;
 use self::view::{Spot, View};
+pub use crate::secret::MASK;
+use crate::secret::Masker;
 
-/// The principles that run, and their levels. Any number of judges can share them.
-pub struct Rules {
-    board: Arc<Board>,
-    denying: Board,
-    levels: HashMap<String, Level>,
-}
-
-impl Rules {
-    /// Rules from principles in board order. Those that are off are left out.
-    pub fn new(principles: impl IntoIterator<Item = (Arc<Principle>, Level)>) -> Self {
-        let all: Vec<_> = principles.into_iter().filter(|(_, level)| *level != Level::Off).collect();
-        let board = |least: Level| {
-            Board::new(all.iter().filter(|(_, level)| *level >= least).map(|(each, _)| Arc::clone(each)).collect())
-        };
-        Self {
-            board: Arc::new(board(Level::Advise)),
-            denying: board(Level::Deny),
-            levels: all.iter().map(|(principle, level)| (principle.id.clone(), *level)).collect(),
-        }
-    }
-
-    /// Every principle that runs.
-    pub fn board(&self) -> &Board {
-        &self.board
-    }
-
-    /// The principles at level `deny`.
-    pub fn denying(&self) -> &Board {
-        &self.denying
-    }
-
-    /// A principle's level. One that is not on the board is off.
-    pub fn level(&self, id: &str) -> Level {
-        self.levels.get(id).copied().unwrap_or(Level::Off)
-    }
-}
+/// The most sets of rules that one judge keeps an engine for.
+const MOST_RUNNERS: usize = 8;
 
 /// A finding that counts, with nothing secret left in it.
 #[derive(Clone, Debug)]
@@ -74,6 +48,8 @@ pub struct Flag {
     pub anchor: Option<u32>,
     /// Tells it from the event's other findings, in any run and on any board.
     pub fingerprint: u64,
+    /// The earlier steps that led to it, oldest first.
+    pub causes: Vec<Cause>,
 }
 
 /// What the board made of one event. Each list is in board order.
@@ -96,77 +72,148 @@ pub struct Verdict {
 /// Runs the rules on events. Use one per thread; it costs nothing until a detector is wanted.
 pub struct Judge {
     rules: Arc<Rules>,
-    runner: Runner,
+    rulebook: Option<Arc<dyn Rulebook>>,
+    engine: Engine,
+    /// The one that was used last comes first.
+    runners: Vec<(Arc<Rules>, Runner)>,
+    /// Secrets of earlier events, which are masked too.
+    pub(crate) masker: Arc<Masker>,
 }
 
 impl Judge {
     /// A judge that runs detectors on this engine.
     pub fn new(rules: Arc<Rules>, engine: Engine) -> Self {
-        Self { runner: Runner::new(Arc::clone(&rules.board), engine), rules }
+        Self { rules, rulebook: None, engine, runners: Vec::new(), masker: Arc::default() }
     }
 
-    /// Its rules.
+    /// The same judge, but an event on a file goes by the rules of that file's folder.
+    #[must_use]
+    pub fn following(self, rulebook: Arc<dyn Rulebook>) -> Self {
+        Self { rulebook: Some(rulebook), ..self }
+    }
+
+    /// Its rules for events that are about no file.
     pub fn rules(&self) -> &Arc<Rules> {
         &self.rules
     }
 
+    /// Its rules for an event about this absolute file, or about none.
+    pub fn rules_at(&self, file: Option<&str>) -> Arc<Rules> {
+        match (&self.rulebook, file.and_then(path::parent)) {
+            (Some(rulebook), Some(folder)) => rulebook.rules(folder),
+            _ => Arc::clone(&self.rules),
+        }
+    }
+
+    /// Its rules for an event.
+    pub fn rules_for(&self, event: &Event) -> Arc<Rules> {
+        self.rules_at(event.file().map(|file| &*file.path))
+    }
+
+    pub(crate) fn rulebook(&self) -> Option<&Arc<dyn Rulebook>> {
+        self.rulebook.as_ref()
+    }
+
+    /// A principle's rule, from the rules that were used most lately among those that have it.
+    pub(crate) fn rule(&self, id: &str) -> Option<&Rule> {
+        self.runners.iter().map(|(rules, _)| rules).chain([&self.rules]).find_map(|rules| rules.rule(id))
+    }
+
     /// One verdict per job.
     pub fn run(&mut self, jobs: &[Job]) -> Vec<Verdict> {
-        let outcomes = self.runner.run(jobs);
-        jobs.iter().zip(outcomes).map(|(job, outcomes)| self.weigh(job, outcomes)).collect()
+        self.run_only(jobs, |_| true)
     }
 
-    /// One verdict per job, from the principles at level `deny` alone.
-    pub(crate) fn run_denying(&mut self, jobs: &[Job]) -> Vec<Verdict> {
-        let outcomes = self.runner.run_only(jobs, |principle| self.rules.level(&principle.id) == Level::Deny);
-        jobs.iter().zip(outcomes).map(|(job, outcomes)| self.weigh(job, outcomes)).collect()
-    }
-
-    fn weigh(&mut self, job: &Job, outcomes: Vec<Outcome>) -> Verdict {
-        let mut verdict = Verdict::default();
-        if outcomes.is_empty() {
-            return verdict;
+    /// One verdict per job, from some of the rules.
+    pub(crate) fn run_only(&mut self, jobs: &[Job], include: impl Fn(&Rule) -> bool) -> Vec<Verdict> {
+        let rules: Vec<_> = jobs.iter().map(|job| self.rules_for(&job.event)).collect();
+        let (mut verdicts, known) = (Vec::new(), Arc::clone(&self.masker));
+        for alike in rules.chunk_by(Arc::ptr_eq) {
+            let (rules, jobs) = (&alike[0], &jobs[verdicts.len()..][..alike.len()]);
+            let runner = self.runner(rules);
+            let outcomes = runner.run_only(jobs, |principle| rules.rule(&principle.id).is_some_and(&include));
+            verdicts.extend(jobs.iter().zip(outcomes).map(|(job, each)| weigh(rules, runner, &known, job, each)));
         }
-        let view = View::new(&job.event);
-        let mut spots = Vec::new();
-        for Outcome { principle, result, .. } in &outcomes {
-            let (level, findings) = (self.rules.level(&principle.id), result.as_deref().unwrap_or_default());
-            for finding in findings {
-                let spot = view.locate(finding);
-                if !is_grounded(&job.event, &view, finding, spot) {
-                    continue;
-                }
-                if principle.secret {
-                    verdict.secrets.add(&view, finding);
-                }
-                if level < Level::Deny && ignore::is_ignored(&view, spot, &principle.id) {
-                    verdict.ignored.push(Arc::clone(principle));
-                    continue;
-                }
-                let (principle, finding) = (Arc::clone(principle), finding.clone());
-                let anchor = spot.and_then(|spot| view.anchor(spot));
-                verdict.flags.push(Flag {
-                    principle,
-                    level,
-                    finding,
-                    text: None,
-                    excerpt: None,
-                    anchor,
-                    fingerprint: 0,
-                });
-                spots.push(spot.or_else(|| view.whole_text()));
+        verdicts
+    }
+
+    /// The values that the secret principles flag in an event, so that they can be masked before it is kept.
+    pub fn secret_values(&mut self, event: &Arc<Event>, files: &Arc<dyn Files>) -> Vec<String> {
+        let rules = self.rules_for(event);
+        if !rules.secret.wants(event) {
+            return Vec::new();
+        }
+        let job = Job::alone(Arc::clone(event), Arc::clone(files));
+        let outcomes = self.runner(&rules).run_only(&[job], |principle| principle.secret);
+        let (view, mut secrets) = (View::new(event), Secrets::default());
+        for finding in outcomes.iter().flatten().flat_map(|outcome| outcome.result.as_deref().unwrap_or_default()) {
+            secrets.add(&view, finding);
+        }
+        secrets.values().cloned().collect()
+    }
+
+    /// Makes these the rules that were used last, and gives their runner.
+    pub(crate) fn runner(&mut self, rules: &Arc<Rules>) -> &mut Runner {
+        let known = self.runners.iter().position(|(each, _)| Arc::ptr_eq(each, rules));
+        let runner = match known {
+            Some(at) => self.runners.remove(at),
+            None => (Arc::clone(rules), Runner::new(Arc::clone(&rules.board), self.engine)),
+        };
+        self.runners.truncate(MOST_RUNNERS - 1);
+        self.runners.insert(0, runner);
+        &mut self.runners[0].1
+    }
+}
+
+/// Makes a verdict of the detectors' answers to one job.
+fn weigh(rules: &Rules, runner: &mut Runner, known: &Arc<Masker>, job: &Job, outcomes: Vec<Outcome>) -> Verdict {
+    let mut verdict = Verdict { secrets: Secrets::new(Arc::clone(known)), ..Verdict::default() };
+    if outcomes.is_empty() {
+        return verdict;
+    }
+    let view = View::new(&job.event);
+    let covering = |principle: &Principle| rules.rule(&principle.id).filter(|rule| rule.covers(&job.event));
+    let mut spots = Vec::new();
+    for Outcome { principle, result, .. } in &outcomes {
+        let rule = covering(principle);
+        for finding in result.as_deref().unwrap_or_default() {
+            let spot = view.locate(finding);
+            if !is_grounded(&job.event, &view, finding, spot) {
+                continue;
             }
+            // A secret is masked even in a file that its rule leaves out.
+            if principle.secret {
+                verdict.secrets.add(&view, finding);
+            }
+            let Some(rule) = rule else { continue };
+            if rule.level < Level::Ask && ignore::is_ignored(&view, spot, rule) {
+                verdict.ignored.push(Arc::clone(principle));
+                continue;
+            }
+            verdict.flags.push(Flag {
+                principle: Arc::clone(principle),
+                level: rule.level,
+                finding: finding.clone(),
+                text: None,
+                excerpt: None,
+                anchor: spot.and_then(|spot| view.anchor(spot)),
+                fingerprint: 0,
+                causes: Vec::new(),
+            });
+            spots.push(spot.or_else(|| view.whole_text()));
         }
-        verdict.secrets.probe(&mut self.runner, job, &view, spots.iter().flatten().copied());
-        for (flag, spot) in verdict.flags.iter_mut().zip(spots) {
-            quote::quote(flag, &view, spot, &verdict.secrets);
-        }
-        fingerprint(&mut verdict.flags);
-        for outcome in outcomes {
-            verdict.keep_remarks(outcome);
-        }
-        verdict
     }
+    verdict.secrets.add_private_keys(&view);
+    verdict.secrets.probe(runner, job, &view, spots.iter().flatten().copied());
+    for (flag, spot) in verdict.flags.iter_mut().zip(spots) {
+        quote::quote(flag, &view, spot, &verdict.secrets);
+        flag.causes = cause::causes(&flag.finding.because, &*job.history, &verdict.secrets);
+    }
+    fingerprint(&mut verdict.flags);
+    for outcome in outcomes.into_iter().filter(|outcome| covering(&outcome.principle).is_some()) {
+        verdict.keep_remarks(outcome);
+    }
+    verdict
 }
 
 impl Verdict {

@@ -5,8 +5,9 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use super::Flag;
-use super::secret::{MASK, Secrets};
+use super::secret::Secrets;
 use super::view::{Spot, View};
+use crate::secret::MASK;
 
 /// The most characters that are shown of one line.
 const LINE_CHARS: usize = 300;
@@ -62,7 +63,7 @@ pub(super) fn quote(flag: &mut Flag, view: &View<'_>, spot: Option<Spot>, secret
 }
 
 /// The start of a line or, if the match lies beyond that, the part around the match.
-fn clip(line: &str, matched: Option<&str>) -> String {
+pub(super) fn clip(line: &str, matched: Option<&str>) -> String {
     let end_from = |start: usize| line[start..].char_indices().nth(LINE_CHARS).map_or(line.len(), |(at, _)| start + at);
     let hit = matched.and_then(|matched| line.find(matched).filter(|at| at + matched.len() > end_from(0)));
     let start = hit.map_or(0, |at| line.floor_char_boundary(at.saturating_sub(LINE_CHARS / 8)));

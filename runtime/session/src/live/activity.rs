@@ -71,9 +71,9 @@ impl Activity {
         self.runs.push(Run { host: host.to_owned(), folder: folder.to_owned(), time, skipped });
         self.runs.drain(..self.runs.len().saturating_sub(MAX_RUNS));
 
-        for mishap in &report.mishaps {
-            let failure = mishap.failure.as_ref().map(|why| why.chars().take_while(|c| *c != '\n').take(200).collect());
-            self.detectors.insert(mishap.principle.clone(), Trouble { time, cpu: mishap.cpu, failure });
+        for run in &report.runs {
+            let failure = run.failure.as_ref().map(|why| why.chars().take_while(|c| *c != '\n').take(200).collect());
+            self.detectors.insert(run.principle.clone(), Trouble { time, cpu: run.cpu, failure });
         }
         while self.detectors.len() > MAX_DETECTORS {
             let oldest = self.detectors.iter().min_by_key(|(_, trouble)| trouble.time).map(|(id, _)| id.clone());

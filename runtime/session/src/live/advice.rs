@@ -4,15 +4,14 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
-use std::sync::Arc;
 
 use backseat_detect::Principle;
-use backseat_model::{Coverage, Depth, Event, EventKind, Finding};
+use backseat_model::{Coverage, Depth, Event, EventKind, Finding, Level};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::quote;
-use crate::judge::Flag;
+use super::{Options, quote};
+use crate::judge::{Flag, Rule, Rules};
 
 /// How every block begins. Some hosts hand it back as a prompt.
 pub(super) const OPENING: &str = "<backseat>";
@@ -27,6 +26,8 @@ const SHARE: usize = 3;
 pub(super) enum Occasion {
     Advice,
     Denial,
+    /// The call needs the user's consent, and the host cannot ask for it.
+    Permission,
     Hold,
 }
 
@@ -102,7 +103,8 @@ pub(super) struct Block<'a> {
     pub occasion: Occasion,
     pub sections: &'a [Section],
     pub notices: &'a [Notice],
-    pub principles: &'a [Arc<Principle>],
+    /// Finds a principle's rule.
+    pub rules: &'a dyn Fn(&str) -> Option<&'a Rule>,
     /// In UTF-8 bytes.
     pub budget: usize,
 }
@@ -147,19 +149,20 @@ impl Block<'_> {
         let mut used = head.len() + tail.len();
         let mut parts = Vec::new();
         for piece in &section.pieces {
-            let Some(principle) = self.principles.iter().find(|each| each.id == piece.principle) else { continue };
-            let part = self.piece(piece, principle, &principle.summary);
+            let Some(rule) = (self.rules)(&piece.principle) else { continue };
+            let part = self.piece(piece, &rule.principle, &with_added(rule, &rule.principle.summary));
             if used + part.len() > room {
                 break;
             }
             used += part.len();
-            parts.push((piece, principle, part));
+            parts.push((piece, rule, part));
         }
-        for (piece, principle, part) in &mut parts {
-            let hash = xxh3_64(principle.advice.as_bytes());
+        for (piece, rule, part) in &mut parts {
+            let advice = with_added(rule, &rule.principle.advice);
+            let hash = xxh3_64(advice.as_bytes());
             let is_due = self.occasion != Occasion::Advice || piece.full && !told.advice.contains(&hash);
             if is_due && !given.contains(&hash) {
-                let whole = self.piece(piece, principle, &principle.advice);
+                let whole = self.piece(piece, &rule.principle, &advice);
                 if used - part.len() + whole.len() <= room {
                     used = used - part.len() + whole.len();
                     *part = whole;
@@ -206,6 +209,25 @@ impl Block<'_> {
     }
 }
 
+/// The block that a fresh session would give for these findings: a refusal if one of them stops the call.
+pub fn wording(rules: &Rules, event: &Event, flags: &[Flag]) -> Option<String> {
+    let stops = |flag: &&Flag| event.kind().is_deed() && flag.level >= Level::Ask;
+    let occasion = match flags.iter().filter(stops).map(|flag| flag.level).max() {
+        Some(Level::Deny) => Occasion::Denial,
+        Some(_) => Occasion::Permission,
+        None => Occasion::Advice,
+    };
+    let (sections, budget) = (&[Section::of(event, flags)], Options::default().budget);
+    let said =
+        Block { occasion, sections, notices: &[], rules: &|id| rules.rule(id), budget }.render(&mut Told::default());
+    said.map(|said| said.text)
+}
+
+/// A principle's own words, and those that configuration adds.
+fn with_added(rule: &Rule, own: &str) -> String {
+    rule.advice.as_ref().map_or_else(|| own.to_owned(), |added| format!("{own}\n\n{added}"))
+}
+
 fn introduction(occasion: Occasion) -> &'static str {
     match occasion {
         Occasion::Advice => {
@@ -214,6 +236,10 @@ fn introduction(occasion: Occasion) -> &'static str {
         Occasion::Denial => {
             "This call was refused and did nothing: the project does not allow it. \
              Follow the advice rather than look for another way to do the same.\n"
+        }
+        Occasion::Permission => {
+            "This call was refused and did nothing: the project wants the user to decide on it. \
+             Ask the user, and do not look for another way to do the same.\n"
         }
         Occasion::Hold => {
             "Before you finish: these findings are still open. Fix them, or tell the user why they should stand. \
@@ -236,7 +262,7 @@ fn guidance(occasion: Occasion, kind: EventKind) -> &'static str {
             "This is about your command. Put right what it did if you need to, and heed it next time.\n"
         }
         EventKind::Output => "This is about what the command printed. Act on it if it bears on your task.\n",
-        EventKind::Stop => "This is about how you ended your turn. Put it right, or tell the user plainly.\n",
+        EventKind::Stop => "This is about how your last turn ended. Put it right, or tell the user plainly.\n",
         EventKind::Tool => {
             "This is about your tool call. Put right what it did if you need to, and heed it next time.\n"
         }

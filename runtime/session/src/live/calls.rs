@@ -2,97 +2,115 @@
 
 use std::sync::Arc;
 
-use backseat_detect::{Board, Disk};
-use backseat_model::{Action, Before, Event, EventKind, FileChange, Files, ShellResult, path};
+use backseat_detect::Disk;
+use backseat_journal as journal;
+use backseat_model::history::Outcome;
+use backseat_model::{Action, Before, Event, EventKind, FileChange, Files, Level, ShellResult, path};
+use backseat_shell::Script;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::advice::Occasion;
-use super::events::{Events, target};
+use super::judging::{Due, Judged};
 use super::memory::Remarks;
 use super::scan::CallKey;
-use super::session::{Judged, Work};
-use super::{Call, Reply, Session, Skip, Telling};
-use crate::judge::Judge;
+use super::session::Work;
+use super::{Call, ChangeDetail, Reply, Session, Skip, refusal};
 use crate::project::Projects;
-use backseat_shell::Script;
 
 /// The most trees that are scanned for one command.
 const MAX_ROOTS: usize = 4;
 
 impl Session {
-    /// A call is about to run. The reply may deny it.
+    /// A call is about to run. The reply may deny it, or put it to the user.
     pub fn before(&mut self, call: &Call<'_>) -> Reply {
-        let (mut work, key, rules) = (self.work(), self.key(call), Arc::clone(self.judge.rules()));
-        let mut events = self.events(rules.board(), call, &mut work);
-        call.actions.iter().for_each(|action| events.request(action));
-        let mut judged = self.judge_all(events.list, &mut work);
+        let (mut work, key) = (self.work(call.cwd), self.key(call));
+        // A read or a change is a step only once it has ended.
+        let is_request = |action: &&Action| !matches!(action, Action::Read { .. } | Action::Change(_));
+        let requests: Vec<_> = call.actions.iter().filter(is_request).cloned().collect();
+        let mut events = self.events(call, &mut work.report);
+        for action in &requests {
+            events.text(action);
+        }
+        let events = events.finish();
+        let mut past =
+            (!requests.is_empty()).then(|| self.keep(&Call { actions: &requests, ..*call }, &events, &mut work));
+        let mut judged = past.as_ref().map(|past| self.judge_all(events, past, &mut work)).unwrap_or_default();
 
-        if wants_changes(rules.denying()) {
-            let mut events = self.events(rules.denying(), call, &mut work);
-            let planned: Arc<dyn Files> = Arc::new(events.plan(changes(call)));
-            let Judged { remarks, refusals, .. } =
-                self.judge_with(Judge::run_denying, by_hand(events.list), &planned, &mut work);
-            judged.remarks.notices.extend(remarks.notices);
-            judged.refusals.extend(refusals);
+        let mut stopping = judged.split_off(|event, flag| flag.level >= Level::Ask && event.kind().is_deed());
+        let planned = self.judge_plan(call, &mut past, &mut work);
+        stopping.found.extend(planned.found);
+        judged.notices.extend(planned.notices);
+        if stopping.flags().any(|flag| flag.level == Level::Deny || !self.options.can_ask) {
+            return self.refuse(call, Judged { notices: judged.notices, ..stopping }, work);
         }
-        if !judged.refusals.is_empty() {
-            let remarks = Remarks { sections: judged.refusals, notices: judged.remarks.notices };
-            let said = self.remember(true, true, &mut work.report, |session, memory| {
-                session.render(Occasion::Denial, &remarks, &mut memory.threads.entry(session.thread).or_default().told)
-            });
-            return Reply { denied: true, ..work.reply(said) };
-        }
+        self.keep_old_content(call, &mut work);
 
-        if wants_changes(rules.board()) {
-            self.keep_old_content(call, &mut work);
-        }
         // The user may yet refuse the call, so nothing is insisted on until it has run.
-        let Judged { mut remarks, concerns, .. } = judged;
-        let heard = if self.options.hears_before_call { std::mem::take(&mut remarks) } else { Remarks::default() };
-        if !remarks.is_empty() || !concerns.is_empty() {
+        let mut concerns = self.concerns(&judged);
+        let question = (!stopping.found.is_empty()).then(|| {
+            let (question, asked) = refusal::question(&stopping);
+            work.notes.extend(stopping.notes(journal::Action::Asked));
+            concerns.extend(asked);
+            question
+        });
+        let is_heard = self.options.hears_before_call && question.is_none();
+        let waiting = if is_heard { Remarks::default() } else { judged.remarks() };
+        if !waiting.is_empty() || !concerns.is_empty() {
             self.remember(true, false, &mut work.report, |session, memory| {
-                memory.threads.entry(session.thread).or_default().hold_back(key.call, remarks, concerns);
+                memory.threads.entry(session.thread_key).or_default().hold_back(key.call, waiting, concerns);
             });
         }
-        let said = self.advise(Judged { remarks: heard, ..Judged::default() }, None, &mut work);
-        work.reply(said)
+        if !is_heard {
+            work.notes.extend(judged.notes(journal::Action::Advised));
+        }
+        let said = if is_heard { self.advise(judged, Vec::new(), None, &mut work) } else { None };
+        Reply { question, ..self.reply(work, said) }
     }
 
-    /// A call has run, or has failed and so has no actions.
+    /// A call has ended. One that did nothing may have no actions.
     pub fn after(&mut self, call: &Call<'_>) -> Reply {
-        let (mut work, key, rules) = (self.work(), self.key(call), Arc::clone(self.judge.rules()));
-        let mut list = Vec::new();
+        let (mut work, key) = (self.work(call.cwd), self.key(call));
+        let (mut events, mut was_refused) = (Vec::new(), false);
         for action in call.actions {
-            list.extend(match action {
+            match action {
                 Action::Read { path, shown } => {
-                    let mut events = self.events(rules.board(), call, &mut work);
-                    events.read(path, shown.as_ref());
-                    events.list
+                    let mut read = self.events(call, &mut work.report);
+                    read.read(path, shown.as_ref());
+                    events.extend(read.finish());
                 }
-                Action::Change(changes) => self.after_tool(rules.board(), call, changes, &mut work),
-                Action::Ran { command, result } => self.after_command(rules.board(), call, command, result, &mut work),
-                _ => continue,
-            });
+                Action::Change(changes) => events.extend(self.after_tool(call, changes, &mut work)),
+                Action::Ran { command, result } => {
+                    events.extend(self.after_command(call, action, command, result, &mut work));
+                }
+                Action::Ended { asked, outcome, .. } => {
+                    was_refused |= *outcome == Outcome::Refused || matches!(**asked, Action::Change(_));
+                }
+                _ => {}
+            }
         }
-        let judged = self.judge_all(list, &mut work);
-        let said = self.advise(judged, Some(key.call), &mut work);
-        work.reply(said)
+        let mut judged = Judged::default();
+        if !call.actions.is_empty() {
+            let past = self.keep(call, &events, &mut work);
+            judged = self.judge_all(events, &past, &mut work);
+        }
+        let concerns = self.concerns(&judged);
+        let said = self.advise(judged, concerns, Some(Due { key: key.call, was_refused }), &mut work);
+        self.reply(work, said)
     }
 
     /// Sees to it that what the call changes can be compared with what was there.
     fn keep_old_content(&mut self, call: &Call<'_>, work: &mut Work) {
-        let (key, rules) = (self.key(call), Arc::clone(self.judge.rules()));
+        let key = self.key(call);
         for action in call.actions {
             match action {
-                Action::Command { command } => {
+                Action::Command { command } if self.watches_changes() => {
                     let script = Script::parse(command, call.cwd);
                     let roots = if can_write(&script) { self.roots(call.cwd, &script) } else { Vec::new() };
                     if !roots.is_empty() {
                         self.track(true, work, |tracker| tracker.before_command(key, roots));
                     }
                 }
-                Action::Change(changes) if self.options.telling == Telling::Bare => {
-                    let mut events = self.events(rules.board(), call, work);
+                Action::Change(changes) if self.options.change_detail == ChangeDetail::Bare => {
+                    let mut events = self.events(call, &mut work.report);
                     let wanted = changes.iter().filter(|change| events.wants(change));
                     let files: Vec<_> = wanted.map(|change| path::absolute(call.cwd, &change.path)).collect();
                     if !files.is_empty() {
@@ -104,50 +122,51 @@ impl Session {
         }
     }
 
-    fn after_tool(&mut self, board: &Board, call: &Call<'_>, changes: &[FileChange], work: &mut Work) -> Vec<Event> {
-        if !wants_changes(board) {
-            return Vec::new();
-        }
+    fn after_tool(&mut self, call: &Call<'_>, changes: &[FileChange], work: &mut Work) -> Vec<Arc<Event>> {
         let (key, source) = (self.key(call), |change: &FileChange| path::absolute(call.cwd, &change.path));
         let kept = self.track(false, work, |tracker| {
-            let mut files: Vec<_> = changes.iter().flat_map(|each| [source(each), target(call.cwd, each)]).collect();
+            let mut files: Vec<_> = changes.iter().flat_map(|each| [source(each), each.target(call.cwd)]).collect();
             files.dedup();
             tracker.after_tool(&files);
             changes.iter().map(|change| tracker.old_content(key, &source(change))).collect::<Vec<_>>()
         });
-        self.follow_renames(call, changes, work);
-        let mut events = self.events(board, call, work);
+        self.note_changes(call, changes, work);
+        let mut events = self.events(call, &mut work.report);
         for (at, change) in changes.iter().enumerate() {
             let kept = kept.as_ref().map(|kept| &kept[at]).filter(|kept| **kept != Before::Unknown);
             let before = kept.filter(|_| matches!(change.before, Before::Unknown | Before::Present));
             if events.wants(change) {
-                events.change(change, before.unwrap_or(&change.before), self.options.telling == Telling::Exact);
+                events.change(
+                    change,
+                    before.unwrap_or(&change.before),
+                    self.options.change_detail == ChangeDetail::Exact,
+                );
             }
         }
-        by_hand(events.list)
+        events.by_hand().finish()
     }
 
     fn after_command(
         &mut self,
-        board: &Board,
         call: &Call<'_>,
+        action: &Action,
         command: &str,
         result: &ShellResult,
         work: &mut Work,
-    ) -> Vec<Event> {
-        let key = self.key(call);
-        let script =
-            (wants_changes(board) || board.wants_kind(EventKind::Read)).then(|| Script::parse(command, call.cwd));
-        let writing = script.as_ref().filter(|script| wants_changes(board) && can_write(script));
+    ) -> Vec<Arc<Event>> {
+        let (key, watches_changes) = (self.key(call), self.watches_changes());
+        let watches_reads = self.judge.rules().board().wants_kind(EventKind::Read);
+        let script = (watches_changes || watches_reads).then(|| Script::parse(command, call.cwd));
+        let writing = script.as_ref().filter(|script| watches_changes && can_write(script));
         let scanned = writing.and_then(|script| {
             self.track(false, work, |tracker| tracker.after_command(key, script.checks_out())).flatten()
         });
         // Where we did not see the command begin, the host's own account is better than none.
         let changes = scanned.as_deref().or(writing.map(|_| &*result.changes)).unwrap_or_default();
-        self.follow_renames(call, changes, work);
+        self.note_changes(call, changes, work);
 
         let clock = work.clock.share(50);
-        let mut events = self.events(board, call, work);
+        let mut events = self.events(call, &mut work.report);
         for change in changes {
             if clock.is_up() {
                 events.skip(&change.path, Skip::OutOfTime);
@@ -157,23 +176,24 @@ impl Session {
         }
         let mut read = Vec::new();
         for file in script.iter().flat_map(|script| &script.reads).map(|read| &read.path) {
-            if !read.contains(&file) && changes.iter().all(|change| target(call.cwd, change) != *file) {
+            if !read.contains(&file) && changes.iter().all(|change| change.target(call.cwd) != *file) {
                 events.read(file, None);
                 read.push(file);
             }
         }
-        if let Some(output) = result.output.as_deref().filter(|_| board.wants_kind(EventKind::Output)) {
-            events.output(command, output);
-        }
-        let list = events.list;
+        events.text(action);
+        let list = events.finish();
         work.changes = scanned.unwrap_or_default();
         list
     }
 
-    fn follow_renames(&mut self, call: &Call<'_>, changes: &[FileChange], work: &mut Work) {
+    /// Tells the configuration and the open findings of changes, before those are judged.
+    fn note_changes(&mut self, call: &Call<'_>, changes: &[FileChange], work: &mut Work) {
+        if let Some(rulebook) = self.judge.rulebook() {
+            rulebook.changed(call.cwd, changes);
+        }
         let renamed = changes.iter().filter(|change| change.moved_to.is_some());
-        let moves: Vec<_> =
-            renamed.map(|each| (path::absolute(call.cwd, &each.path), target(call.cwd, each))).collect();
+        let moves: Vec<_> = renamed.map(|each| (path::absolute(call.cwd, &each.path), each.target(call.cwd))).collect();
         if !moves.is_empty() {
             self.remember(false, false, &mut work.report, |_, memory| {
                 for concern in memory.threads.values_mut().flat_map(|thread| &mut thread.concerns) {
@@ -208,28 +228,18 @@ impl Session {
     }
 
     fn key(&self, call: &Call<'_>) -> CallKey {
-        CallKey { thread: self.thread, call: xxh3_64(call.id.unwrap_or_default().as_bytes()) }
+        CallKey { thread: self.thread_key, call: xxh3_64(call.id.unwrap_or_default().as_bytes()) }
     }
 
-    fn events<'a>(&self, board: &'a Board, call: &Call<'a>, work: &'a mut Work) -> Events<'a> {
-        Events::new(board, call.cwd, self.options.home.as_deref(), &mut work.report)
+    /// Whether what a shell command changes is wanted, by a detector or for the history.
+    fn watches_changes(&self) -> bool {
+        let rules = self.judge.rules();
+        rules.want_history()
+            || [EventKind::Write, EventKind::Delete].into_iter().any(|kind| rules.board().wants_kind(kind))
     }
-}
-
-fn wants_changes(board: &Board) -> bool {
-    board.wants_kind(EventKind::Write) || board.wants_kind(EventKind::Delete)
 }
 
 /// Whether a command can make a change that would be the agent's own.
 fn can_write(script: &Script) -> bool {
     !script.read_only && !script.only_checks_out()
-}
-
-/// Marks the events of a file tool.
-fn by_hand(events: Vec<Event>) -> Vec<Event> {
-    events.into_iter().map(|event| Event { by_hand: true, ..event }).collect()
-}
-
-fn changes<'a>(call: &Call<'a>) -> impl Iterator<Item = &'a FileChange> {
-    call.actions.iter().flat_map(|action| if let Action::Change(changes) = action { &changes[..] } else { &[] })
 }

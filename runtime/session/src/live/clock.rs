@@ -18,6 +18,10 @@ impl Clock {
         Self::start(self.limit.saturating_sub(self.began.elapsed()) / 100 * percent)
     }
 
+    pub fn deadline(self) -> Instant {
+        self.began + self.limit
+    }
+
     pub fn is_up(self) -> bool {
         self.began.elapsed() >= self.limit
     }

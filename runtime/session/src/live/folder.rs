@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_128;
 const KEPT_FOR: Duration = Duration::from_hours(7 * 24);
 
 /// The folder of a thread's session. The id comes from outside, so it is hashed rather than trusted as a name.
-pub(super) fn of(state: &Path, thread: &Thread) -> PathBuf {
+pub fn of(state: &Path, thread: &Thread) -> PathBuf {
     let id = format!("{}:{}", thread.host, thread.session);
     state.join("live").join(format!("{:032x}", xxh3_128(id.as_bytes())))
 }

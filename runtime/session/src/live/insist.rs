@@ -1,26 +1,28 @@
-//! Findings that are raised once more at the end of the turn, if they are still open.
+//! Findings that are looked at again when a turn ends: to hold it open for those at `insist`, and for the journal.
 //!
-//! The disk decides that, not the events since: a checkout or the user may have put things right too.
+//! The disk decides whether they still stand, not the events since: a checkout or the user may have put things right
+//! too.
 
-use std::cell::LazyCell;
 use std::sync::Arc;
+use std::time::Duration;
 
 use backseat_detect::{Disk, Job};
+use backseat_journal::{Action, Fate, Note, Told};
 use backseat_model::diff::{self, Changes};
 use backseat_model::{Event, EventKind, File, Files, Finding, Level, Place, blocklist};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::advice::Section;
-use crate::change::gist;
-use crate::judge::{Flag, Judge};
+use crate::fate::{Lines, Standing};
+use crate::judge::{Flag, Judge, Verdict};
 
 /// A finding to come back to.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Concern {
     /// The same whenever this principle flags this text in this file, on whatever line.
     pub id: u64,
-    principle: String,
+    pub principle: String,
     kind: EventKind,
     place: Place,
     file: Option<File>,
@@ -32,57 +34,34 @@ pub(super) struct Concern {
     repeatable: bool,
 }
 
-/// What has to hold for a finding to be open. A line is named by the hash of its text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Standing {
-    /// A command or a tool call cannot be taken back.
-    Always,
-    FileExists,
-    FileIsGone,
-    /// The file has more such lines than the `others` that were not flagged.
-    LineExists {
-        line: u64,
-        others: usize,
-    },
-    /// The file has no more such lines than were `left`.
-    LineIsGone {
-        line: u64,
-        left: usize,
-    },
-}
-
 impl Concern {
-    /// The concerns among an event's findings.
-    pub fn of(event: &Event, flags: &[Flag], judge: &mut Judge) -> Vec<Self> {
-        let flags: Vec<_> = flags.iter().filter(|flag| flag.level >= Level::Insist && event.kind().is_deed()).collect();
-        let mut concerns: Vec<_> = flags.iter().map(|flag| Self::new(event, flag, &flags)).collect();
-        let again = ask_again(&concerns.iter().collect::<Vec<_>>(), &event.text, judge);
+    /// One for each of an event's findings.
+    pub fn all(event: &Event, flags: &[Flag]) -> Vec<Self> {
+        let lines = Lines::of(&event.text);
+        flags.iter().map(|flag| Self::new(event, &lines, flag, flags)).collect()
+    }
+
+    /// The findings on something that the agent did, which may be put right or may hold the turn.
+    pub fn lasting(event: &Event, flags: &[Flag], judge: &mut Judge) -> Vec<Self> {
+        if !event.kind().is_deed() {
+            return Vec::new();
+        }
+        let mut concerns = Self::all(event, flags);
+        let lines = Lines::of(&event.text);
+        let again = ask_again(&concerns.iter().collect::<Vec<_>>(), &event.text, &lines, judge);
         for concern in &mut concerns {
-            concern.repeatable = again.iter().any(|flag| concern.is_found_by(flag, &event.text));
+            concern.repeatable = again.flags.iter().any(|flag| concern.is_found_by(flag, &lines));
         }
         concerns
     }
 
-    fn new(event: &Event, flag: &Flag, all: &[&Flag]) -> Self {
+    fn new(event: &Event, lines: &Lines, flag: &Flag, all: &[Flag]) -> Self {
         let Flag { principle, finding, .. } = flag;
-        let standing = match (event.kind(), finding.line) {
-            (EventKind::Delete, _) => Standing::FileIsGone,
-            (EventKind::Write, None) => Standing::FileExists,
-            (EventKind::Write, Some(number)) if finding.removed => {
-                let line = hash(event.removed_line(number).unwrap_or_default());
-                Standing::LineIsGone { line, left: numbers_of(line, &event.text).len() }
-            }
-            (EventKind::Write, Some(number)) => {
-                let line = hash_at(number, &event.text);
-                let is_flagged = |number| {
-                    let mut ours = all.iter().filter(|other| other.principle.id == principle.id);
-                    ours.any(|other| !other.finding.removed && other.finding.line == Some(number))
-                };
-                let others = numbers_of(line, &event.text).into_iter().filter(|number| !is_flagged(*number)).count();
-                Standing::LineExists { line, others }
-            }
-            _ => Standing::Always,
+        let is_flagged = |number| {
+            let mut ours = all.iter().filter(|other| other.principle.id == principle.id);
+            ours.any(|other| !other.finding.removed && other.finding.line == Some(number))
         };
+        let standing = Standing::of(event, finding, lines, is_flagged);
         let subject = match standing {
             Standing::LineExists { line, .. } | Standing::LineIsGone { line, .. } => line,
             Standing::Always => xxh3_64(event.text.as_bytes()),
@@ -114,94 +93,133 @@ impl Concern {
         }
     }
 
-    fn is_found_by(&self, flag: &Flag, text: &str) -> bool {
+    /// The level that its principle has now, where it was found.
+    pub fn level(&self, judge: &Judge) -> Level {
+        judge.rules_at(self.file.as_ref().map(|file| &*file.path)).level(&self.principle)
+    }
+
+    /// Whether anything could put it right.
+    pub fn can_be_fixed(&self) -> bool {
+        self.standing != Standing::Always
+    }
+
+    /// The journal's note on bringing it up.
+    pub fn told(&self, action: Action, level: Level) -> Told {
+        Told {
+            id: self.id,
+            action,
+            principle: self.principle.clone(),
+            level,
+            event: self.kind,
+            path: self.file.as_ref().map(|file| file.relative_path.clone()),
+            finding: self.finding.clone(),
+            text: self.text.clone(),
+            cpu: Duration::ZERO,
+        }
+    }
+
+    fn is_found_by(&self, flag: &Flag, lines: &Lines) -> bool {
         flag.principle.id == self.principle
             && match (self.standing, flag.finding.line) {
-                (Standing::LineExists { line, .. }, Some(number)) => hash_at(number, text) == line,
+                (Standing::LineExists { line, .. }, Some(number)) => lines.at(number) == Some(line),
                 (Standing::FileExists, None) => flag.finding.file == self.finding.file,
                 _ => false,
             }
     }
 
-    /// The finding at its present line, if it stands in a file that holds `text`, or is gone.
-    fn now(&self, text: Option<&str>) -> Option<Finding> {
+    /// The finding at its present line.
+    fn now(&self, lines: &Lines) -> Finding {
         let mut finding = self.finding.clone();
-        let numbers = |line| numbers_of(line, text.unwrap_or_default());
-        let is_open = match self.standing {
-            Standing::Always => true,
-            Standing::FileExists => text.is_some(),
-            Standing::FileIsGone => text.is_none(),
-            Standing::LineIsGone { line, left } => numbers(line).len() <= left,
-            Standing::LineExists { line, others } => {
-                let (numbers, was) = (numbers(line), finding.line?);
-                let is = *numbers.iter().min_by_key(|number| number.abs_diff(was))?;
-                (finding.line, finding.end_line) = (Some(is), finding.end_line.map(|end| end - was + is));
-                numbers.len() > others
-            }
-        };
-        is_open.then_some(finding)
+        if let (Standing::LineExists { line, .. }, Some(was)) = (self.standing, finding.line)
+            && let Some(&is) = lines.like(line).iter().min_by_key(|number| number.abs_diff(was))
+        {
+            (finding.line, finding.end_line) = (Some(is), finding.end_line.map(|end| end - was + is));
+        }
+        finding
+    }
+
+    /// Whether a comment that names its principle stands on a line that reads like its own, or above one.
+    fn is_silenced(&self, text: &str) -> bool {
+        let (lines, own) = (diff::lines(text).collect::<Vec<_>>(), self.text.as_deref().unwrap_or_default());
+        let names = |line: &str| crate::judge::ignored_ids(line).any(|id| id == self.principle);
+        let is_own = |at: usize| !own.is_empty() && lines.get(at).is_some_and(|line| line.contains(own));
+        (0..lines.len()).any(|at| names(lines[at]) && (is_own(at) || is_own(at + 1)))
     }
 }
 
-/// Those of the concerns that are still open: their ids, and what to say.
-pub(super) fn still_open(mut concerns: Vec<Concern>, judge: &mut Judge) -> (Vec<u64>, Vec<Section>) {
+/// What came of looking at a thread's concerns.
+#[derive(Default)]
+pub(super) struct Review {
+    /// The ids of those that hold the turn open, and what to say of them.
+    pub held: Vec<u64>,
+    pub sections: Vec<Section>,
+    pub notes: Vec<Note>,
+}
+
+/// Looks at each concern again, and keeps those that may yet be put right. `may_hold` tells by its id whether one that
+/// is open may hold the turn.
+pub(super) fn review(concerns: &mut Vec<Concern>, may_hold: impl Fn(u64) -> bool, judge: &mut Judge) -> Review {
     let subject = |concern: &Concern| (concern.file.as_ref().map(|file| file.path.clone()), concern.kind);
-    concerns.retain(|concern| judge.rules().level(&concern.principle) >= Level::Insist);
-    concerns.sort_by_key(subject);
-    let (mut ids, mut sections) = (Vec::new(), Vec::new());
-    for group in concerns.chunk_by(|a, b| subject(a) == subject(b)) {
+    let (mut all, mut review) = (std::mem::take(concerns), Review::default());
+    all.sort_by_key(subject);
+    for group in all.chunk_by(|a, b| subject(a) == subject(b)) {
         let file = group[0].file.as_ref();
         let text = file.and_then(|file| Disk.stat(&file.path).map(|_| Disk.read(&file.path).unwrap_or_default()));
-        let open: Vec<_> = group.iter().filter_map(|concern| Some((concern, concern.now(text.as_deref())?))).collect();
-        let text = text.unwrap_or_default();
-        let repeatable: Vec<_> = open.iter().map(|(concern, _)| *concern).filter(|each| each.repeatable).collect();
-        let again = ask_again(&repeatable, &text, judge);
+        let (exists, text) = (text.is_some(), text.unwrap_or_default());
+        let lines = Lines::of(&text);
+        let stands = |concern: &Concern| concern.standing.holds(exists.then_some(&lines));
+        let repeatable: Vec<_> = group.iter().filter(|concern| concern.repeatable && stands(concern)).collect();
+        let again = ask_again(&repeatable, &text, &lines, judge);
+
         let mut section = Section::new(group[0].kind, file.map(|file| file.relative_path.clone()));
-        for (concern, finding) in open {
-            if !concern.repeatable || again.iter().any(|flag| concern.is_found_by(flag, &text)) {
-                section.add(&concern.principle, &finding, concern.text.as_deref(), true);
-                ids.push(concern.id);
+        for concern in group {
+            let is_found = !concern.repeatable || again.flags.iter().any(|flag| concern.is_found_by(flag, &lines));
+            let level = concern.level(judge);
+            if !(stands(concern) && is_found) && level != Level::Off {
+                let fate = if concern.is_silenced(&text) { Fate::Ignored } else { Fate::Fixed };
+                review.notes.push(Note::Settled { id: concern.id, fate });
+                continue;
+            }
+            let holds = level >= Level::Insist && may_hold(concern.id);
+            if holds {
+                // The advice is looked up in the rules that were used last.
+                judge.runner(&judge.rules_at(file.map(|file| &*file.path)));
+                section.add(&concern.principle, &concern.now(&lines), concern.text.as_deref(), true);
+                review.held.push(concern.id);
+                review.notes.push(Note::Told(concern.told(Action::Held, level)));
+            }
+            if level != Level::Off && (concern.can_be_fixed() || (level >= Level::Insist && !holds)) {
+                concerns.push(concern.clone());
             }
         }
-        sections.push(section);
+        review.sections.push(section);
     }
-    (ids, sections)
+    review
 }
 
-/// Runs the board as if the lines that these concerns are about had just been written into their file.
-fn ask_again(concerns: &[&Concern], text: &str, judge: &mut Judge) -> Vec<Flag> {
-    let past_end = LazyCell::new(|| diff::line_number(diff::lines(text).count()));
+/// Runs their principles as if the lines that these concerns are about had just been written into their file.
+fn ask_again(concerns: &[&Concern], text: &str, lines: &Lines, judge: &mut Judge) -> Verdict {
+    let past_end = diff::line_number(lines.hashes().len());
     let mut written = Vec::new();
     for concern in concerns {
         let extra = concern.finding.end_line.zip(concern.finding.line).map_or(0, |(end, line)| end - line);
         match concern.standing {
             Standing::LineExists { line, .. } => {
-                written.extend(numbers_of(line, text).into_iter().flat_map(|at| at..=at + extra));
+                written.extend(lines.like(line).iter().flat_map(|at| *at..=at + extra));
             }
-            Standing::FileExists => written.extend(1..*past_end),
+            Standing::FileExists => written.extend(1..past_end),
             _ => {}
         }
     }
     written.sort_unstable();
     written.dedup();
-    written.truncate(written.partition_point(|number| *number < *past_end));
+    written.truncate(written.partition_point(|number| *number < past_end));
     let Some(Concern { place, file: Some(file), .. }) = concerns.first().filter(|_| !written.is_empty()) else {
-        return Vec::new();
+        return Verdict::default();
     };
     let changes = Changes { written, removed: Vec::new() };
     let event = Event::write_lines(place.clone(), &file.path, file.is_new, text.to_owned(), changes);
-    let verdicts = judge.run(&[Job::alone(Arc::new(Event { by_hand: true, ..event }), Arc::new(Disk))]);
-    verdicts.into_iter().flat_map(|verdict| verdict.flags).collect()
-}
-
-fn hash(line: &str) -> u64 {
-    xxh3_64(gist(line).as_bytes())
-}
-
-fn hash_at(number: u32, text: &str) -> u64 {
-    hash(text.split('\n').nth(number.saturating_sub(1) as usize).unwrap_or_default())
-}
-
-fn numbers_of(line: u64, text: &str) -> Vec<u32> {
-    text.split('\n').zip(1..).filter(|(text, _)| hash(text) == line).map(|(_, number)| number).collect()
+    let job = Job::alone(Arc::new(Event { by_hand: true, ..event }), Arc::new(Disk));
+    let is_concerned = |rule: &crate::judge::Rule| concerns.iter().any(|each| each.principle == rule.principle.id);
+    judge.run_only(&[job], is_concerned).pop().unwrap_or_default()
 }

@@ -42,6 +42,11 @@ pub(super) struct Remarks {
 }
 
 impl Remarks {
+    pub fn extend(&mut self, more: Self) {
+        self.sections.extend(more.sections);
+        self.notices.extend(more.notices);
+    }
+
     pub fn is_empty(&self) -> bool {
         self.sections.is_empty() && self.notices.is_empty()
     }
@@ -64,8 +69,8 @@ impl Memory {
     pub fn add_concerns(&mut self, thread: u64, concerns: Vec<Concern>) {
         let open = &mut self.threads.entry(thread).or_default().concerns;
         open.retain(|old| concerns.iter().all(|new| new.id != old.id));
-        open.extend(concerns.into_iter().filter(|concern| !self.insisted.contains(&concern.id)));
-        open.truncate(MAX_CONCERNS);
+        open.extend(concerns);
+        open.drain(..open.len().saturating_sub(MAX_CONCERNS));
     }
 }
 

@@ -14,22 +14,32 @@ mod clock;
 mod disk;
 mod events;
 mod folder;
+mod history;
 mod insist;
+mod judging;
 mod memory;
 mod quote;
 mod record;
+mod refusal;
 mod report;
+mod repository;
 mod scan;
 mod session;
+mod turns;
 
 use std::time::Duration;
 
 use backseat_model::{Action, FileChange};
 
 pub use self::activity::{Activity, Run, Trouble};
+pub use self::advice::wording;
+pub use self::folder::of as session_folder;
+pub use self::history::{Reading, Transcript};
+pub use self::judging::SLOW;
 pub use self::record::open_private;
-pub use self::report::{Mishap, Report, Skip, Skipped};
-pub use self::session::{SLOW, Session};
+pub use self::report::{DetectorRun, Report, Skip, Skipped};
+pub use self::repository::git_facts;
+pub use self::session::Session;
 
 /// One tool call.
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +52,12 @@ pub struct Call<'a> {
     pub actions: &'a [Action],
 }
 
+impl<'a> Call<'a> {
+    fn changes(&self) -> impl Iterator<Item = &'a FileChange> + use<'a> {
+        self.actions.iter().flat_map(|action| if let Action::Change(changes) = action { &changes[..] } else { &[] })
+    }
+}
+
 /// A session's answer.
 #[derive(Clone, Debug, Default)]
 pub struct Reply {
@@ -49,6 +65,10 @@ pub struct Reply {
     pub text: Option<String>,
     /// The call must not run. The text says why.
     pub denied: bool,
+    /// The call may run only if the user agrees to this.
+    pub question: Option<String>,
+    /// One line for the user, about findings on the end of a turn.
+    pub notice: Option<String>,
     /// The ids of the principles in the text.
     pub principles: Vec<String>,
     /// What a shell command was found to have changed, with absolute paths and the content on both sides.
@@ -59,7 +79,7 @@ pub struct Reply {
 
 /// How much a host tells of the change that a file tool made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Telling {
+pub enum ChangeDetail {
     /// The content before and after.
     Exact,
     /// The content before. The disk has the result.
@@ -78,9 +98,11 @@ pub struct Options {
     /// After this long, a call starts no detector on a further file.
     pub time_limit: Duration,
     /// How much the host tells of a change.
-    pub telling: Telling,
+    pub change_detail: ChangeDetail,
     /// Whether advice before a call reaches the model. If not, it waits for the call's result.
     pub hears_before_call: bool,
+    /// Whether the host can put a call to the user. If not, the level `ask` refuses it.
+    pub can_ask: bool,
     /// Whether a reply counts as heard only at [`Session::delivered`]. Until then, the session's other processes wait.
     pub confirms_delivery: bool,
     /// Names the call, where a second install of the hook may be asked about it too. Only one of them answers.
@@ -93,8 +115,9 @@ impl Default for Options {
             home: std::env::home_dir().map(|home| home.to_string_lossy().into_owned()),
             budget: 9_000,
             time_limit: Duration::from_secs(20),
-            telling: Telling::Exact,
+            change_detail: ChangeDetail::Exact,
             hears_before_call: false,
+            can_ask: false,
             confirms_delivery: false,
             occurrence: None,
         }

@@ -2,6 +2,8 @@
 
 /// How the names of our tags begin.
 const OUR_TAGS: [&str; 3] = ["backseat", "event", "principle"];
+/// The most characters of a line for the user.
+const PLAIN_CHARS: usize = 300;
 
 /// Text from a file, a command or a prompt: one line, in which nothing is a tag, be it ours or a host's.
 pub(super) fn line(text: &str) -> String {
@@ -17,6 +19,11 @@ pub(super) fn attribute(text: &str) -> String {
 /// A principle's own Markdown. Its examples must stay as written, so only our tags are escaped.
 pub(super) fn prose(text: &str) -> String {
     disarm(text, names_our_tag)
+}
+
+/// A short line for the user, through the host.
+pub(super) fn plain(text: &str) -> String {
+    visible(&text.split_whitespace().collect::<Vec<_>>().join(" ")).chars().take(PLAIN_CHARS).collect()
 }
 
 /// Replaces whatever would break the line, or hide or reorder a part of it.

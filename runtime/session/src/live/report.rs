@@ -12,7 +12,7 @@ pub struct Report {
     /// What the detectors were not shown.
     pub skipped: Vec<Skipped>,
     /// Detectors that failed or were slow.
-    pub mishaps: Vec<Mishap>,
+    pub runs: Vec<DetectorRun>,
     /// What was wrong with the detectors' answers, for their authors.
     pub notes: Vec<String>,
 }
@@ -63,7 +63,7 @@ pub enum Skip {
 
 /// A detector's run that its author should hear of.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Mishap {
+pub struct DetectorRun {
     /// The principle's id.
     pub principle: String,
     /// How long it ran.

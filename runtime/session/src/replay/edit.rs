@@ -2,9 +2,9 @@
 
 use backseat_model::{Hunk, MAX_FILE_BYTES, Replacement, diff};
 
-use super::content::{Content, GAP};
 use super::hints;
 use crate::change::{self, gist, new_side, old_side};
+use crate::content::{Content, GAP};
 
 /// What a change did.
 pub(super) enum Outcome {

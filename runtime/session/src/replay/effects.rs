@@ -6,10 +6,10 @@ use std::sync::Arc;
 use backseat_model::glob::Glob;
 use backseat_model::{MAX_FILE_BYTES, ShellResult, path};
 
-use super::content::Content;
 use super::ledger::Ledger;
 use super::printed;
-use super::tree::Known;
+use crate::content::Content;
+use crate::overlay::Known;
 use backseat_shell::{Certainty, Effect, Piece, Script, Target};
 
 /// What the shell and the file utilities say when they cannot do as asked.
@@ -115,16 +115,14 @@ impl Ledger<'_> {
     fn forget(&mut self, target: &Target, recorded: &HashSet<String>) {
         let paths: Vec<Arc<str>> = match target {
             Target::Unnamed => return,
-            Target::Path(path) => {
-                self.tree.below(path).map(|(each, _)| each.clone()).chain([Arc::from(&**path)]).collect()
-            }
-            Target::Tree => self.tree.paths().cloned().collect(),
+            Target::Path(path) => self.tree.certain(Some(path)).cloned().chain([Arc::from(&**path)]).collect(),
+            Target::Tree => self.tree.certain(None).cloned().collect(),
             Target::Pattern(pattern) => {
                 // Globs are anchored without their leading slash.
                 let glob = Glob::new(pattern);
                 let matches =
                     |path: &&Arc<str>| path::ancestors(path).any(|each| glob.matches(each.trim_start_matches('/')));
-                self.tree.paths().filter(matches).cloned().collect()
+                self.tree.certain(None).filter(matches).cloned().collect()
             }
         };
         paths.iter().filter(|path| !recorded.contains(&***path)).for_each(|path| self.tree.forget_one(path));

@@ -7,8 +7,8 @@ use std::collections::HashMap;
 
 use backseat_model::{Hunk, Replacement, Row};
 
-use super::content::GAP;
 use crate::change::bare;
+use crate::content::GAP;
 
 /// The hunks with their rows as in the file. A kept row whose indentation cannot be told becomes a gap.
 pub(super) fn restore(hints: &[Hunk], replacements: &[Replacement], known: &[&str]) -> Vec<Hunk> {

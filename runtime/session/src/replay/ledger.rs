@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use backseat_model::{Before, Effect, Excerpt, FileChange, path};
 
-use super::content::{Content, is_text};
 use super::edit::{self, Outcome};
-use super::tree::{Known, Tree};
+use crate::builder::Texts;
+use crate::content::{Content, is_text};
+use crate::overlay::{Known, Overlay};
 
 /// How much one step may write. A few copies of a folder into itself would otherwise fill the memory.
 const MAX_STEP_BYTES: usize = 64 << 20;
@@ -15,42 +16,34 @@ const MAX_STEP_BYTES: usize = 64 << 20;
 const BYTES_PER_WRITE: usize = 4096;
 
 /// What happened to a file, on its way to becoming an event.
-pub(super) enum Entry {
-    /// `news` if the file was not known to hold this, so that the read may tell a finding's fate.
-    Read {
-        content: Arc<Content>,
-        news: bool,
-    },
-    /// With no content `before`, every line counts as written.
-    Write {
-        before: Option<Arc<Content>>,
-        after: Arc<Content>,
-        is_new: bool,
-        moved_from: Option<String>,
-    },
-    Fragment {
-        old: String,
-        new: String,
-        moved_from: Option<String>,
-    },
-    Delete {
-        before: Arc<Content>,
-    },
+pub(super) struct Entry {
+    /// Absolute.
+    pub path: String,
+    pub texts: Texts,
+    pub moved_from: Option<String>,
+    /// Whether a read shows what the file was not known to hold, so that it may tell a finding's fate.
+    pub is_news: bool,
+}
+
+impl Entry {
+    fn new(path: &str, texts: Texts) -> Self {
+        Self { path: path.to_owned(), texts, moved_from: None, is_news: false }
+    }
 }
 
 pub(super) struct Ledger<'a> {
-    pub tree: &'a mut Tree,
-    /// By absolute path, in order. One that was superseded is `None`.
-    pub entries: Vec<Option<(String, Entry)>>,
+    pub tree: &'a mut Overlay,
+    /// In order. One that was superseded is `None`.
+    pub entries: Vec<Option<Entry>>,
     pub unseen: u64,
     pub skipped: u64,
-    /// Where each file's [`Entry::Write`] is, so that a file that the step writes again has one event.
+    /// Where each file's write is, so that a file that the step writes again has one event.
     writes: HashMap<String, usize>,
     written: usize,
 }
 
 impl<'a> Ledger<'a> {
-    pub fn new(tree: &'a mut Tree) -> Self {
+    pub fn new(tree: &'a mut Overlay) -> Self {
         Self { tree, entries: Vec::new(), unseen: 0, skipped: 0, writes: HashMap::new(), written: 0 }
     }
 
@@ -82,8 +75,9 @@ impl<'a> Ledger<'a> {
             None => self.skipped += 1,
             Some(content) if *content == Content::UNKNOWN => {}
             Some(content) => {
-                let news = was_file && content.is_whole() && !known.is_some_and(|known| Arc::ptr_eq(&known, &content));
-                self.entries.push(Some((path.to_owned(), Entry::Read { content, news })));
+                let is_news =
+                    was_file && content.is_whole() && !known.is_some_and(|known| Arc::ptr_eq(&known, &content));
+                self.entries.push(Some(Entry { is_news, ..Entry::new(path, Texts::Read(content)) }));
             }
         }
     }
@@ -168,8 +162,8 @@ impl<'a> Ledger<'a> {
     pub fn rename(&mut self, from: &str, to: &str) {
         let content = self.content(from);
         let temporary = self.writes.get(from).copied();
-        if let Some(at) =
-            temporary.filter(|at| matches!(self.entries[*at], Some((_, Entry::Write { is_new: true, .. }))))
+        if let Some(at) = temporary
+            .filter(|at| matches!(self.entries[*at], Some(Entry { texts: Texts::Write { is_new: true, .. }, .. })))
         {
             // Written under one name only to be moved to another.
             self.entries[at] = None;
@@ -184,7 +178,7 @@ impl<'a> Ledger<'a> {
 
     pub fn delete(&mut self, path: &str) {
         match self.content(path) {
-            Some(before) => self.entries.push(Some((path.to_owned(), Entry::Delete { before }))),
+            Some(before) => self.entries.push(Some(Entry::new(path, Texts::Delete(before)))),
             None => self.skipped += 1,
         }
         self.writes.remove(path);
@@ -203,7 +197,7 @@ impl<'a> Ledger<'a> {
             Outcome::Fragment { old, new, after } if is_text(&old) && is_text(&new) => {
                 self.writes.remove(path);
                 self.tree.set(path, Known::file(Some(after)));
-                self.entries.push(Some((path.to_owned(), Entry::Fragment { old, new, moved_from })));
+                self.entries.push(Some(Entry { moved_from, ..Entry::new(path, Texts::Fragment { old, new }) }));
             }
             Outcome::Fragment { .. } | Outcome::Skipped => self.put(path, None, None, false, None),
         }
@@ -225,7 +219,7 @@ impl<'a> Ledger<'a> {
             self.skipped += 1;
             return;
         };
-        if let Some(Some((_, Entry::Write { after: earlier, .. }))) =
+        if let Some(Some(Entry { texts: Texts::Write { after: earlier, .. }, .. })) =
             self.writes.get(path).map(|at| &mut self.entries[*at])
             && moved_from.is_none()
             && earlier.is_whole()
@@ -235,6 +229,6 @@ impl<'a> Ledger<'a> {
             return;
         }
         self.writes.insert(path.to_owned(), self.entries.len());
-        self.entries.push(Some((path.to_owned(), Entry::Write { before, after, is_new, moved_from })));
+        self.entries.push(Some(Entry { moved_from, ..Entry::new(path, Texts::Write { before, after, is_new }) }));
     }
 }

@@ -4,7 +4,6 @@
 //! diffs and the shell commands whose effect their text fixes. It never invents content, and it never takes today's
 //! disk for the past: the disk only shows through to detectors where the record says nothing.
 
-mod content;
 mod edit;
 mod effects;
 mod hints;
@@ -12,17 +11,16 @@ mod ledger;
 mod printed;
 #[cfg(test)]
 mod tests;
-mod tree;
 
 use std::ops::AddAssign;
 use std::sync::Arc;
 
-use backseat_model::{Action, Coverage, Detail, Event, EventKind, Files, MAX_TEXT_UNITS, Place, Step, diff, path};
+use backseat_model::{Action, Event, EventKind, Files, Place, Step, path};
 use serde::Serialize;
 
-use self::content::{Content, GAP};
 use self::ledger::{Entry, Ledger};
-use self::tree::Tree;
+use crate::builder::{self, Touch};
+use crate::overlay::Overlay;
 use crate::project::Projects;
 
 /// Claude Code keeps its worktrees here, and removes them when they are done with.
@@ -70,9 +68,9 @@ impl AddAssign for Counts {
 
 /// Replays one session, with its subagents, since they share its files.
 pub struct Replay {
-    tree: Tree,
+    tree: Overlay,
     /// The last tree that was handed out, for the events that follow with no change between.
-    snapshot: Arc<Tree>,
+    snapshot: Arc<Overlay>,
     projects: Option<Projects>,
     /// The session's first folder, and whether it exists here.
     start: Option<(String, bool)>,
@@ -86,7 +84,7 @@ impl Replay {
     /// Starts a session. Without a `disk`, nothing of this machine is consulted. The user's `home` is never a project.
     pub fn new(disk: Option<Arc<dyn Files>>, home: Option<&str>) -> Self {
         let projects = disk.clone().map(|disk| Projects::new(disk, home));
-        let tree = Tree::new(disk);
+        let tree = Overlay::new(disk);
         let (snapshot, wanted) = (Arc::new(tree.clone()), EventKind::ALL.to_vec());
         Self { tree, snapshot, projects, start: None, wanted, counts: Counts::default(), patched: Vec::new() }
     }
@@ -115,7 +113,8 @@ impl Replay {
     /// The events of the session's next step.
     pub fn apply(&mut self, step: &Step) -> Vec<Replayed> {
         let cwd = &*step.cwd;
-        if self.start.is_none() {
+        let is_history_only = matches!(step.action, Action::Aside { .. } | Action::Say { .. } | Action::Stop { .. });
+        if self.start.is_none() && !is_history_only {
             let folder = path::absolute("/", cwd);
             let exists = self.tree.disk.as_ref().and_then(|disk| disk.stat(&folder)).is_some_and(|stat| stat.is_dir);
             self.start = Some((folder, exists));
@@ -137,7 +136,7 @@ impl Replay {
         }
         let Ledger { entries, unseen, skipped, .. } = ledger;
         self.counts += Counts { unseen, skipped, ..Counts::default() };
-        events.extend(entries.into_iter().flatten().filter_map(|(path, entry)| self.file_event(cwd, &path, entry)));
+        events.extend(entries.into_iter().flatten().filter_map(|entry| self.file_event(cwd, entry)));
 
         if !events.is_empty() && !self.snapshot.is_same(&self.tree) {
             self.snapshot = Arc::new(self.tree.clone());
@@ -153,43 +152,18 @@ impl Replay {
 
     /// The step's event that is about no file.
     fn text_event(&mut self, step: &Step) -> Option<Event> {
-        let (kind, text, detail) = match &step.action {
-            Action::Prompt { text, .. } => (EventKind::Prompt, text, Detail::Prompt),
-            Action::Command { command } => (EventKind::Command, command, Detail::Command),
-            Action::Ran { command, result } => return self.output(&step.cwd, command, result.output.as_deref()?),
-            Action::Tool { server, tool, input } => {
-                let event = Event::tool(self.place(&step.cwd, None), server, tool, input);
-                *if event.is_some() { &mut self.counts.whole } else { &mut self.counts.skipped } += 1;
-                return event.filter(|_| self.wanted.contains(&EventKind::Tool));
-            }
-            _ => return None,
-        };
-        if text.is_empty() {
-            return None;
+        let kind = builder::text_kind(&step.action)?;
+        // The end of a turn holds nothing that could go unseen.
+        if kind != EventKind::Stop {
+            *if builder::is_too_long(&step.action) { &mut self.counts.skipped } else { &mut self.counts.whole } += 1;
         }
-        self.counts.whole += 1;
-        self.wanted.contains(&kind).then(|| Event::new(self.place(&step.cwd, None), text, detail))
+        self.wanted.contains(&kind).then(|| builder::text_event(self.place(&step.cwd, None), &step.action))?
     }
 
-    fn output(&mut self, cwd: &str, command: &str, text: &str) -> Option<Event> {
-        if text.trim().is_empty() {
-            return None;
-        }
-        let cut = text.len() > MAX_TEXT_UNITS && text.encode_utf16().nth(MAX_TEXT_UNITS).is_some();
-        *if cut { &mut self.counts.skipped } else { &mut self.counts.whole } += 1;
-        // No character takes more than three bytes for one UTF-16 unit.
-        let enough = &text[..text.ceil_char_boundary(3 * MAX_TEXT_UNITS)];
-        let wanted = self.wanted.contains(&EventKind::Output);
-        wanted.then(|| Event::output(self.place(cwd, None), command, enough.to_owned()))?.map(|(event, _)| event)
-    }
-
-    fn file_event(&mut self, cwd: &str, path: &str, entry: Entry) -> Option<(Event, Option<String>)> {
-        let (kind, whole) = match &entry {
-            Entry::Read { content, .. } => (EventKind::Read, content.is_whole()),
-            Entry::Write { after, .. } => (EventKind::Write, after.is_whole()),
-            Entry::Fragment { .. } => (EventKind::Write, false),
-            Entry::Delete { before } => (EventKind::Delete, before.is_whole()),
-        };
+    fn file_event(&mut self, cwd: &str, entry: Entry) -> Option<(Event, Option<String>)> {
+        let Entry { path, texts, moved_from, is_news } = entry;
+        let touch = Touch(texts);
+        let (kind, whole) = (touch.kind(), touch.is_whole());
         let (whole, partial, change) = (u64::from(whole), u64::from(!whole), u64::from(kind.is_deed()));
         self.counts += Counts {
             whole,
@@ -198,11 +172,13 @@ impl Replay {
             partial_changes: partial * change,
             ..Counts::default()
         };
-        let tells_fate = matches!(entry, Entry::Read { news: true, .. }) && self.wanted.contains(&EventKind::Write);
-        (tells_fate || self.wanted.contains(&kind)).then(|| build(self.place(cwd, Some(path)), path, entry))
+        let tells_fate = is_news && self.wanted.contains(&EventKind::Write);
+        (tells_fate || self.wanted.contains(&kind))
+            .then(|| (touch.event(self.place(cwd, Some(&path)), &path), moved_from))
     }
 
-    fn place(&mut self, cwd: &str, file: Option<&str>) -> Place {
+    /// Where an event in the folder `cwd`, about the absolute `file` if it has one, happens.
+    pub(crate) fn place(&mut self, cwd: &str, file: Option<&str>) -> Place {
         let mut place = match (&mut self.projects, &self.start) {
             (Some(projects), Some((_, true))) => projects.place(cwd, file),
             (_, start) => {
@@ -218,42 +194,4 @@ impl Replay {
         }
         place
     }
-}
-
-/// The event of an entry, and where its file was moved from.
-fn build(place: Place, path: &str, entry: Entry) -> (Event, Option<String>) {
-    match entry {
-        Entry::Read { content, .. } => {
-            let (text, coverage) = content.shown();
-            (Event { coverage, ..Event::read(place, path, text) }, None)
-        }
-        Entry::Write { before, after, is_new, moved_from } => {
-            let (text, coverage) = after.shown();
-            let changes = known_changes(before.as_deref().map_or("", Content::raw), &after);
-            (Event { coverage, ..Event::write_lines(place, path, is_new, text, changes) }, moved_from)
-        }
-        Entry::Fragment { old, new, moved_from } => {
-            let changes = diff::changes(&old, &new);
-            (Event { coverage: Coverage::Fragment, ..Event::write_lines(place, path, false, new, changes) }, moved_from)
-        }
-        Entry::Delete { before } => {
-            let (text, coverage) = before.shown();
-            let mut event = Event { coverage, ..Event::delete(place, path, text) };
-            if let (Detail::Delete { removed, .. }, false) = (&mut event.detail, before.is_whole()) {
-                *removed = known_changes(before.raw(), &Content::UNKNOWN).removed;
-            }
-            (event, None)
-        }
-    }
-}
-
-/// The lines that differ, but for those that are not known.
-fn known_changes(before: &str, after: &Content) -> diff::Changes {
-    let mut changes = diff::changes(before, after.raw());
-    changes.removed.retain(|line| line.text != GAP);
-    if !after.is_whole() {
-        let lines = after.lines();
-        changes.written.retain(|line| lines[*line as usize - 1] != GAP);
-    }
-    changes
 }

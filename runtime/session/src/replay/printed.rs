@@ -2,8 +2,8 @@
 
 use backseat_model::{Excerpt, ShellResult, diff};
 
-use super::content::Content;
 use super::ledger::Ledger;
+use crate::content::Content;
 use backseat_shell::{Effect, Piece, Read, Script};
 
 /// Records a read for each file that the command printed.

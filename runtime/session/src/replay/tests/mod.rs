@@ -5,7 +5,9 @@ mod edits;
 mod files;
 mod random;
 
-use backseat_model::{Before, Effect, Excerpt, FileChange, Hunk, Origin, Replacement, ShellResult, patch};
+use backseat_model::{
+    Before, Coverage, Effect, Excerpt, FileChange, Hunk, Origin, Replacement, ShellResult, diff, patch,
+};
 
 use super::*;
 

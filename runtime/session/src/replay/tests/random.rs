@@ -130,10 +130,10 @@ proptest! {
         let ticket = fates.track(&event, &Finding { line: Some(diff::line_number(marked)), ..Finding::default() });
         let text = truth.lines[marked].clone();
         for edit in edits {
-            fates.observe(&truth.play(&mut session, edit).0, None);
+            fates.observe(&truth.play(&mut session, edit).0, None, &[]);
             let line = truth.lines.iter().position(|line| *line == text).map(diff::line_number);
             prop_assert_eq!(fates.line("/p/a", ticket), line);
-            prop_assert_eq!(fates.status(ticket) == Status::Open, line.is_some());
+            prop_assert_eq!(fates.fate(ticket).status == Status::Open, line.is_some());
         }
     }
 }

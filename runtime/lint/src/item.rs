@@ -3,8 +3,8 @@
 use std::ops::Not;
 
 use backseat_model::{Coverage, Depth, Event, EventKind, Level, Origin};
-use backseat_session::fate::Status;
-use backseat_session::judge::{Excerpt, Flag, MASK, Secrets};
+use backseat_session::fate::{Fate, Resolution, Status};
+use backseat_session::judge::{Cause, Excerpt, Flag, MASK, Secrets};
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -12,6 +12,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 /// Where an event is on record: the last keys of a finding, and of a line of `events`.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "docs/output.md describes each key")]
 pub struct Provenance {
     pub host: Option<String>,
     pub model: Option<String>,
@@ -48,6 +49,7 @@ impl Provenance {
 #[skip_serializing_none]
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[allow(missing_docs, reason = "docs/output.md describes each key")]
 pub struct Finding {
     pub id: String,
     pub principle: String,
@@ -64,6 +66,7 @@ pub struct Finding {
     pub file: Option<String>,
     pub text: Option<String>,
     pub status: Option<Status>,
+    pub resolution: Option<Resolution>,
     #[serde(default, skip_serializing_if = "Not::not")]
     pub partial: bool,
     #[serde(flatten)]
@@ -74,12 +77,18 @@ pub struct Finding {
 #[skip_serializing_none]
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Item {
+    /// What the formats for programs show.
     pub finding: Finding,
+    /// Its lines among their neighbours.
     pub excerpt: Option<Excerpt>,
     /// Whether the excerpt's line numbers are those of a file.
     pub numbered: bool,
     /// The line of the file, as the event left it, at which to put an annotation.
     pub anchor: Option<u32>,
+    /// The earlier steps that led to it, oldest first.
+    pub steps: Vec<Cause>,
+    /// Its file, for paths from the repository's root. It is never printed.
+    pub absolute_path: Option<String>,
 }
 
 impl Item {
@@ -101,10 +110,18 @@ impl Item {
             file: flag.finding.file.clone(),
             text: flag.text.clone(),
             status: None,
+            resolution: None,
             partial: event.is_partial(),
             provenance: Provenance::default(),
         };
-        Self { finding, excerpt: flag.excerpt.clone(), numbered, anchor: flag.anchor.filter(|_| numbered) }
+        Self {
+            finding,
+            excerpt: flag.excerpt.clone(),
+            numbered,
+            anchor: flag.anchor.filter(|_| numbered),
+            steps: flag.causes.clone(),
+            absolute_path: event.file().map(|file| file.path.clone()),
+        }
     }
 
     /// Masks what was found to be secret in other events.
@@ -114,11 +131,23 @@ impl Item {
             MASK.clone_into(matched);
         }
         let lines = self.excerpt.iter_mut().flat_map(|excerpt| &mut excerpt.lines);
-        for line in lines.chain(text).chain(matched).filter(|line| secrets.covers(line)) {
+        let steps = self.steps.iter_mut().flat_map(|step| std::iter::once(&mut step.text).chain(&mut step.output));
+        for line in lines.chain(steps).chain(text).chain(matched).filter(|line| secrets.covers(line)) {
             MASK.clone_into(line);
         }
     }
 
+    /// Says what became of it.
+    pub fn settle(&mut self, fate: Fate) {
+        (self.finding.status, self.finding.resolution) = (Some(fate.status), fate.resolution);
+    }
+
+    /// What became of it. Outside any session it is open.
+    pub fn fate(&self) -> Fate {
+        Fate { status: self.finding.status.unwrap_or_default(), resolution: self.finding.resolution }
+    }
+
+    /// Whether it no longer stands.
     pub fn is_fixed(&self) -> bool {
         self.finding.status == Some(Status::Fixed)
     }

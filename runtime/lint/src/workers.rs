@@ -5,12 +5,13 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
 use std::{io, thread};
 
-use backseat_detect::{Engine, Job};
+use backseat_detect::Job;
 use backseat_hosts::transcript::Session;
-use backseat_session::judge::{Judge, Rules, Verdict};
+use backseat_session::judge::{Judge, Verdict};
 use parking_lot::Mutex;
 
-use super::session::{self, Linted};
+use crate::Options;
+use crate::session::{self, Linted};
 
 /// As much as the main thread has, so that input nested within a parser's limit fits on any thread.
 const STACK_BYTES: usize = 8 * 1024 * 1024;
@@ -20,9 +21,7 @@ const LEAST_SHARE: usize = 8;
 /// Lints every session, and hands the results to `take` in order, until it fails.
 pub fn lint(
     sessions: &[Session],
-    rules: &Arc<Rules>,
-    engine: Engine,
-    no_disk: bool,
+    options: &Options<'_>,
     mut take: impl FnMut(Linted) -> io::Result<()>,
 ) -> io::Result<()> {
     let cores = thread::available_parallelism().map_or(1, usize::from);
@@ -30,13 +29,12 @@ pub fn lint(
     thread::scope(|scope| {
         let (sender, results) = mpsc::sync_channel(cores);
         for _ in 0..cores {
-            let (sender, mut judge) = (sender.clone(), Judge::new(Arc::clone(rules), engine));
+            let (sender, mut judge) = (sender.clone(), Judge::new(Arc::clone(options.rules), options.engine));
             thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
                 loop {
                     let at = next.fetch_add(1, Relaxed);
                     let Some(session) = sessions.get(at) else { break };
-                    let linted =
-                        session::lint(session, rules.board(), no_disk, &mut |jobs| spare.share(&mut judge, jobs));
+                    let linted = session::lint(session, options, &mut judge, spare);
                     if sender.send((at, linted)).is_err() {
                         break;
                     }
@@ -59,10 +57,11 @@ pub fn lint(
 
 /// The judges of threads that have run out of sessions. With them, one long session still uses every core.
 #[derive(Default)]
-struct Spare(Mutex<Vec<Judge>>);
+pub struct Spare(Mutex<Vec<Judge>>);
 
 impl Spare {
-    fn share(&self, own: &mut Judge, jobs: &[Job]) -> Vec<Verdict> {
+    /// One verdict per job, from the thread's `own` judge and as many spare ones as are worth their threads.
+    pub fn share(&self, own: &mut Judge, jobs: &[Job]) -> Vec<Verdict> {
         let wanted = (jobs.len() / LEAST_SHARE).saturating_sub(1);
         let mut helpers: Vec<_> = std::iter::from_fn(|| self.0.lock().pop()).take(wanted).collect();
         let (first, rest) = jobs.split_at(jobs.len().div_ceil(helpers.len() + 1));

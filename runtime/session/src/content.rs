@@ -6,11 +6,11 @@ use crate::change::bare;
 
 /// Stands for a line that is not known. A file that holds a NUL gives no event, so no real line looks like this, and
 /// searching, patching and diffing need not know of gaps.
-pub(super) const GAP: &str = "\0";
+pub(crate) const GAP: &str = "\0";
 
 /// A file's known lines at their true numbers.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Content {
+pub(crate) struct Content {
     text: String,
     /// Whether unknown lines may follow.
     open: bool,
@@ -150,6 +150,6 @@ impl Content {
 }
 
 /// Whether detectors may see a file that holds this.
-pub(super) fn is_text(text: &str) -> bool {
+pub(crate) fn is_text(text: &str) -> bool {
     text.len() <= MAX_FILE_BYTES && !text.contains('\0')
 }

@@ -3,15 +3,17 @@
 use std::collections::HashMap;
 use std::io;
 
+use backseat_session::fate::Fate;
 use backseat_session::replay;
+use jiff::Timestamp;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::seen::Seen;
-use super::session::Linted;
-use crate::report::{Counts, Report, Session, session_key};
+use crate::seen::Seen;
+use crate::session::{Applied, Linted};
+use crate::{Counts, Session, Sink, Work, session_key};
 
 pub struct Merge<'a> {
-    report: &'a mut Report,
+    report: &'a mut dyn Sink,
     steps: Seen,
     findings: Seen,
     /// The place of each session among the report's rows.
@@ -19,7 +21,7 @@ pub struct Merge<'a> {
 }
 
 impl<'a> Merge<'a> {
-    pub fn new(report: &'a mut Report) -> Self {
+    pub fn new(report: &'a mut dyn Sink) -> Self {
         Self { report, steps: Seen::default(), findings: Seen::default(), sessions: HashMap::new() }
     }
 
@@ -37,23 +39,35 @@ impl<'a> Merge<'a> {
         for item in items {
             if self.findings.insert(xxh3_64(item.finding.id.as_bytes())) {
                 self.report.push(&item)?;
-            } else if item.is_fixed() {
-                // The session went on in this copy, and put it right there.
-                self.report.mark_fixed(item.finding.id);
+            } else if item.fate() != Fate::default() {
+                let fate = item.fate();
+                self.report.settle(item.finding.id, fate);
             }
         }
 
-        let (survey, mut changes, mut before) = (&mut self.report.survey, Counts::default(), replay::Counts::default());
-        for (key, after) in steps {
+        let (survey, mut changes, mut before) = (self.report.survey(), Counts::default(), replay::Counts::default());
+        let mut work = Vec::<Work>::new();
+        for Applied { key, counts: after, time, model } in steps {
             if self.steps.insert(key) {
                 let added = |count: fn(&replay::Counts) -> u64| count(&after) - count(&before);
                 let (unseen, skipped) = (added(|all| all.unseen), added(|all| all.skipped));
                 survey.events +=
                     Counts { whole: added(|all| all.whole), partial: added(|all| all.partial), unseen, skipped };
                 let (whole, partial) = (added(|all| all.whole_changes), added(|all| all.partial_changes));
-                changes += Counts { whole, partial, unseen, skipped };
+                let added = Counts { whole, partial, unseen, skipped };
+                changes += added;
+                if survey.rows.is_some() {
+                    add_work(&mut work, time.as_deref(), model.as_deref(), added);
+                }
             }
             before = after;
+        }
+        // What a reader could not make a step of has no key, so a copy of its session counts it again.
+        if read.unseen > 0 {
+            let unread = Counts { unseen: read.unseen, ..Counts::default() };
+            survey.events += unread;
+            changes += unread;
+            add_work(&mut work, read.time.as_deref(), None, unread);
         }
         for (totals, unknown) in
             [(&mut survey.unknown_records, read.unknown_records), (&mut survey.unknown_tools, read.unknown_tools)]
@@ -75,7 +89,16 @@ impl<'a> Merge<'a> {
             }
             rows[at].models.extend(read.models);
             rows[at].changes += changes;
+            rows[at].work.extend(work);
         }
         Ok(())
+    }
+}
+
+fn add_work(work: &mut Vec<Work>, time: Option<&str>, model: Option<&str>, changes: Counts) {
+    let minute = time.and_then(|time| time.parse::<Timestamp>().ok()).map(|time| time.as_second().div_euclid(60));
+    match work.last_mut().filter(|last| last.minute == minute && last.model.as_deref() == model) {
+        Some(last) => last.changes += changes,
+        None => work.push(Work { minute, model: model.map(str::to_owned), changes }),
     }
 }
