@@ -40,9 +40,11 @@ pub struct Entry {
     pub resolution: Option<Resolution>,
     /// The milliseconds that the detector took on the event.
     pub ms: Option<f64>,
+    #[serde(default)]
     pub host: String,
     #[serde(with = "serde_with::As::<DisplayFromStr>")]
     pub time: Timestamp,
+    #[serde(default)]
     pub session: String,
     pub subagent: Option<String>,
 }

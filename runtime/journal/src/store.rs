@@ -3,9 +3,8 @@
 //! Lines are added to the newer file. When that is full, it takes the older one's place. Nothing is synced, so a crash
 //! may leave half a line, which costs that line alone.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File};
 use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use backseat_model::Thread;
@@ -71,7 +70,7 @@ fn write(folder: &Path, mut text: &[u8], limit: u64) -> io::Result<()> {
         text.skip_until(b'\n')?;
     }
     let lock = open(&folder.join(LOCK)).or_else(|_| {
-        fs::DirBuilder::new().mode(0o700).recursive(true).create(folder)?;
+        backseat_platform::create_private_folder(folder)?;
         open(&folder.join(LOCK))
     })?;
     lock.lock()?;
@@ -88,7 +87,7 @@ fn write(folder: &Path, mut text: &[u8], limit: u64) -> io::Result<()> {
 }
 
 fn open(path: &Path) -> io::Result<File> {
-    OpenOptions::new().read(true).append(true).create(true).mode(0o600).open(path)
+    backseat_platform::private_options().read(true).append(true).create(true).open(path)
 }
 
 fn last_byte(file: &mut File) -> io::Result<u8> {
