@@ -57,7 +57,9 @@ fn working_arguments(command: &str) -> &'static [&'static str] {
         "new" => &["another"],
         "install" | "uninstall" => &["claude"],
         "run" => &["doc.md", "a"],
-        "test" | "list" | "doctor" | "catalog" => &[],
+        "add" => &["../pack"],
+        "remove" => &["pack"],
+        "test" | "guide" | "list" | "update" | "sync" | "doctor" | "catalog" => &[],
         other => panic!("say here how to run `{other}`, or list it as having no result"),
     }
 }
@@ -67,6 +69,11 @@ fn project() -> Sandbox {
     sandbox.write("doc.md", "```sh name=a\necho not json; echo not json >&2\n```\n");
     Transcript::new("one").create("a.ts", "let a;\n").save(&sandbox);
     answer(&sandbox, "new", &["first"]).exits(0);
+    sandbox.principle_in("../pack", "of-pack", "onPrompt({ detect: () => [] });");
+    for git in [&["init"][..], &["add", "-A"], &["commit", "-m", "Start"]] {
+        sandbox.git(&[&["-C", "../pack"], git].concat());
+    }
+    answer(&sandbox, "add", &["../pack"]).exits(0);
     answer(&sandbox, "install", &["claude"]).exits(0);
     sandbox
 }

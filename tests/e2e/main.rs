@@ -24,4 +24,5 @@ mod processes;
 #[cfg(feature = "blocks")]
 mod run;
 mod support;
+mod team;
 mod usage;

@@ -9,6 +9,7 @@ pub mod check;
 pub mod completions;
 pub mod doctor;
 pub mod events;
+pub mod guide;
 pub mod hook;
 pub mod install;
 pub mod lint;
@@ -16,6 +17,7 @@ pub mod list;
 #[cfg(feature = "mcp")]
 pub mod mcp;
 pub mod new;
+pub mod packs;
 #[cfg(feature = "blocks")]
 pub mod run;
 mod selection;
@@ -35,7 +37,12 @@ pub fn run(command: Command, context: &Context) -> anyhow::Result<ExitCode> {
         Command::Check(args) => check::run(&args, context),
         Command::New(args) => new::run(&args, context),
         Command::Test(args) => test::run(&args, context),
+        Command::Guide(guide::Args) => guide::run(context),
         Command::List(args) => list::run(&args, context),
+        Command::Add(args) => packs::add(&args, context),
+        Command::Update(args) => packs::update(&args, context),
+        Command::Remove(args) => packs::remove(&args, context),
+        Command::Sync(packs::Sync) => packs::sync(context),
         Command::Hook(args) => hook::run(&args, context),
         Command::Install(args) => install::run(&args, context),
         Command::Uninstall(args) => uninstall::run(&args, context),

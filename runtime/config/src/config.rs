@@ -3,7 +3,6 @@
 //! A file that is wrong is left out and reported, so a typo in a project cannot switch off what the user set.
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use backseat_model::Level;
@@ -188,8 +187,16 @@ fn stays(id: &str, locked: Level) -> String {
 }
 
 /// Whether another user put this folder into a shared one, such as `/tmp`, where it would govern all below.
+#[cfg(unix)]
 fn is_planted(folder: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+
     let is_shared = |parent: &Path| parent.metadata().is_ok_and(|metadata| metadata.mode() & 0o1002 == 0o1002);
-    folder.parent().is_some_and(is_shared)
-        && folder.symlink_metadata().is_ok_and(|metadata| metadata.uid() != rustix::process::geteuid().as_raw())
+    folder.parent().is_some_and(is_shared) && backseat_platform::is_foreign(folder)
+}
+
+/// Elsewhere, users share no temporary folder.
+#[cfg(not(unix))]
+fn is_planted(_: &Path) -> bool {
+    false
 }

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::PackTable;
+use super::{Error, PackTable};
 use crate::overlay::Overlay;
 
 /// Raised whenever the file changes in a way that an older reader would misread.
 const VERSION: u32 = 1;
+const HEADING: &str =
+    "# Written by `backseat add` and `backseat update`. Commit it, and `backseat sync` fetches these commits.";
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Lock {
@@ -37,6 +39,19 @@ impl Lock {
         let path = Self::path(folder);
         let text = files.read(&path).map_err(|error| format!("{}: {error}", path.display()))?;
         Self::parse(&text.unwrap_or_default()).map_err(|why| format!("{}: {why}", path.display()))
+    }
+
+    /// Replaces the file. With no pack left, there is none.
+    pub fn write(mut self, folder: &Path) -> Result<(), Error> {
+        let path = Self::path(folder);
+        self.version = VERSION;
+        let text = toml::to_string(&self).map_err(|error| Error::at(&path, error))?;
+        let written = if self.packs.is_empty() {
+            std::fs::remove_file(&path).or_else(|error| if path.exists() { Err(error) } else { Ok(()) })
+        } else {
+            backseat_platform::replace(&path, format!("{HEADING}\n{text}").as_bytes())
+        };
+        written.map_err(|error| Error::at(&path, error))
     }
 
     fn parse(text: &str) -> Result<Self, String> {

@@ -3,12 +3,17 @@
 //! `config.toml` says where a pack comes from, and `lock.toml` beside it names the exact commit. That commit's files lie
 //! in the user's data folder. Loading a board only looks there, and never starts git.
 
+mod address;
+mod document;
+mod fetch;
 mod lock;
+mod manage;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use self::lock::{Lock, Locked};
+pub use self::manage::{Error, Pinned, add, remove, sync, update};
 use crate::config::FOLDER;
 pub use crate::file::PackTable;
 use crate::file::{File, RuleTable};
