@@ -43,7 +43,7 @@ impl Walk {
                     "-C" => walk.change_folder(rest.first()),
                     "--no-pager" | "-P" | "--no-optional-locks" | "--version" => {}
                     // Configuration can name programs to run.
-                    _ => walk.script.read_only = false,
+                    _ => walk.can_write(),
                 }
             }
             if let Some((command, rest)) = words.split_first() {
@@ -59,15 +59,14 @@ impl Walk {
         let named = separator.map(|at| arguments.0[at + 1..].iter().map(|word| self.target(word)).collect::<Vec<_>>());
         let tree = || Some(vec![Target::Tree]);
 
+        if may_write_more(command, first, arguments) {
+            self.can_write();
+            self.runs_within_git(command, arguments);
+        }
         let checked_out = match command {
             "stash" | "worktree" | "submodule" if matches!(first, "list" | "show" | "status") => return,
             "branch" | "tag" | "remote" if operands.is_empty() => return,
-            _ if READERS.contains(&command) => {
-                if arguments.has("O", &["output", "ext-diff", "open-files-in-pager"]) {
-                    self.can_write();
-                }
-                return;
-            }
+            _ if READERS.contains(&command) => return,
             "mv" => return self.transfer(arguments, false),
             "rm" if arguments.has("n", &["cached", "dry-run"]) => None,
             "rm" => return self.remove(arguments),
@@ -93,6 +92,35 @@ impl Walk {
         self.script.read_only = false;
         if let Some(targets) = checked_out {
             self.effect(Effect::Checkout(targets));
+        }
+    }
+
+    /// Notes the files that may change when git runs a command for each commit or submodule.
+    fn runs_within_git(&mut self, command: &str, arguments: Arguments) {
+        if matches!(command, "bisect" | "rebase" | "submodule") {
+            let words: Vec<_> = arguments.0.iter().map(|word| &*word.text).collect();
+            self.mentions(words.join("\n"), None);
+        }
+    }
+}
+
+/// Whether a command of git's may run another program, or write a file that its arguments name.
+fn may_write_more(command: &str, first: &str, arguments: Arguments) -> bool {
+    // Git takes any start of a long option that is unique.
+    let has_long = |names: &[&str]| {
+        let given = arguments.options().filter_map(|option| option.strip_prefix("--")?.split('=').next());
+        given.filter(|given| given.len() > 1).any(|given| names.iter().any(|name| name.starts_with(given)))
+    };
+    match command {
+        "bisect" => !matches!(first, "start" | "good" | "bad" | "old" | "new" | "skip" | "reset" | "log"),
+        "submodule" => !matches!(first, "" | "init" | "status" | "summary" | "sync" | "update"),
+        "rebase" => arguments.has("x", &[]) || has_long(&["exec"]) || !arguments.hide_no_option(),
+        "config" => arguments.has("ef", &[]) || has_long(&["edit", "file"]),
+        "clone" => arguments.has("cu", &[]) || has_long(&["config", "template", "upload-pack"]),
+        "fetch" | "ls-remote" | "pull" => has_long(&["upload-pack"]),
+        _ => {
+            READERS.contains(&command)
+                && (arguments.has("O", &[]) || has_long(&["output", "ext-diff", "open-files-in-pager"]))
         }
     }
 }

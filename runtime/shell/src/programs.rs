@@ -5,6 +5,7 @@ use backseat_model::path;
 use super::arguments::Arguments;
 use super::walk::Walk;
 use super::word::Word;
+use super::wrappers::{Folder, is_among, is_assignment, wrapped};
 use super::{Effect, Piece, Target};
 
 /// No argument makes these write a file.
@@ -23,8 +24,47 @@ const FORMATTERS: &str = "autoflake black isort ktlint oxfmt pre-commit rustfmt 
 const RUNNERS: &str = "bun cargo gradle gradlew just make mvn npm pnpm task yarn";
 const MAX_WRAPPERS: usize = 8;
 
-fn is_among(list: &str, name: &str) -> bool {
-    list.split(' ').any(|each| each == name)
+/// The command within `sudo …`, `npx …` and the like.
+struct Inner<'a> {
+    words: &'a [Word],
+    /// The folders that the wrappers change into, where they are known.
+    folders: Vec<Option<Word>>,
+    /// Whether no wrapper may install the program first, or change what its name means.
+    is_plain: bool,
+    alters_output: bool,
+}
+
+impl<'a> Inner<'a> {
+    fn of(name: &str, arguments: Arguments<'a>) -> Option<Self> {
+        let mut inner = Self { words: &[], folders: Vec::new(), is_plain: true, alters_output: false };
+        let (mut name, mut arguments) = (name, arguments.0);
+        for _ in 0..MAX_WRAPPERS {
+            // `xargs` adds arguments that we do not see, and `wsl` has other files.
+            let Some(found) = wrapped(name, arguments).filter(|_| name != "xargs" && name != "wsl") else {
+                return (!inner.words.is_empty()).then_some(inner);
+            };
+            let (own, rest) = arguments.split_at(found.start);
+            let variables = rest.iter().take_while(|word| is_assignment(&word.text)).count();
+            inner.is_plain &= matches!(name, "command" | "timeout" | "nice") && variables == 0;
+            inner.alters_output |= matches!(name, "chronic" | "rtk" | "time");
+            match found.folder {
+                Folder::Same => {}
+                Folder::Named(text) => {
+                    let is_fixed = own.iter().all(|word| word.fixed);
+                    inner.folders.push(is_fixed.then(|| Word {
+                        text: text.to_owned(),
+                        fixed: true,
+                        substitutes: false,
+                    }));
+                }
+                Folder::Unknown => inner.folders.push(None),
+            }
+            inner.words = &rest[variables..];
+            let (first, others) = inner.words.split_first()?;
+            (name, arguments) = (&first.text, others);
+        }
+        None
+    }
 }
 
 impl Walk {
@@ -40,8 +80,8 @@ impl Walk {
                 walk.forget_variables();
                 walk.source(source, last)
             });
-        } else if let Some(inner) = self.unwrap(name, arguments) {
-            return self.run(inner, input, last);
+        } else if let Some(inner) = Inner::of(name, arguments) {
+            return self.wrapped(&inner, input, last);
         } else {
             self.can_write();
             self.writer(name, arguments, &input);
@@ -50,22 +90,19 @@ impl Walk {
         vec![Piece::Unknown]
     }
 
-    /// The command within `sudo …`, `npx …` and the like.
-    fn unwrap<'a>(&mut self, name: &str, arguments: Arguments<'a>) -> Option<&'a [Word]> {
-        let mut inner = wrapped(name, arguments.0)?;
-        for _ in 0..MAX_WRAPPERS {
-            let (first, rest) = inner.split_first()?;
-            let Some(next) = wrapped(&first.text, rest) else {
-                // A wrapper may install the program first, or change what its name means.
-                if !matches!(name, "command" | "timeout" | "nice") || inner.len() + 2 < arguments.0.len() {
-                    self.can_write();
-                }
-                return Some(inner);
-            };
+    fn wrapped(&mut self, inner: &Inner, input: Vec<Piece>, last: bool) -> Vec<Piece> {
+        if !inner.is_plain {
             self.can_write();
-            inner = next;
         }
-        None
+        let prints = if inner.folders.is_empty() {
+            self.run(inner.words, input, last)
+        } else {
+            self.in_subshell(|walk| {
+                inner.folders.iter().for_each(|folder| walk.change_folder(folder.as_ref()));
+                walk.run(inner.words, input, last)
+            })
+        };
+        if inner.alters_output { vec![Piece::Unknown] } else { prints }
     }
 
     fn writer(&mut self, program: &str, arguments: Arguments, input: &[Piece]) {
@@ -73,6 +110,12 @@ impl Walk {
         if matches!(name, "export" | "unset" | "read" | "declare" | "local" | "eval" | "source" | ".") {
             self.forget_variables();
         }
+        // As in `make -C ../other`, whose changes are in another project.
+        let moves =
+            arguments.0.windows(2).filter(|pair| is_among("-C --cwd --dir --directory --prefix", &pair[0].text));
+        let folders: Vec<_> =
+            moves.filter(|_| is_among(RUNNERS, name)).filter_map(|pair| self.path(&pair[1])).collect();
+        self.script.folders.extend(folders);
         if let Some(files) = rewritten(name, arguments) {
             for file in &files {
                 // Go names a tree as `./...`.
@@ -123,21 +166,6 @@ fn only_reads(name: &str, arguments: Arguments) -> bool {
 fn shell_source<'a>(name: &str, arguments: Arguments<'a>) -> Option<&'a str> {
     let [flags, source] = arguments.0 else { return None };
     (matches!(name, "bash" | "sh" | "zsh") && matches!(&*flags.text, "-c" | "-lc")).then(|| source.value())?
-}
-
-fn wrapped<'a>(name: &str, words: &'a [Word]) -> Option<&'a [Word]> {
-    let first = words.first()?.text.as_str();
-    let skipped = match (name, first) {
-        ("env", _) => words.iter().take_while(|word| word.text.contains('=') && !word.is_option()).count(),
-        ("npx" | "bunx" | "uvx", _) => words.iter().take_while(|word| word.is_option()).count(),
-        ("sudo" | "command" | "nice" | "nohup", _) => 0,
-        ("python" | "python3", "-m")
-        | ("pnpm" | "npm" | "yarn" | "bundle", "exec" | "dlx")
-        | ("uv" | "poetry" | "pipenv", "run") => 1,
-        ("timeout", _) if !first.starts_with('-') => 1,
-        _ => return None,
-    };
-    Some(&words[skipped..]).filter(|inner| inner.first().is_some_and(|word| !word.is_option()))
 }
 
 /// The files that an editor or a formatter rewrites in place. None at all means the whole tree.

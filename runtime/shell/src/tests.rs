@@ -182,6 +182,48 @@ fn checkouts_are_not_the_agents_writing() {
 }
 
 #[test]
+fn what_git_runs_or_is_told_to_write_is_no_checkout() {
+    for command in [
+        "git submodule foreach 'sed -i s/a/b/ f'",
+        "git submodule --quiet foreach --recursive make",
+        "git rebase -x 'sed -i s/a/b/ f' main",
+        "git rebase --exe=./fix main",
+        "git rebase $flags main",
+        "git bisect run ./try.sh",
+        "git -c core.hooksPath=h checkout main",
+        "git pull && git config -f .gitmodules a.b c",
+        "git pull && git diff --outp=a",
+        "git clone --template=t u d",
+    ] {
+        let script = parse(command);
+        assert!(!script.read_only && !script.only_checks_out(), "{command}");
+    }
+    for command in ["git submodule update --init", "git rebase --continue", "git bisect good", "git clone u d"] {
+        assert!(parse(command).only_checks_out(), "{command}");
+    }
+}
+
+#[test]
+fn other_projects_are_named_even_before_they_exist() {
+    let script = parse("git worktree add -b o ../o && cd ../o && echo x >> a.js");
+    assert!(script.checks_out() && !script.only_checks_out());
+    assert_eq!((&script.folders[..], &script.named_files()[..]), (&["/o".to_owned()][..], &["/o/a.js".to_owned()][..]));
+    for command in ["make -C ../o", "npm --prefix ../o run gen", "uv run --directory ../o black ."] {
+        assert_eq!(parse(command).folders, ["/o"], "{command}");
+    }
+}
+
+#[test]
+fn wrappers_are_looked_through() {
+    assert!(parse("rtk git checkout main").checks_out());
+    assert_eq!(parse("sudo -u me rtk rm a").named_files(), ["/p/a"]);
+    assert_eq!(parse("env -C d A=1 rm a; rm b").named_files(), ["/p/d/a", "/p/b"]);
+    assert!(parse("timeout -s KILL 5 cat a").read_only);
+    // A proxy prints a digest of the file.
+    assert_eq!(parse("rtk cat a").reads, []);
+}
+
+#[test]
 fn deep_nesting_is_refused() {
     let nests = [
         ("(", ")"),

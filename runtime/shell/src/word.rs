@@ -23,6 +23,12 @@ pub(super) struct Word {
     pub substitutes: bool,
 }
 
+impl AsRef<str> for Word {
+    fn as_ref(&self) -> &str {
+        &self.text
+    }
+}
+
 impl Word {
     /// A word of a command line.
     pub fn expand(raw: &str, variables: &Variables) -> Self {

@@ -31,6 +31,7 @@ const WRAPPERS: &[Wrapper] = &[
     wrapper("time", "", "-f -o", 0),
     wrapper("gtimeout timeout", "", "-s -k --signal --kill-after", 1),
     wrapper("xargs", "", "-I -J -n -P -L -d -E -s -a --max-args --max-procs --delimiter", 0),
+    wrapper("wsl", "", "-d -u --distribution --user --cd", 0),
     wrapper("xvfb-run", "", "-n -s -f -e", 0),
     wrapper("bunx npx pnpx", "", NODE_OPTIONS, 0),
     wrapper("npm", "exec x", "-p --package --prefix -w --workspace", 0),
@@ -49,12 +50,12 @@ const WRAPPERS: &[Wrapper] = &[
 ];
 
 /// With one of these verbs, these run what follows `--`.
-const AFTER_DASHES: (&str, &str) = ("aws-vault devbox doppler dotenvx infisical mise op", "exec run x");
+const AFTER_DASHES: &[(&str, &str)] = &[("devbox doppler dotenvx infisical op", "run"), ("aws-vault mise", "exec x")];
 /// `pnpm`, `yarn` and `bun` run a package's program by its name alone. Only a well-known name tells it from a script.
 const PACKAGE_PROGRAMS: &str = "biome cypress drizzle-kit eslint jest knex mocha next nx oxlint playwright prettier prisma \
     sequelize stylelint supabase tsc tsgo tsx turbo typeorm vite vitest vue-tsc wrangler";
 /// The options whose value is the folder in which the command runs.
-const FOLDER_OPTIONS: &str = "-C --chdir --cwd --dir --directory";
+const FOLDER_OPTIONS: &str = "-C --cd --chdir --cwd --dir --directory";
 /// The options that choose packages, each with a folder of its own.
 const PACKAGE_OPTIONS: &str = "-F --filter --recursive --workspace --workspaces";
 
@@ -93,7 +94,7 @@ pub(crate) fn wrapped<'a>(name: &str, arguments: &'a [impl AsRef<str>]) -> Optio
     let first = arguments.first()?.as_ref();
     let found = if name == "command" && matches!(first, "-v" | "-V") {
         None
-    } else if is_among(AFTER_DASHES.0, name) && is_among(AFTER_DASHES.1, first) {
+    } else if AFTER_DASHES.iter().any(|(names, verbs)| is_among(names, name) && is_among(verbs, first)) {
         let dashes = arguments.iter().position(|word| word.as_ref() == "--")?;
         Some(Wrapped { start: dashes + 1, folder: Folder::Same })
     } else {

@@ -39,15 +39,15 @@ pub(super) fn share(line: &Line, named: Vec<Named>, echoes: &[Option<Echo>], out
     for sign in &signs {
         calm[sign.line] = !sign.is_failure();
     }
-    let echoed: Vec<usize> = printed_lines(echoes).collect();
-    for line in &echoed {
+    let echo_lines: Vec<usize> = printed_lines(echoes).collect();
+    for line in &echo_lines {
         calm[*line] = true;
     }
 
     let mut claims: Vec<_> = named.into_iter().map(|named| Claim::new(named, line, echoes, &calm, output)).collect();
     // The signs that the same commands may have printed.
     let mut groups: Vec<(Vec<usize>, Vec<Sign>)> = Vec::new();
-    for sign in signs.iter().filter(|sign| !echoed.contains(&sign.line)) {
+    for sign in signs.iter().filter(|sign| !echo_lines.contains(&sign.line)) {
         let owners = owners(&claims, sign, &signs);
         match groups.iter_mut().find(|(each, _)| *each == owners) {
             Some((_, group)) => group.push(sign.clone()),
@@ -71,9 +71,26 @@ impl Claim {
         let window = if start <= end { start..end } else { 0..calm.len() };
         // Some hosts put all errors after all other output.
         let own = if command.text.contains("2>&1") { window.clone() } else { 0..calm.len() };
+        let mut view = View::of(line, named.at, window.len(), output);
+        let mut is_silent = calm[own].iter().all(|is_calm| *is_calm);
+        if named.prints("gofmt") || named.prints("gofumpt") {
+            // All that these print is the names of files, or differences.
+            let is_listed = |line: &String| {
+                ["*.go:*", "*stat *: *"].iter().any(|each| fits(each, line))
+                    || (fits("*.go", line) && !line.contains(' '))
+            };
+            is_silent = !output.lines[window.clone()].iter().any(|line| is_listed(line) || line.starts_with("diff "));
+        } else if view == View::End
+            && named.prints("go test")
+            && !command.text.contains("...")
+            && command.args.iter().filter(|word| word.starts_with("./")).count() < 2
+        {
+            // The last line says all of one package.
+            view = View::Whole;
+        }
         Self {
-            view: View::of(line, named.at, window.len(), output),
-            is_silent: calm[own].iter().all(|is_calm| *is_calm),
+            view,
+            is_silent,
             is_missing: output.lines.iter().any(|line| says_missing(line, command, &named)),
             signs: Vec::new(),
             is_suspect: false,
@@ -123,9 +140,14 @@ fn owners(claims: &[Claim], sign: &Sign, all: &[Sign]) -> Vec<usize> {
     // Go's test runner says so when it is its own build that failed.
     let is_of_go_test =
         sign.tool == "go build" && all.iter().rev().take(64).any(|each| each.tool == "go test" && each.is_failure());
+    // A compiler that fails after each build has passed was started by a test runner.
+    let builds = claims.iter().filter(|claim| claim.named.prints(sign.tool)).count();
+    let passes =
+        all.iter().filter(|each| each.line < sign.line && each.tool == sign.tool && each.shows == Shows::Passed);
+    let is_after_builds = sign.is_failure() && builds > 0 && passes.count() >= builds;
     let is_printed = sign.shows != Shows::Started;
     let groups: [&dyn Fn(&Named) -> bool; 6] = [
-        &|named| is_of_go_test && named.prints("go test"),
+        &|named| (is_of_go_test && named.prints("go test")) || (is_after_builds && named.may_print(sign.tool)),
         &|named| (is_printed && named.prints(sign.tool)) || (is_task(named) && named.has_kind(sign.kind)),
         &|named| sign.is_failure() && named.may_print(sign.tool),
         &is_vague,

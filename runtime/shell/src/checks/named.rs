@@ -230,6 +230,7 @@ fn picks_some(tool: &str, arguments: &[&str]) -> bool {
             return false;
         }
         let may_be_value = previous.starts_with('-') && previous != "--" && !previous.contains('=');
-        !may_be_value || word.contains(['/', '\\']) || word.contains("::") || word.contains("test")
+        let has_ending = word.rsplit_once('.').is_some_and(|(_, ending)| ending.starts_with(char::is_alphabetic));
+        !may_be_value || word.contains(['/', '\\']) || word.contains("::") || word.contains("test") || has_ending
     })
 }

@@ -1,7 +1,12 @@
 //! What a command printed, as plain lines, and how it ended.
 
+use std::borrow::Cow;
+
+use anstream::adapter::strip_str;
 use backseat_model::history::{MAX_OUTPUT_CHARS, Outcome};
 
+/// Of those that are read at each end of an output. Each sign is compared with the others.
+const MAX_LINES: usize = 1000;
 /// The exit codes of a program that was interrupted, timed out or killed.
 const STOPPED: [i32; 4] = [124, 130, 137, 143];
 /// What hosts put in place of no output, and beside it.
@@ -24,6 +29,10 @@ pub(super) struct Output {
 impl Output {
     pub fn new(text: &str, exit_code: Option<i32>, outcome: Outcome) -> Self {
         let mut lines: Vec<_> = text.trim_start_matches('\u{feff}').lines().flat_map(plain).collect();
+        let is_long = lines.len() > 2 * MAX_LINES;
+        if is_long {
+            lines.splice(MAX_LINES..lines.len() - MAX_LINES, ["…".to_owned()]);
+        }
         lines.retain(|line| !HOST_NOTES.iter().any(|note| line.starts_with(note)));
         let timed_out =
             lines.iter().any(|line| line.contains("ommand timed out") || line.starts_with("[Request interr"));
@@ -35,7 +44,7 @@ impl Output {
             (None, _) => None,
         };
         let has_end = succeeded.is_some() && !text.starts_with("<persisted-output>");
-        let is_cut = text.len() >= MAX_OUTPUT_CHARS || CUT_NOTES.iter().any(|note| text.contains(note));
+        let is_cut = is_long || text.len() >= MAX_OUTPUT_CHARS || CUT_NOTES.iter().any(|note| text.contains(note));
         Self { lines, succeeded, has_end, is_whole: has_end && !is_cut }
     }
 }
@@ -43,7 +52,7 @@ impl Output {
 /// A line without escape sequences. A progress display writes it several times over, and each is one line here.
 fn plain(line: &str) -> impl Iterator<Item = String> {
     line.trim_end_matches('\r').split('\r').map(|line| {
-        let text = anstream::adapter::strip_str(line).to_string();
+        let text = if line.contains('\x1b') { Cow::Owned(strip_str(line).to_string()) } else { line.into() };
         text.split_whitespace().collect::<Vec<_>>().join(" ")
     })
 }
@@ -71,7 +80,12 @@ pub(super) fn fits(pattern: &str, line: &str) -> bool {
         if length > 0 {
             (in_pattern, in_line) = (in_pattern + 1, in_line + length);
         } else if let Some((after_star, from)) = retry.filter(|(_, from)| *from < line.len()) {
-            (in_pattern, in_line) = (after_star, from + 1);
+            let skipped = match pattern[after_star] {
+                b'#' | b'%' | b'*' => Some(0),
+                literal => memchr::memchr(literal, &line[from + 1..]),
+            };
+            let Some(skipped) = skipped else { return false };
+            (in_pattern, in_line) = (after_star, from + 1 + skipped);
             retry = Some((in_pattern, in_line));
         } else {
             return false;

@@ -47,7 +47,7 @@ pub(super) const FORMATS: &[Format] = &[
     format("cypress", Test, &[(Failed, &["✖ % of # failed (*"]), (Passed, &["✔ All specs passed!*"])]),
     format("tsc", Types, &[
         (Empty, &["error TS18003: *", "tsc: The TypeScript Compiler - Version *"]),
-        (Fault, &["*(#,#): error TS#: *", "*:#:# - error TS#: *", "error TS#: *", "Found % error* in *file*", "Found 1 error in *:#"]),
+        (Fault, &["*(#,#): error TS#: *", "*:#:# - error TS#: *", "error TS#: *", "Found % errors in # files.", "Found % errors in the same file*", "Found 1 error in *:#"]),
     ]),
     format("svelte-check", Types, &[(Failed, &["svelte-check found % error*"]), (Passed, &["svelte-check found 0 errors*"])]),
     format("eslint", Lint, &[
@@ -55,14 +55,14 @@ pub(super) const FORMATS: &[Format] = &[
         (PartPassed, &["✖ # problem* (0 errors*", "✔ No ESLint warnings or errors"]),
         (Fault, &["ESLint found too many warnings*", "Oops! Something went wrong! :(", "#:# error *"]),
     ]),
-    format("oxlint", Lint, &[(Failed, &["Found # warning* and % error*"]), (Passed, &["Found # warning* and 0 errors."])]),
+    format("oxlint", Lint, &[(Failed, &["Found # warning* and % error*"]), (Passed, &["Found 0 warnings and 0 errors."])]),
     format("biome", Lint, &[
         (Empty, &["Checked 0 files in *", "× No files were processed in the specified paths."]),
         (PartPassed, &["Checked % file* in #*"]),
         (Fault, &["× Some errors were emitted while *", "× Some warnings were emitted while *", "Found % error.", "Found % errors."]),
     ]),
     format("prettier", Lint, &[(Failed, &["[warn] Code style issues found in *"]), (Passed, &["All matched files use Prettier code style!"])]),
-    format("markdownlint", Lint, &[(Empty, &["Linting: 0 file(s)"]), (Fault, &["*.md*:#* MD#/*", "Summary: % error(s)"]), (Passed, &["Summary: 0 error(s)"])]),
+    format("markdownlint", Lint, &[(Empty, &["Linting: 0 file*"]), (Fault, &["*.md*:#* MD#/*", "Summary: % error(s)", "Summary: % issue* in # file*"]), (Passed, &["Summary: 0 error(s)", "Summary: 0 issues in # file*"])]),
     format("vite", Build, &[(Failed, &["error during build:"]), (Passed, &["✓ built in #*"])]),
     format("next", Build, &[(Fault, &["Failed to compile.", "> Build error occurred", "> Build failed because of *"]), (PartPassed, &["✓ Compiled successfully*"])]),
     format("webpack", Build, &[(Failed, &["webpack * compiled with % error*"]), (Passed, &["webpack * compiled *"])]),
@@ -99,7 +99,7 @@ pub(super) const FORMATS: &[Format] = &[
     format("go test", Test, &[
         (Fault, &["--- FAIL: *", "FAIL * #.#s", "FAIL * [build failed]", "FAIL * [setup failed]", "FAIL", "panic: test timed out after *", "DONE # tests*, % failure*", "DONE # tests*, % error*"]),
         (PartEmpty, &["ok * [no tests to run]", "? * [no test files]", "DONE 0 tests*"]),
-        (PartPassed, &["ok * #.#s", "ok * (cached)", "ok * coverage: *", "DONE % tests* in #*"]),
+        (PartPassed, &["--- PASS: *", "ok * #.#s", "ok * (cached)", "ok * coverage: *", "DONE % tests* in #*"]),
     ]),
     format("golangci-lint", Lint, &[(Passed, &["0 issues."]), (Failed, &["% issues:"]), (Fault, &["*.go:#:#: * (*)"])]),
     format("go vet", Lint, &[(Fault, &["vet: *.go:#:#: *", "vet.exe: *.go:#:#: *"])]),
@@ -174,6 +174,14 @@ pub(super) const FORMATS: &[Format] = &[
     format("pre-commit", Lint, &[(Fault, &["*...Failed"]), (PartPassed, &["*...Passed"]), (PartEmpty, &["*...*Skipped"])]),
     format("lefthook", Lint, &[(PartPassed, &["✔\u{fe0f} * (#*seconds)", "✓ * (#*seconds)"]), (Fault, &["🥊 * (#*seconds)", "✗ * (#*seconds)"])]),
 ];
+
+/// Whether a tool with this format always says so when it passes.
+pub(super) fn reports_success(tool: &str) -> bool {
+    let reports = |format: &Format| format.shapes.iter().any(|(shows, _)| matches!(shows, Passed | PartPassed));
+    // These do only with some options, or in some versions.
+    !matches!(tool, "cargo" | "eslint" | "golangci-lint" | "markdownlint" | "ruff")
+        && FORMATS.iter().any(|format| format.tool == tool && reports(format))
+}
 
 /// What task runners print when a task fails.
 pub(super) const TASK_FAILED: &[(&str, &[&str])] = &[

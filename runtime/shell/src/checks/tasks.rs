@@ -92,6 +92,14 @@ pub(super) fn of<'a>(words: &[&'a str]) -> Option<(Vec<Task>, Vec<&'a str>)> {
         let (stem, ending) = path::name(script).rsplit_once('.').unwrap_or((path::name(script), "sh"));
         // A shell script may stand for a whole suite or a linter, and any other script is one test at most.
         let kind = kind_of(stem).filter(|kind| ending == "sh" || *kind == Test);
+        // One that is given a command of its own, as in `test-env.sh reset`, is a tool for something else.
+        let mut own = arguments
+            .iter()
+            .skip_while(|word| script != runner && **word != script)
+            .skip(usize::from(script != runner));
+        let kind = kind.filter(|_| {
+            !own.next().is_some_and(|word| word.starts_with(char::is_alphabetic) && !word.contains(['/', '.']))
+        });
         let picked = if ending == "sh" { Vec::new() } else { vec![script] };
         let task = kind.map(|kind| Task { runner: path::name(script).to_owned(), ..task("", kind, true) });
         return Some((task.into_iter().collect(), picked));

@@ -4,6 +4,7 @@ use super::CheckResult::{self, Empty, Failed, Passed, Unknown};
 use super::claims::Claim;
 use super::named::{Tool, What};
 use super::output::Output;
+use super::shapes::reports_success;
 use super::signs::{Shows, Sign};
 use super::tasks::Task;
 use super::view::View;
@@ -44,7 +45,7 @@ impl Claim {
             (line.starts_with("sh: ") && line.ends_with("not found")) || line.contains("Could not read package.json")
         };
         matches!(self.named.what, What::Tasks(_))
-            && self.succeeded() == Some(false)
+            && self.succeeded() != Some(true)
             && self.signs.iter().all(|sign| sign.shows == Shows::Started)
             && output.lines.iter().any(lacks)
     }
@@ -53,14 +54,18 @@ impl Claim {
         let signs: Vec<&Sign> = self.signs.iter().collect();
         // These list what is wrong, and succeed all the same.
         let succeeded = self.succeeded().filter(|_| !matches!(tool.name, "gofmt" | "gofumpt"));
+        let has_failed = signs.iter().any(|sign| sign.shows == Shows::Failed);
         match (self.shown(&signs), succeeded) {
             (Empty, _) => Empty,
-            (Failed, Some(true)) if signs.iter().any(|sign| sign.shows == Shows::Failed) => Unknown,
+            (Failed, Some(true)) if has_failed => Unknown,
             (_, Some(true)) => Passed,
             // Such as tests that passed with too little coverage.
             (Passed, Some(false)) if tool.kind == CheckKind::Test => Unknown,
             (_, Some(false)) => Failed,
-            (Unknown, None) if self.passed_in_silence(tool.kind) => Passed,
+            // Its own tests may print the summary of a run that is meant to fail.
+            (Failed, None) if signs.last().is_some_and(|sign| sign.shows == Shows::Passed) && has_failed => Unknown,
+            (Unknown, None) if self.passed_in_silence(tool.kind) && !reports_success(tool.format) => Passed,
+            (Unknown, None) if tool.name == "go test" && self.view == View::Rest && self.ran_in_silence() => Passed,
             (shown, None) => shown,
         }
     }
@@ -79,7 +84,7 @@ impl Claim {
             let result = match (self.shown(&signs), self.succeeded()) {
                 (Failed, Some(true)) => Unknown,
                 (Unknown, Some(true)) => Passed,
-                (Unknown, None) if self.passed_in_silence(kind) => Passed,
+                (Unknown, None) if self.passed_in_silence(kind) && !reports_success(tool) => Passed,
                 (shown, _) => shown,
             };
             (kind, tool.to_owned(), result)
@@ -138,11 +143,12 @@ impl Claim {
             Unknown
         } else if has_passed {
             Passed
-        } else if has(Shows::PartPassed) {
-            // The failure of another part would show at the end, unless a runner's own failure hides it.
+        } else if has(Shows::PartPassed) || (has(Shows::PartEmpty) && self.view == View::End && !self.named.partial) {
+            // The failure of another part would show at the end.
             let sees_failures =
-                self.view <= View::End || (self.view == View::Failures && signs[0].kind == CheckKind::Test);
-            if sees_failures && self.succeeded() != Some(false) { Passed } else { Unknown }
+                self.view <= View::End || (self.view <= View::Failures && signs[0].kind == CheckKind::Test);
+            let is_unexplained = self.succeeded() == Some(false) && !self.signs.iter().any(Sign::is_failure);
+            if sees_failures && !is_unexplained { Passed } else { Unknown }
         } else if has(Shows::Empty) || (has(Shows::PartEmpty) && self.view == View::Whole) {
             Empty
         } else {
@@ -152,10 +158,10 @@ impl Claim {
 
     /// Whether it surely ran and had nothing to say, which is how all but tests pass.
     fn passed_in_silence(&self, kind: CheckKind) -> bool {
-        kind != CheckKind::Test
-            && self.is_silent
-            && !self.is_suspect
-            && self.view <= View::End
-            && self.ending.started == Some(true)
+        kind != CheckKind::Test && self.view <= View::End && self.ran_in_silence()
+    }
+
+    fn ran_in_silence(&self) -> bool {
+        self.is_silent && !self.is_suspect && self.ending.started == Some(true)
     }
 }

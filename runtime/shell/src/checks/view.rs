@@ -11,6 +11,8 @@ pub(super) enum View {
     Whole,
     /// Its last lines.
     End,
+    /// All but the lines that a filter takes out, which are not those of failures.
+    Rest,
     /// The lines that pass a filter which lets failures through.
     Failures,
     /// Its first lines.
@@ -52,14 +54,19 @@ impl View {
         let flags = || filter.args.iter().filter(|word| word.starts_with('-') && !word.starts_with("--"));
         match &*filter.name {
             "cat" | "tee" | "Out-String" => Self::Whole,
-            "head" | "tail" if !is_cut() => Self::Whole,
+            "head" | "tail" | "Select-Object" if !is_cut() => Self::Whole,
+            "Select-Object" if filter.args.iter().any(|word| word == "-Last") => Self::End,
             "head" => Self::Start,
             "tail" => Self::End,
             "egrep" | "grep" | "rg" if !flags().any(|flags| flags.contains(['c', 'o', 'q', 'l', 'm'])) => {
                 let names_failures = filter.args.iter().any(|word| word.contains("FAIL"))
                     || (flags().any(|flags| flags.contains('i'))
                         && filter.args.iter().any(|word| word.contains("fail")));
-                if names_failures == flags().any(|flags| flags.contains('v')) { Self::Some } else { Self::Failures }
+                match (names_failures, flags().any(|flags| flags.contains('v'))) {
+                    (true, false) => Self::Failures,
+                    (false, true) => Self::Rest,
+                    _ => Self::Some,
+                }
             }
             _ => Self::Some,
         }
@@ -80,7 +87,13 @@ pub(super) fn prints_a_log(line: &Line) -> bool {
     let writers: Vec<_> =
         line.commands.iter().filter(|each| each.name == "tee" || !each.outputs.is_empty()).take(64).collect();
     line.commands.iter().zip(&line.sinks).any(|(command, sink)| {
-        let reads = is_among(READERS, &command.name) && command.piped.is_none() && command.args.iter().any(is_log);
+        let reads = is_among(READERS, &command.name)
+            && command.piped.is_none()
+            && command.args.iter().any(is_log)
+            && !command
+                .args
+                .iter()
+                .any(|word| is_among("-c -q", word) || (command.name == "sed" && word.starts_with("-i")));
         let fetches = command.args.iter().any(|word| is_among("logs --log --log-failed", word));
         *sink != Sink::Diverted && (fetches || (reads && !writers.iter().any(|writer| shares_file(writer, command))))
     })

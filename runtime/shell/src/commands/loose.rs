@@ -8,7 +8,7 @@ use super::{Command, Flow, Link};
 use crate::wrappers::is_among;
 
 /// The words that may come before a command.
-const KEYWORDS: &str = "! catch do done elif else elseif esac fi finally foreach if then try until while";
+const KEYWORDS: &str = "! catch do done elif else elseif esac fi finally for foreach function if then try until while";
 /// The verbs with which the usual cmdlets begin.
 const VERBS: &str = "Add Clear Compress ConvertFrom ConvertTo Copy Expand ForEach Format Get Import Invoke Join Measure Move \
     New Out Pop Push Remove Rename Resolve Restart Select Set Sort Split Start Stop Test Where Write";
@@ -17,8 +17,14 @@ const VERBS: &str = "Add Clear Compress ConvertFrom ConvertTo Copy Expand ForEac
 pub(super) fn is_powershell(command: &Command) -> bool {
     let name = &command.name;
     let is_cmdlet = name.split_once('-').is_some_and(|(verb, _)| is_among(VERBS, verb));
-    let assigns = name.starts_with('$') && command.args.first().is_some_and(|word| word == "=");
-    is_cmdlet || assigns || name.starts_with("$env:") || command.outputs.iter().any(|file| file == "$null")
+    let variable = name.strip_prefix('$').map(|rest| rest.trim_start_matches(char::is_alphanumeric));
+    let assigns =
+        variable.is_some_and(|rest| rest.starts_with('=') || command.args.first().is_some_and(|word| word == "="));
+    is_cmdlet
+        || assigns
+        || name.starts_with("$env:")
+        || name == "$LASTEXITCODE"
+        || command.outputs.iter().any(|file| file == "$null")
 }
 
 fn ends_word(c: char) -> bool {
@@ -33,10 +39,10 @@ impl Listing<'_> {
     pub(super) fn loosely(&mut self, source: &str, dialect: Dialect) -> Flow {
         let mut reader = Reader { rest: source, dialect, documents_end: None };
         let (mut parts, mut stages) = (Vec::new(), Vec::new());
-        let (mut link, mut is_plain) = (Link::Then, true);
+        let (mut link, mut is_plain, mut operator) = (Link::Then, true, "");
         let (inherited, mut previous) = (self.shell.piped, 0..0);
         while !reader.rest.is_empty() {
-            if let Some(simple) = reader.simple(self) {
+            if let Some(simple) = reader.simple(self, operator == "&") {
                 let first = self.commands.len();
                 stages.push(self.add(simple));
                 let stage = std::mem::replace(&mut previous, first..self.commands.len());
@@ -44,7 +50,7 @@ impl Listing<'_> {
                     self.pipe(stage);
                 }
             }
-            let operator = reader.operator();
+            operator = reader.operator();
             if operator == "|" {
                 self.shell.piped = self.commands.len().checked_sub(1);
             } else if !stages.is_empty() {
@@ -69,8 +75,8 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// Reads up to the next operator.
-    fn simple(&mut self, listing: &mut Listing) -> Option<Simple<'a>> {
+    /// Reads up to the next operator. In PowerShell, anything that `is_called` with `&` is a command.
+    fn simple(&mut self, listing: &mut Listing, is_called: bool) -> Option<Simple<'a>> {
         let mut simple = Simple::default();
         let mut start = None;
         loop {
@@ -96,8 +102,8 @@ impl<'a> Reader<'a> {
                 _ => {}
             }
         }
-        if self.dialect == Dialect::PowerShell {
-            take_assignment(&mut simple.words);
+        if self.dialect == Dialect::PowerShell && !is_called && !keep_command(&mut simple.words, simple.text) {
+            return None;
         }
         start.map(|_| simple)
     }
@@ -170,15 +176,21 @@ fn here_string(source: &str) -> Option<Spelling<'_>> {
     Some(Spelling { text, scripts: Vec::new(), length: source.len().min(end + closer.len()) })
 }
 
-/// Spells `$env:A = "b"` as `export A=b`, and drops the `$a =` before a command.
-fn take_assignment(words: &mut Vec<String>) {
-    let Some(first) = words.first().filter(|word| word.starts_with('$')) else { return };
-    if let Some(variable) = first.strip_prefix("$env:") {
-        let assignment = format!("{variable}{}", words[1..].concat());
-        if assignment.contains('=') {
-            *words = vec!["export".to_owned(), assignment];
+/// Leaves the command in a PowerShell statement, and says whether it has one: most that start with a sign are values.
+///
+/// `$env:A = "b"` is spelt `export A=b`, and the `$a =` before a command is dropped.
+fn keep_command(words: &mut Vec<String>, text: &str) -> bool {
+    let mut text = text;
+    if let Some((variable, value)) = text.strip_prefix('$').and_then(|text| text.split_once('=')) {
+        if variable.starts_with("env:") {
+            *words = vec!["export".to_owned(), words.concat().replacen("$env:", "", 1)];
+            return true;
         }
-    } else if words.get(1).is_some_and(|word| word == "=") {
-        words.drain(..2);
+        let Some(at) = words.iter().position(|word| word.contains('=')) else { return false };
+        let first = words[at].split_once('=').map(|(_, first)| first.to_owned());
+        words.splice(..=at, first.filter(|first| !first.is_empty()));
+        text = value.trim_start();
     }
+    let is_path = ["./", ".\\", "../", "..\\", "/", "~"].iter().any(|start| text.starts_with(start));
+    is_path || text.starts_with(char::is_alphabetic)
 }
