@@ -1,4 +1,4 @@
-// `console`, whose output reaches the author and never an agent. Linked only into scripts that can name it.
+// `console`, whose output reaches the author and never an agent.
 
 import { display } from "./inspect.js";
 import { ask } from "./runtime.js";
@@ -18,11 +18,25 @@ function assert(holds, ...values) {
 
 function ignore() {}
 
-/** @type {Record<string, unknown>} */
-const methods = { assert };
-for (const name of ["debug", "dir", "error", "group", "groupCollapsed", "info", "log", "table", "trace", "warn"]) {
-  methods[name] = log;
-}
-for (const name of ["clear", "count", "countReset", "groupEnd", "time", "timeEnd", "timeLog"]) methods[name] = ignore;
+const methods = {
+  assert,
+  debug: log,
+  dir: log,
+  error: log,
+  group: log,
+  groupCollapsed: log,
+  info: log,
+  log,
+  table: log,
+  trace: log,
+  warn: log,
+  clear: ignore,
+  count: ignore,
+  countReset: ignore,
+  groupEnd: ignore,
+  time: ignore,
+  timeEnd: ignore,
+  timeLog: ignore,
+};
 
 Object.defineProperty(globalThis, "console", { value: methods, writable: true, configurable: true });

@@ -30,7 +30,8 @@ export function inspect(value, indent, parents = []) {
   if (value instanceof Map) {
     return wrap("Map {", Array.from(value, ([key, member]) => `${show(key)} => ${show(member)}`), "}");
   }
-  const entries = Object.entries(value);
+  // A step shows its fields through `toJSON`.
+  const entries = Object.entries("toJSON" in value && typeof value.toJSON === "function" ? Object(value.toJSON()) : value);
   if (indent !== undefined) entries.sort(([a], [b]) => (a < b ? -1 : 1));
   const name = (/** @type {string} */ key) => (/^[A-Za-z_$][\w$]*$/.test(key) ? key : JSON.stringify(key));
   return wrap("{", entries.map(([key, member]) => `${name(key)}: ${show(member)}`), "}");

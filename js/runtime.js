@@ -1,9 +1,9 @@
-// Runs a linked script: loads its modules afresh for each call, builds the event and collects the findings.
-// Every realm pays for each function here, so checking the findings is left to Rust.
+// Runs a linked script: loads its modules, gives the event to its handlers and collects the findings.
+// A realm serves one run, and every run pays for each function here, so checking the findings is left to Rust.
 
-/** @import { Event, Exports, Host, Module, Ops, Request, Response } from "./types.js" */
+/** @import { Event, Exports, Handler, Host, MakeEvent, Module, Ops, Request, Response } from "./types.js" */
 
-const { parse, stringify } = JSON;
+export const { parse, stringify } = JSON;
 const MOST_FINDINGS = 20;
 
 export const host = /** @type {Host} */ ({});
@@ -18,22 +18,25 @@ export function ask(request) {
 }
 
 /**
- * Prepares a realm, and returns the function that Rust calls for each run. Its answer is JSON, or nothing when a
- * detector found nothing.
+ * Returns the function that Rust calls twice in a realm: with `load`, and then with an event's kind, `describe` or
+ * `test`. Its answer is JSON, or nothing when nothing was thrown or found.
  *
  * @param {Ops} ops
  * @param {Module[]} modules The first is this one.
  * @param {Exports} self This module's exports.
- * @param {number} lasting How many of the modules load only once: ours, or all where nobody could tell.
- * @param {number[]} entries The modules to load for each run.
- * @param {number} version The SDK version.
+ * @param {number} builder The module that exports `makeEvent`.
+ * @param {number[]} entries The modules to load, the principle's own last.
+ * @param {number} version Which version of `@wellactually/sdk` the events follow.
  */
-export function start(ops, modules, self, lasting, entries, version) {
+export function start(ops, modules, self, builder, entries, version) {
   host.ops = ops;
   host.handlers = [];
+  host.texts = [null];
   // QuickJS builds an object's shape key by key, and makes each step anew unless some object keeps it alive.
   host.shapes = [{ line: 0 }, { line: 0, text: "" }, { value: 0 }, { value: 0, done: false }];
   const loaded = [{ exports: self }];
+  /** @type {Record<string, Event>} */
+  const events = Object.create(null);
 
   /** @param {number} id */
   function load(id) {
@@ -48,80 +51,42 @@ export function start(ops, modules, self, lasting, entries, version) {
   // For live exports. A module may have a variable of its own called `Object`.
   load.define = Object.defineProperty;
 
-  /**
-   * `runtime/detect/src/engine/arguments.rs` passes these. Of the arrays, only `lines` is this realm's own.
-   *
-   * @param {string} kind An event's kind, or `describe`, or `test`.
-   * @param {string} text
-   * @param {string | null} project
-   * @param {string[]} lines Null if the script could not tell.
-   * @param {string} path The file's path, or else the session's folder.
-   * @param {string} first The file's relative path, the command or the server.
-   * @param {string} second The file's name, or the tool.
-   * @param {string} ext
-   * @param {boolean} isNew
-   * @param {number[]} written
-   * @param {string[]} texts The written lines'.
-   * @param {number[]} removed
-   * @param {string[]} oldTexts The removed lines'.
-   */
-  return function run(kind, text, project, lines, path, first, second, ext, isNew, written, texts, removed, oldTexts) {
-    try {
-      host.project = project;
-      host.texts = [text];
-      if (host.handlers.length === 0) {
-        host.loading = true;
-        for (let at = 0; at < entries.length; at++) load(entries[at]);
-        host.loading = false;
-      }
-      if (kind === "describe") return stringify({ handlers: host.handlers }, ["handlers", "kind", "globs"]);
-      if (kind === "test") return stringify({ tests: host.runTests?.(text) ?? [] }, wellFormed);
+  /** Does all that is the same for every event. An event asks Rust for its fields only when they are read. */
+  function prepare() {
+    const makeEvent = /** @type {MakeEvent} */ (load(builder).makeEvent);
+    host.loading = true;
+    for (let at = 0; at < entries.length; at++) load(entries[at]);
+    host.loading = false;
+    for (const handler of host.handlers) {
+      events[handler.kind] ??= makeEvent(handler.kind, version);
+      handler.joinedGlobs = joined(handler.globs);
+      handler.joinedWhen = joined(handler.when);
+    }
+  }
 
-      /** @type {Event} */
-      const event = { event: kind, text, lines, project };
-      if (ext !== undefined) {
-        event.file = { path, relativePath: first, name: second, ext, content: text, lines, isNew };
-        if (kind === "write") event.written = numbered(written, texts);
-        if (kind !== "read" && version >= 4) {
-          event.removed = [];
-          for (let at = 0; at < removed.length; at++) {
-            event.removed[at] = { line: removed[at], text: oldTexts[at], removed: true };
-          }
-        }
-      } else {
-        event.cwd = path;
-        if (kind === "tool") {
-          event.server = first;
-          event.tool = second;
-          event.input = parse(text);
-        } else if (kind !== "prompt") event.command = first;
-      }
-      const findings = dispatch(kind, event, lasting === modules.length);
+  /** @param {string} call */
+  return function run(call) {
+    try {
+      if (call === "load") return prepare();
+      if (call === "describe") return stringify({ handlers: host.handlers.map(describe) }, wellFormed);
+      if (call === "test") return stringify({ tests: host.runTests?.(ops.field("text") ?? "") ?? [] }, wellFormed);
+      const findings = dispatch(call, (host.event = events[call]));
       return findings.length === 0 ? undefined : stringify({ findings }, wellFormed);
     } catch (error) {
       const stack = error instanceof Error ? `${error.stack}` : "";
       return stringify({ thrown: { message: String(error), stack } }, wellFormed);
-    } finally {
-      // An idle realm must not keep a large file alive.
-      host.texts = [];
-      if (lasting < modules.length) {
-        loaded.length = lasting;
-        host.handlers = [];
-      }
     }
   };
 }
 
-/**
- * A function of its own, so that V8 optimises this loop and not all of `run`, in every realm.
- *
- * @param {number[]} numbers
- * @param {string[]} texts
- */
-function numbered(numbers, texts) {
-  const list = [];
-  for (let at = 0, count = numbers.length; at < count; at++) list[at] = { line: numbers[at], text: texts[at] };
-  return list;
+/** @param {unknown} list */
+function joined(list) {
+  return Array.isArray(list) ? list.join("\0").toWellFormed() : "";
+}
+
+/** @param {Handler} handler */
+function describe({ kind, globs, when, options }) {
+  return { kind, globs, when, keys: Object.keys(options) };
 }
 
 /**
@@ -129,21 +94,14 @@ function numbered(numbers, texts) {
  *
  * @param {string} kind
  * @param {Event} event
- * @param {boolean} isFixed Whether the handlers are sure to be those that the build recorded.
  */
-function dispatch(kind, event, isFixed) {
+function dispatch(kind, event) {
   /** @type {(object | null)[]} */
   const findings = [];
   const { handlers } = host;
-  let suitors = 0;
-  for (let at = 0; at < handlers.length; at++) if (handlers[at].kind === kind) suitors++;
-  // The board has already found that the globs of some handler select the event.
-  const isSelected = isFixed && suitors === 1;
   for (let at = 0; at < handlers.length; at++) {
     const handler = handlers[at];
-    if (handler.kind !== kind) continue;
-    const { globs } = handler;
-    if (!isSelected && globs.length > 0 && !host.ops.selects((handler.joined ??= globs.join("\0")))) continue;
+    if (handler.kind !== kind || !host.ops.wants(handler.joinedGlobs, handler.joinedWhen)) continue;
     const result = /** @type {Iterable<Record<string, unknown>> | null | undefined} */ (handler.options.detect(event));
     if (result === undefined || result === null) continue;
     if (typeof result === "string" || typeof result[Symbol.iterator] !== "function") {
@@ -152,7 +110,7 @@ function dispatch(kind, event, isFixed) {
     for (const item of result) {
       if (typeof item === "object" && item !== null && !Array.isArray(item)) {
         const { line, endLine, match, file, depth, removed } = item;
-        findings.push({ line, endLine, match, file, depth, removed });
+        findings.push({ line, endLine, match, file, depth, removed, because: host.indexesOf?.(item.because) });
       } else findings.push(null);
       if (findings.length > MOST_FINDINGS) return findings;
     }

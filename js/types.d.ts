@@ -6,14 +6,20 @@ export type Request =
   | { op: "matchesGlobs"; path: string; globs: string[] }
   | { op: "read" | "stat" | "list"; path: string }
   | { op: "log"; text: string }
+  | { op: "steps"; kinds?: string[]; path?: string; after?: number; before?: number; last?: number }
+  | { op: "complete" }
+  | { op: "git"; fact: string }
+  | { op: "find"; rule: string; before: boolean }
+  | { op: "commands"; text: string }
+  | { op: "checks"; of: "event" | { step: number } | { given: object } }
   | { op: "detect"; call: string };
 
-/** The value asked for, or an error code such as `ENOENT`. */
+/** The value asked for, or else a message or an error code such as `ENOENT`. */
 export type Response<T> = { ok: T; error?: undefined } | { ok?: undefined; error: string };
 
 /**
- * The native ops. A detector can get hold of them, so none leads to anything that it shares with another. Texts are
- * named by the slot that holds them.
+ * The native ops. A detector can get hold of them, so none leads to anything that outlasts its run. Texts are named by
+ * the slot that holds them.
  */
 export interface Ops {
   /** Whether two strings are one value. To find that out, the `===` of QuickJS reads both to their ends. */
@@ -26,8 +32,12 @@ export interface Ops {
   findUp(name: string, from: string): string;
   /** Where a pattern's matches start and end, in turn. V8 finds them faster itself, and lacks this. */
   spans?(slot: number, pattern: string): number[] | undefined;
-  /** Whether the globs, joined by NUL, select the event's file. */
-  selects(globs: string): boolean;
+  /** Whether a handler with these globs and triggers, each list joined by NUL, gets the event. */
+  wants(globs: string, when: string): boolean;
+  /** A field of the event, if it has it. What is no text comes as JSON, or as `unpackLines` reads it. */
+  field(name: string): string | null | undefined;
+  /** A field of a step, in the same way. */
+  stepField(index: number, name: string): string | null | undefined;
   /** From a `Request` to a `Response`, both as JSON. */
   ask(request: string): string;
 }
@@ -46,6 +56,7 @@ export interface File {
   content: string;
   lines: string[];
   isNew: boolean;
+  find?: (rule: unknown) => unknown;
 }
 
 export interface Event {
@@ -63,8 +74,28 @@ export interface Event {
   input?: unknown;
 }
 
+export type MakeEvent = (kind: string, version: number) => Event;
+
+export interface Query {
+  kind?: string | string[];
+  path?: string;
+  after?: { index: number };
+  before?: { index: number };
+  last?: number;
+}
+
+export interface Handler {
+  kind: string;
+  globs: string[];
+  when: string[] | null | undefined;
+  options: Options;
+  joinedGlobs: string;
+  joinedWhen: string;
+}
+
 export interface Options {
   globs?: string[] | null;
+  when?: string[] | null;
   detect(event: Event): unknown;
 }
 
@@ -89,12 +120,15 @@ export interface TestResult {
 export interface Host {
   ops: Ops;
   /** The handlers registered so far. */
-  handlers: { kind: string; globs: string[]; joined?: string; options: Options }[];
+  handlers: Handler[];
   shapes: object[];
   /** Whether the top level is still running. */
   loading: boolean;
-  project: string | null;
-  /** The texts that Rust holds, by slot. The first is the event's. */
-  texts: string[];
+  event?: Event;
+  /** The texts that Rust holds, by slot. The first is the event's, once that was read. */
+  texts: (string | null)[];
+  /** These two are set for a principle on `@backseat/sdk`. */
+  knowsSession?: boolean;
+  indexesOf?: (because: unknown) => unknown[] | undefined;
   runTests?: (filter: string) => TestResult[];
 }

@@ -77,21 +77,33 @@ export function readdirSync(path, options) {
   return ok.map(({ name, is_dir: isDir }) => (options?.withFileTypes ? { name, ...kind(isDir) } : name));
 }
 
-/** @param {string} call */
-function refuse(call) {
-  return (/** @type {unknown} */ path) => {
-    throw failure("EROFS", call, path);
-  };
+/**
+ * @param {string} call
+ * @param {unknown} path
+ */
+function refuse(call, path) {
+  throw failure("EROFS", call, path);
 }
 
-export const writeFileSync = /* @__PURE__ */ refuse("open");
-export const appendFileSync = /* @__PURE__ */ refuse("open");
-export const mkdirSync = /* @__PURE__ */ refuse("mkdir");
-export const rmSync = /* @__PURE__ */ refuse("rm");
-export const unlinkSync = /* @__PURE__ */ refuse("unlink");
-export const renameSync = /* @__PURE__ */ refuse("rename");
-export const copyFileSync = /* @__PURE__ */ refuse("copyfile");
+export const writeFileSync = (/** @type {unknown} */ path) => refuse("open", path);
+export const appendFileSync = (/** @type {unknown} */ path) => refuse("open", path);
+export const mkdirSync = (/** @type {unknown} */ path) => refuse("mkdir", path);
+export const rmSync = (/** @type {unknown} */ path) => refuse("rm", path);
+export const unlinkSync = (/** @type {unknown} */ path) => refuse("unlink", path);
+export const renameSync = (/** @type {unknown} */ path) => refuse("rename", path);
+export const copyFileSync = (/** @type {unknown} */ path) => refuse("copyfile", path);
 
-const reading = { readFileSync, existsSync, statSync, lstatSync, readdirSync };
-
-export default { ...reading, writeFileSync, appendFileSync, mkdirSync, rmSync, unlinkSync, renameSync, copyFileSync };
+export default {
+  readFileSync,
+  existsSync,
+  statSync,
+  lstatSync,
+  readdirSync,
+  writeFileSync,
+  appendFileSync,
+  mkdirSync,
+  rmSync,
+  unlinkSync,
+  renameSync,
+  copyFileSync,
+};

@@ -31,7 +31,7 @@ export function join(...parts) {
 
 /** @param {string[]} parts */
 export function resolve(...parts) {
-  const all = [host.project ?? "/", ...parts];
+  const all = [host.ops.field("project") ?? "/", ...parts];
   return join(...all.slice(Math.max(0, all.findLastIndex(isAbsolute))));
 }
 

@@ -9,22 +9,24 @@ const SLOTS = 4;
 export const SHORT = 256;
 let nextSlot = 0;
 
-/** @param {string} kind */
-function on(kind) {
-  return (/** @type {Options} */ options) => {
-    if (!host.loading) throw new Error(`a ${kind} handler must be registered while the module loads`);
-    if (typeof options?.detect !== "function") throw new TypeError(`a ${kind} handler needs a detect function`);
-    host.handlers.push({ kind, globs: options.globs ?? [], options });
-  };
+/**
+ * @param {string} kind
+ * @param {Options} options
+ */
+export function register(kind, options) {
+  if (!host.loading) throw new Error(`a ${kind} handler must be registered while the module loads`);
+  if (typeof options?.detect !== "function") throw new TypeError(`a ${kind} handler needs a detect function`);
+  const when = host.knowsSession ? options.when : undefined;
+  host.handlers.push({ kind, globs: options.globs ?? [], when, options, joinedGlobs: "", joinedWhen: "" });
 }
 
-export const onWrite = /* @__PURE__ */ on("write");
-export const onRead = /* @__PURE__ */ on("read");
-export const onDelete = /* @__PURE__ */ on("delete");
-export const onPrompt = /* @__PURE__ */ on("prompt");
-export const onCommand = /* @__PURE__ */ on("command");
-export const onOutput = /* @__PURE__ */ on("output");
-export const onTool = /* @__PURE__ */ on("tool");
+export const onWrite = (/** @type {Options} */ options) => register("write", options);
+export const onRead = (/** @type {Options} */ options) => register("read", options);
+export const onDelete = (/** @type {Options} */ options) => register("delete", options);
+export const onPrompt = (/** @type {Options} */ options) => register("prompt", options);
+export const onCommand = (/** @type {Options} */ options) => register("command", options);
+export const onOutput = (/** @type {Options} */ options) => register("output", options);
+export const onTool = (/** @type {Options} */ options) => register("tool", options);
 
 /**
  * The slot in which Rust holds a text, so that a loop over one text copies it only once.
@@ -34,7 +36,8 @@ export const onTool = /* @__PURE__ */ on("tool");
 export function slotOf(text) {
   const { ops, texts } = host;
   for (let slot = 0; slot < texts.length; slot++) {
-    if (texts[slot].length === text.length && ops.same(texts[slot], text)) return slot;
+    const held = texts[slot];
+    if (held !== null && held.length === text.length && ops.same(held, text)) return slot;
   }
   const slot = texts.length < SLOTS ? texts.length : 1 + (nextSlot++ % (SLOTS - 1));
   ops.hold(slot, text.toWellFormed());

@@ -1,4 +1,4 @@
 export { findUp, findWord, lineAt, matchesGlob, matchesGlobs, mentioned } from "./core.js";
 export { onCommand, onDelete, onOutput, onPrompt, onRead, onWrite } from "./core.js";
 
-export const EVENTS = /* @__PURE__ */ Object.freeze(["write", "read", "delete", "prompt", "command", "output"]);
+export const EVENTS = Object.freeze(["write", "read", "delete", "prompt", "command", "output"]);

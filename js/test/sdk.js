@@ -1,19 +1,8 @@
 // The SDK's `/test` module: builders for events, and `detect`, which has Rust run the real detector.
 
-/** @import { Event, Line, Response } from "../types.js" */
+/** @import { Event, Line } from "../types.js" */
 import { basename, extname } from "../node/path.js";
-import { ask, wellFormed } from "../runtime.js";
-
-const PROJECT = "/project";
-
-/**
- * @param {string} kind
- * @param {string} text
- * @returns {Event}
- */
-function base(kind, text) {
-  return { event: kind, text, lines: text.split("\n"), project: PROJECT };
-}
+import { PROJECT, base, runDetector, toCall } from "./call.js";
 
 /**
  * @param {string} kind
@@ -162,10 +151,5 @@ export function source(strings, ...values) {
  * @returns {unknown[]}
  */
 export function detect(event, options) {
-  const { file, lines: _lines, input: _input, ...rest } = event;
-  const call = { ...rest, path: file?.path, isNew: file?.isNew, fixture: options?.project };
-  /** @type {Response<string>} */
-  const { ok, error } = ask({ op: "detect", call: JSON.stringify(call, wellFormed) });
-  if (error !== undefined) throw new Error(error);
-  return JSON.parse(ok);
+  return runDetector({ event: toCall(event), fixture: options?.project });
 }

@@ -53,6 +53,9 @@ pub struct Global {
     /// The JavaScript engine; `auto` takes the faster one for the job
     #[arg(long, global = true, value_enum, default_value_t)]
     pub engine: EngineChoice,
+    /// Build and run detectors the slow, plain way, which must give the same findings
+    #[arg(long, global = true)]
+    pub no_shortcuts: bool,
     /// Use only the principles in this folder (repeatable)
     #[arg(long, global = true, value_name = "DIR")]
     pub detectors: Vec<PathBuf>,

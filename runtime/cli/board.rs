@@ -6,5 +6,5 @@ pub use backseat_config::{Assembly, Candidate as Seat, Standing, holds_none, whe
 pub const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
 
 pub fn built_in_ids() -> impl Iterator<Item = &'static str> + Clone {
-    backseat_config::Setup { built_in: BUILT_IN, only: Vec::new() }.built_in_ids()
+    backseat_config::Setup { built_in: BUILT_IN, ..Default::default() }.built_in_ids()
 }

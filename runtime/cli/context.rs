@@ -25,7 +25,7 @@ impl AsRef<Setup> for Context {
 
 impl Context {
     pub fn new(output: Output, global: Global) -> Self {
-        let setup = Setup { built_in: BUILT_IN, only: global.detectors.clone() };
+        let setup = Setup { built_in: BUILT_IN, only: global.detectors.clone(), no_shortcuts: global.no_shortcuts };
         Self { output, global, setup }
     }
 

@@ -15,6 +15,8 @@ pub struct Setup {
     pub built_in: &'static [(&'static str, &'static str)],
     /// The folders given with `--detectors`. If there are any, they are used alone.
     pub only: Vec<PathBuf>,
+    /// Whether `--no-shortcuts` was given.
+    pub no_shortcuts: bool,
 }
 
 impl Setup {
@@ -119,7 +121,11 @@ impl Loaded {
         self.0.entry(search.folder.clone()).or_insert_with(|| {
             let source =
                 search.folder.clone().map_or_else(|| Source::Embedded(setup.built_in.to_vec()), Source::Folder);
-            backseat_detect::load(&[source], dirs::cache().as_deref())
+            if setup.no_shortcuts {
+                backseat_detect::load_without_shortcuts(&[source])
+            } else {
+                backseat_detect::load(&[source], dirs::cache().as_deref())
+            }
         })
     }
 }

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use backseat_model::Event;
 use backseat_model::glob::{self, Glob};
 use parking_lot::Mutex;
 
@@ -40,4 +41,9 @@ pub(crate) fn matches(pattern: &str, path: &str) -> bool {
 
 pub(crate) fn selects<S: AsRef<str>>(globs: &[S], path: &str) -> bool {
     glob::selects(globs, |pattern| matches(pattern, path))
+}
+
+/// Whether a handler's globs let an event through. One with no file always passes.
+pub(crate) fn cover<S: AsRef<str>>(globs: &[S], event: &Event) -> bool {
+    event.file().is_none_or(|file| selects(globs, &file.relative_path))
 }

@@ -8,7 +8,8 @@ use backseat_model::{Event, Files, Finding};
 
 use crate::engine::{Answer, Call, Executor, Ran, Run, Scene};
 use crate::script::Script;
-use crate::{Board, Engine, Failure, Principle, validate};
+use crate::validate::Checker;
+use crate::{Board, Engine, Failure, Principle, whole_file};
 
 /// A run that takes this much CPU time has an outcome even when it finds nothing.
 const SLOW: Duration = Duration::from_millis(10);
@@ -50,12 +51,24 @@ pub struct Outcome {
 pub struct Runner {
     board: Arc<Board>,
     executor: Executor,
+    /// Whether the lists of lines are to stay as they are, since a test chose them.
+    takes_events_as_built: bool,
 }
 
 impl Runner {
     /// A runner for this board.
     pub fn new(board: Arc<Board>, engine: Engine) -> Self {
-        Self { board, executor: Executor::new(engine) }
+        Self { board, executor: Executor::new(engine), takes_events_as_built: false }
+    }
+
+    /// A runner for the events that a principle's tests build.
+    pub(crate) fn for_tests(engine: Engine) -> Self {
+        Self { takes_events_as_built: true, ..Self::new(Arc::default(), engine) }
+    }
+
+    /// Runs another board from now on, on the same engine.
+    pub(crate) fn set_board(&mut self, board: Board) {
+        self.board = Arc::new(board);
     }
 
     /// Its board.
@@ -74,32 +87,41 @@ impl Runner {
         let (mut scenes, mut wanted) = (Vec::new(), Vec::new());
         for (at, job) in jobs.iter().enumerate() {
             let first = wanted.len();
-            let places = self.board.wanting(&job.event).into_iter().filter(|place| include(&principles[*place]));
-            wanted
-                .extend(places.filter_map(|place| Some((place, principles[place].script.as_ref()?, scenes.len(), at))));
+            for place in self.board.woken(&job.event) {
+                let principle = &principles[place];
+                if let Some(script) = principle.script.as_ref().filter(|_| include(principle)) {
+                    let (script, settings) = (Arc::clone(script), Arc::clone(&principle.settings));
+                    wanted.push((place, at, Run { scene: scenes.len(), script, settings }));
+                }
+            }
             if wanted.len() > first {
-                scenes.push(Scene::new(Call::Event(Arc::clone(&job.event)), Arc::clone(&job.files)));
+                let completed = if self.takes_events_as_built { None } else { whole_file::with_last_entry(&job.event) };
+                let event = completed.map_or_else(|| Arc::clone(&job.event), Arc::new);
+                scenes.push(Scene::new(Call::Event(event), Arc::clone(&job.files), Arc::clone(&job.history)));
             }
         }
-        // One detector at a time: a board's realms do not fit into the processor's caches, and a batch's events do.
+        // One detector at a time: a board's scripts do not fit into the processor's caches, and a batch's events do.
         wanted.sort_by_key(|(place, ..)| *place);
-        let runs = wanted.iter().map(|&(_, script, scene, _)| Run { scene, script: Arc::clone(script) }).collect();
+        let results = self.executor.execute(scenes.clone(), wanted.iter().map(|(.., run)| run.clone()).collect());
 
         let mut outcomes = vec![Vec::new(); jobs.len()];
-        for (ran, (place, script, _, at)) in self.executor.execute(scenes, runs).into_iter().zip(wanted) {
-            if ran.answer != Ok(None) || !ran.console.is_empty() || ran.cpu >= SLOW {
-                outcomes[at].push(outcome(&principles[place], script, &jobs[at], ran));
+        for (ran, (place, at, run)) in results.into_iter().zip(wanted) {
+            if ran.answer != Ok(None) || !ran.trace.console.is_empty() || ran.cpu >= SLOW {
+                outcomes[at].push(outcome(&principles[place], &run.script, &scenes[run.scene], ran));
             }
         }
         outcomes
     }
 }
 
-fn outcome(principle: &Arc<Principle>, script: &Script, job: &Job, ran: Ran) -> Outcome {
+fn outcome(principle: &Arc<Principle>, script: &Script, scene: &Scene, ran: Ran) -> Outcome {
     let mut notes = Vec::new();
-    let result = ran.read(script).map(|answer| match answer {
-        Answer::Findings(items) => validate::findings(&items, &job.event, &*job.files, &mut notes),
+    let result = ran.read(script).map(|answer| match (answer, scene.call.event()) {
+        (Answer::Findings(items), Some(event)) => {
+            let checker = Checker::new(event, scene, principle, &ran.trace.read_steps);
+            checker.findings(&items, &mut notes)
+        }
         _ => Vec::new(),
     });
-    Outcome { principle: Arc::clone(principle), result, notes, console: ran.console, cpu: ran.cpu }
+    Outcome { principle: Arc::clone(principle), result, notes, console: ran.trace.console, cpu: ran.cpu }
 }

@@ -15,7 +15,7 @@ const MOST_FRAMES: usize = 8;
 /// After this many runs in a row past a limit a detector is off, or it would hold a long lint up for minutes.
 const MOST_OVERRUNS: u32 = 20;
 
-/// An expression for a function that takes the ops, prepares its realm, and returns `run` of `js/runtime.js`.
+/// An expression for a function that takes the ops and returns `run` of `js/runtime.js`.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Script {
     #[serde(with = "crate::load::shared_bytes")]
@@ -26,12 +26,10 @@ pub(crate) struct Script {
     /// A list of [`Mapping`]s, decoded only when something is thrown.
     #[serde(with = "crate::load::shared_bytes")]
     pub map: Bytes,
-    /// Whether its code cannot leave a trace in its realm, which may then serve the next run too.
-    pub keeps_realm: bool,
-    /// Whether its code could tell that an event's `lines` were left out.
-    pub reads_lines: bool,
-    /// The globals that its code names. Meaningful only if it keeps its realm: other code can reach any global.
-    pub globals: Vec<String>,
+    /// A hash of the code.
+    pub digest: u64,
+    /// Whether it was built with shortcuts, and an engine may take its own.
+    pub takes_shortcuts: bool,
     #[serde(skip)]
     pub life: Life,
 }
@@ -99,9 +97,9 @@ pub(crate) struct Frame {
 }
 
 impl Script {
-    /// Whether its code can get at this global.
-    pub fn may_use(&self, global: &str) -> bool {
-        !self.keeps_realm || self.globals.iter().any(|named| named == global)
+    pub fn without_bytecode(&self) -> Self {
+        let (code, map) = (self.code.clone(), self.map.clone());
+        Self { code, map, bytecode: Bytes::new(), life: Life::default(), ..*self }
     }
 
     /// The places in the user's own files that an engine's stack trace names, innermost first.

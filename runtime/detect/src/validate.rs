@@ -1,32 +1,29 @@
 //! Checks what a detector yielded against its event. A bad field is left out with a note; the finding still fires.
 
+use std::ops::RangeInclusive;
+
+use backseat_model::history::{History, Query};
 use backseat_model::{Depth, Event, EventKind, Files, Finding, path};
 use serde_json::{Map, Value};
+
+use crate::Principle;
+use crate::engine::Scene;
 
 const MOST_FINDINGS: usize = 20;
 /// In UTF-16 units, for `match` and `file`.
 const LONGEST_TEXT: usize = 300;
+/// For `because`. The latest count.
+const MOST_STEPS: usize = 5;
 
-pub(crate) fn findings(items: &[Value], event: &Event, files: &dyn Files, notes: &mut Vec<String>) -> Vec<Finding> {
-    if items.len() > MOST_FINDINGS {
-        notes.push(format!("more than {MOST_FINDINGS} findings: the rest were dropped"));
-    }
-    let checker = Checker { event, files, lines: event.lines().collect() };
-    let kept = items.iter().take(MOST_FINDINGS).zip(1..).filter_map(|(item, number)| {
-        let mut note = |text: String| notes.push(format!("finding {number}: {text}"));
-        let Some(fields) = item.as_object() else {
-            note("it is no object, and was skipped".to_owned());
-            return None;
-        };
-        Some(checker.finding(fields, &mut note))
-    });
-    kept.collect()
-}
-
-struct Checker<'a> {
+/// Checks the findings of one run.
+pub(crate) struct Checker<'a> {
     event: &'a Event,
-    files: &'a dyn Files,
     lines: Vec<&'a str>,
+    files: &'a dyn Files,
+    history: &'a dyn History,
+    knows_session: bool,
+    /// The latest steps that the run read, which stand in for `because`.
+    read_steps: &'a [u32],
 }
 
 type Checked<T> = Result<T, &'static str>;
@@ -53,14 +50,38 @@ fn short_text(value: &Value) -> Checked<&str> {
     Ok(text)
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
+    pub fn new(event: &'a Event, scene: &'a Scene, principle: &Principle, read_steps: &'a [u32]) -> Self {
+        let (files, history, knows_session) = (&*scene.files, &*scene.history, principle.knows_session());
+        Self { event, lines: event.lines().collect(), files, history, knows_session, read_steps }
+    }
+
+    pub fn findings(&self, items: &[Value], notes: &mut Vec<String>) -> Vec<Finding> {
+        if items.len() > MOST_FINDINGS {
+            notes.push(format!("more than {MOST_FINDINGS} findings: the rest were dropped"));
+        }
+        let kept = items.iter().take(MOST_FINDINGS).zip(1..).filter_map(|(item, number)| {
+            let mut note = |text: String| notes.push(format!("finding {number}: {text}"));
+            let Some(fields) = item.as_object() else {
+                note("it is no object, and was skipped".to_owned());
+                return None;
+            };
+            Some(self.finding(fields, &mut note))
+        });
+        kept.collect()
+    }
+
     fn finding(&self, fields: &Map<String, Value>, note: &mut impl FnMut(String)) -> Finding {
         let removed = field(fields, "removed", note, |value| match value.as_bool() {
             Some(true) if !fields.contains_key("line") => Err("needs a `line`"),
             flag => flag.ok_or("is no boolean"),
         }) == Some(true);
-        let line = field(fields, "line", note, |value| self.line(value, removed));
-        let end_line = field(fields, "endLine", note, |value| self.end_line(value, line, removed));
+        let (line, end_line) = if let Some(run) = self.first_removed_run(fields).filter(|_| removed) {
+            (Some(*run.start()), Some(*run.end()))
+        } else {
+            let line = field(fields, "line", note, |value| self.line(value, removed));
+            (line, field(fields, "endLine", note, |value| self.end_line(value, line, removed)))
+        };
         let matched = field(fields, "match", note, |value| {
             self.matched(value, line.map(|line| line..=end_line.unwrap_or(line)), removed)
         });
@@ -71,7 +92,36 @@ impl Checker<'_> {
             _ => Err(r#"must be "pointer" or "full""#),
         });
         let end_line = end_line.filter(|end| Some(*end) != line);
-        Finding { line, end_line, removed: removed && line.is_some(), matched, file, depth, because: Vec::new() }
+        let because = field(fields, "because", note, |value| self.because(value));
+        let because = because.unwrap_or_else(|| self.read_steps.to_vec());
+        Finding { line, end_line, removed: removed && line.is_some(), matched, file, depth, because }
+    }
+
+    /// A match in the old file is a finding as it is, though some of its lines may still be there.
+    fn first_removed_run(&self, fields: &Map<String, Value>) -> Option<RangeInclusive<u32>> {
+        if !self.knows_session {
+            return None;
+        }
+        let range = number(fields.get("line")?).ok()?..=number(fields.get("endLine")?).ok()?;
+        let removed = self.event.removed();
+        let from = removed.partition_point(|each| each.line < *range.start());
+        let first = removed.get(from).filter(|each| range.contains(&each.line))?.line;
+        let run = removed[from..].iter().zip(first..=*range.end()).take_while(|(each, line)| each.line == *line);
+        Some(first..=run.last()?.1)
+    }
+
+    fn because(&self, value: &Value) -> Checked<Vec<u32>> {
+        const WRONG: &str = "must be a step of the session, or a list of them";
+        let given = value.as_array().ok_or(WRONG)?.iter().map(|index| number(index).map_err(|_| WRONG));
+        let mut indexes = given.collect::<Checked<Vec<_>>>()?;
+        indexes.sort_unstable();
+        indexes.dedup();
+        indexes.drain(..indexes.len().saturating_sub(MOST_STEPS));
+        let exists = |index: &u32| {
+            let query = Query { after: index.checked_sub(1), before: index.checked_add(1), ..Query::default() };
+            !self.history.select(&query).is_empty()
+        };
+        if indexes.iter().all(exists) { Ok(indexes) } else { Err(WRONG) }
     }
 
     fn text_of(&self, line: u32, removed: bool) -> Option<&str> {
@@ -79,7 +129,7 @@ impl Checker<'_> {
     }
 
     fn line(&self, value: &Value, removed: bool) -> Checked<u32> {
-        if matches!(self.event.kind(), EventKind::Prompt | EventKind::Command | EventKind::Tool) {
+        if matches!(self.event.kind(), EventKind::Prompt | EventKind::Command | EventKind::Tool | EventKind::Stop) {
             return Err("does not apply to this kind of event");
         }
         let line = number(value)?;
@@ -96,7 +146,7 @@ impl Checker<'_> {
         exists.then_some(end).ok_or("takes in a line that does not exist")
     }
 
-    fn matched(&self, value: &Value, lines: Option<std::ops::RangeInclusive<u32>>, removed: bool) -> Checked<String> {
+    fn matched(&self, value: &Value, lines: Option<RangeInclusive<u32>>, removed: bool) -> Checked<String> {
         let text = short_text(value)?;
         let Some(lines) = lines else {
             let occurs = self.event.text.contains(text) || self.event.removed().iter().any(|l| l.text.contains(text));

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use backseat_detect::{Board, Engine, Entry, Job, Runner, Source, load};
-use backseat_model::{Detail, Event, EventKind, NoFiles, Place};
+use backseat_detect::{Board, Engine, Entry, Job, Principle, Runner, Sdk, Source, load};
+use backseat_model::{Detail, Event, EventKind, Level, NoFiles, Place};
 use tempfile::TempDir;
 
 const ADVICE: &str = "# Title\n\nSummary.\n\nThe advice itself, which is long enough to say something.\n";
@@ -66,14 +66,18 @@ impl Repo {
     }
 
     fn logged(&self) -> String {
-        let board = Board::new(vec![self.entries().remove(0).loaded.unwrap()]);
-        let event = Arc::new(Event::new(Place::new("/", None), "hello", Detail::Prompt));
-        let jobs = vec![Job::alone(event, Arc::new(NoFiles)); 2];
-        let outcomes = Runner::new(Arc::new(board), Engine::QuickJs).run(&jobs).concat();
-        assert_eq!(outcomes[0].result, Ok(Vec::new()));
-        assert_eq!(outcomes[0].console, outcomes[1].console, "the second run differs");
-        outcomes[0].console.concat()
+        logged_by(self.entries().remove(0).loaded.unwrap())
     }
+}
+
+/// What a principle logs on a prompt, which must be the same each time.
+fn logged_by(principle: Arc<Principle>) -> String {
+    let event = Arc::new(Event::new(Place::new("/", None), "hello", Detail::Prompt));
+    let jobs = vec![Job::alone(event, Arc::new(NoFiles)); 3];
+    let outcomes = Runner::new(Arc::new(Board::new(vec![principle])), Engine::QuickJs).run(&jobs).concat();
+    assert_eq!(outcomes[0].result, Ok(Vec::new()));
+    assert!(outcomes.iter().all(|each| each.console == outcomes[0].console), "a later run differs");
+    outcomes[0].console.concat()
 }
 
 #[test]
@@ -81,6 +85,8 @@ fn what_cannot_work_fails_the_build_with_its_place() {
     let handler = "onWrite({ detect() {} });";
     for (code, message) in [
         ("import '@wellactually/sdk/v6';", "names no SDK version"),
+        ("import '@backseat/sdk/v2';", "names no SDK version that Backseat runs: import /v1"),
+        ("import '@backseat/sdk/v1';", "SDK v4 and @backseat/sdk/v1"),
         ("import '@wellactually/detector-sdk';", "names no SDK version"),
         ("import type { File } from '@wellactually/sdk/v3';", "SDK v3 and v4"),
         (
@@ -125,7 +131,7 @@ fn the_version_comes_from_tests_too_but_not_from_comments_fixtures_or_packages()
     let older = "import '@wellactually/sdk/v3/test';";
     let ignored = [("rule/fixtures/a.ts", older), ("rule/node_modules/p/index.js", older), ("rule/.old/a.ts", older)];
     let repo = Repo::logging("// import '@wellactually/sdk/v5';", "1", &ignored);
-    assert_eq!(repo.entries()[0].loaded.as_ref().unwrap().version, Some(4));
+    assert_eq!(repo.entries()[0].loaded.as_ref().unwrap().sdk, Some(Sdk::WellActually(4)));
     repo.write("rule/deep/a.test.ts", older);
     assert!(repo.error().contains("SDK v3 and v4"));
 }
@@ -346,4 +352,74 @@ fn a_damaged_cache_is_rebuilt() {
         fs::write(&file, damaged).unwrap();
         assert_eq!(repo.logged(), "1");
     }
+}
+
+#[test]
+fn likely_slips_get_a_warning_that_names_the_cause() {
+    for (code, cause) in [
+        ("onWrite({ glob: ['*.ts'], detect() {} });", "unknown option `glob`"),
+        ("onWrite({ when: ['a'], detect() {} });", "it needs @backseat/sdk/v1"),
+        ("onWrite({ globs: ['src/'], detect() {} });", "write `src/**`"),
+        ("onWrite({ *detect(event) {\nreturn event.written; } });", "detector.ts:3: what a generator returns is lost"),
+        ("function* detect() { return [{ line: 1 }]; } onWrite({ detect });", "what a generator returns is lost"),
+        (
+            "import { existsSync } from 'node:fs';
+             onWrite({ globs: [existsSync('tsconfig.json') ? '*.ts' : '*.js'], detect() {} });",
+            "its top level looks at files",
+        ),
+    ] {
+        let repo = Repo::new(&[("rule/detector.ts", &format!("{IMPORT}{code}"))]);
+        // The second load finds the same code in an outdated cache.
+        for _ in 0..2 {
+            let warnings = repo.entries().remove(0).warnings;
+            assert!(matches!(&warnings[..], [only] if only.contains(cause)), "{code}: {warnings:?}");
+            repo.write("rule/principle.md", ADVICE);
+        }
+    }
+    let sound = "onWrite({ *detect(e) { if (!e.text) return []; if (e.cwd) return; return yield* e.written.map((l) => { return [l]; }); } });";
+    assert_eq!(Repo::new(&[("rule/detector.ts", &format!("{IMPORT}{sound}"))]).entries()[0].warnings, [""; 0]);
+}
+
+#[test]
+fn package_json_may_name_a_level_and_retire_the_principle() {
+    let entry = |manifest| Repo::new(&[("rule/package.json", manifest)]).entries().remove(0);
+    let principle = entry(r#"{"retired": "Use another.", "backseat": {"level": "insist"}}"#).loaded.unwrap();
+    assert_eq!((principle.default_level, principle.retired.as_deref()), (Some(Level::Insist), Some("Use another.")));
+    let misspelled = entry(r#"{"backseat": {"level": "insists"}}"#);
+    assert!(misspelled.warnings[0].contains("`insists`") && misspelled.loaded.unwrap().default_level.is_none());
+}
+
+#[test]
+fn a_saved_principle_runs_without_its_files() {
+    let repo = Repo::logging("import n from './n';", "n", &[("rule/n.ts", "export default 1;")]);
+    let first = repo.entries().remove(0).loaded.unwrap();
+    let saved = first.save();
+    repo.write("rule/n.ts", "export default 2;");
+    assert_ne!(repo.entries()[0].loaded.as_ref().unwrap().digest(), first.digest());
+
+    let restored = Principle::restore(&saved).unwrap();
+    assert_eq!(restored.digest(), first.digest());
+    assert_eq!(logged_by(Arc::new(restored)), "1");
+    assert!(Principle::restore(&saved[..saved.len() / 2]).is_none() && Principle::restore(&saved[1..]).is_none());
+}
+
+#[test]
+fn a_load_waits_for_the_one_that_is_building() {
+    let repo = Repo::logging("", "1", &[]);
+    repo.settle();
+    let only_file = |folder| fs::read_dir(repo.cache().join(folder)).unwrap().next().unwrap().unwrap().path();
+    let (board, aside) = (only_file("boards"), repo.cache().join("aside"));
+    fs::rename(&board, &aside).unwrap();
+    let written = fs::metadata(&aside).unwrap().modified().unwrap();
+
+    let lock = fs::File::open(only_file("locks")).unwrap();
+    lock.lock().unwrap();
+    std::thread::scope(|scope| {
+        let waiting = scope.spawn(|| repo.logged());
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        fs::rename(&aside, &board).unwrap();
+        lock.unlock().unwrap();
+        assert_eq!(waiting.join().unwrap(), "1");
+    });
+    assert_eq!(fs::metadata(&board).unwrap().modified().unwrap(), written, "it built the board too");
 }

@@ -56,7 +56,7 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
         None => context.output,
     };
     let once = || {
-        let results = test(&targets, engine, args.filter.as_deref());
+        let results = test(&targets, context, engine, args.filter.as_deref());
         results.errors.iter().for_each(|error| tracing::error!("{}", error.message));
         output.result(|| &results, |out| text::write(out, &results, &cwd, context.global.verbose))?;
         anyhow::Ok(results.exit_code())
@@ -64,13 +64,17 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     if args.watch { watch::repeat(&targets.folders, output, once) } else { once() }
 }
 
-fn load(folders: &[PathBuf]) -> Vec<Entry> {
+fn load(folders: &[PathBuf], no_shortcuts: bool) -> Vec<Entry> {
     let sources: Vec<_> = folders.iter().cloned().map(Source::Folder).collect();
-    backseat_detect::load(&sources, dirs::cache().as_deref())
+    if no_shortcuts {
+        backseat_detect::load_without_shortcuts(&sources)
+    } else {
+        backseat_detect::load(&sources, dirs::cache().as_deref())
+    }
 }
 
-fn test(Targets { folders, errors }: &Targets, engine: Engine, filter: Option<&str>) -> Results {
-    let mut entries = load(folders);
+fn test(Targets { folders, errors }: &Targets, context: &Context, engine: Engine, filter: Option<&str>) -> Results {
+    let mut entries = load(folders, context.global.no_shortcuts);
     let barren = folders.iter().enumerate().filter(|(at, _)| !entries.iter().any(|entry| entry.source == *at));
     let barren = barren.map(|(_, folder)| match folder.read_dir() {
         Ok(_) => board::holds_none(folder),

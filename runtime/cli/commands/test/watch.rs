@@ -27,7 +27,7 @@ struct Inputs {
 
 impl Inputs {
     fn of(folders: &[PathBuf]) -> anyhow::Result<Self> {
-        let entries = super::load(folders);
+        let entries = super::load(folders, false);
         let own = entries.iter().filter_map(|entry| entry.folder.as_ref());
         let walks = own.flat_map(|folder| {
             WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(|entry| {

@@ -2,33 +2,44 @@
 
 use std::path::{Path, PathBuf};
 
+use xxhash_rust::xxh3::Xxh3;
+
 use super::Target;
+use crate::Sdk;
 
 /// Our modules are known by relative paths, and the user's by absolute ones.
 pub(super) const RUNTIME: &str = "runtime.js";
 pub(super) const CONSOLE: &str = "console.js";
 pub(super) const INTEROP: &str = "interop.js";
-/// How compiled code imports `scan.js`. The NUL keeps it apart from every package.
-pub(super) const SCAN: &str = "\0scan";
+pub(super) const SEARCH: &str = "search.js";
+/// How compiled code imports [`SEARCH`]. The NUL keeps it apart from every package.
+pub(super) const SEARCH_SPECIFIER: &str = "\0search";
 
-const PACKAGES: [&str; 2] = ["@wellactually/sdk", "@wellactually/detector-sdk"];
+const WELL_ACTUALLY: [&str; 2] = ["@wellactually/sdk", "@wellactually/detector-sdk"];
+const BACKSEAT: &str = "@backseat/sdk";
 
 macro_rules! modules {
     ($($path:literal),* $(,)?) => { &[$(($path, include_str!(concat!("../../js/", $path)))),*] };
 }
 
 const MODULES: &[(&str, &str)] = modules![
+    "backseat/event.js",
+    "backseat/session.js",
+    "backseat/test.js",
+    "backseat/v1.js",
     "console.js",
+    "event.js",
     "inspect.js",
     "interop.js",
     "node/fs.js",
     "node/path.js",
     "runtime.js",
-    "scan.js",
     "sdk/core.js",
     "sdk/v3.js",
     "sdk/v4.js",
     "sdk/v5.js",
+    "search.js",
+    "test/call.js",
     "test/expect.js",
     "test/sdk.js",
     "test/vitest.js",
@@ -42,14 +53,36 @@ pub(super) fn source(path: &Path) -> Option<&'static str> {
     MODULES.iter().find(|(name, _)| Path::new(name) == path).map(|(_, source)| *source)
 }
 
-/// The version in an import of the SDK or of its test module. Nothing for any other import.
-pub(super) fn sdk_version(specifier: &str) -> Option<Result<u8, String>> {
-    let rest = PACKAGES.iter().find_map(|package| specifier.strip_prefix(package))?;
-    (rest.is_empty() || rest.starts_with('/')).then(|| match rest.strip_suffix("/test").unwrap_or(rest) {
-        "/v3" => Ok(3),
-        "/v4" => Ok(4),
-        "/v5" => Ok(5),
-        _ => Err(format!("`{specifier}` names no SDK version that Backseat runs: import /v3, /v4 or /v5")),
+/// Changes with our modules, and so with what a linked script expects of the ops.
+pub(crate) fn runtime_digest() -> u64 {
+    let mut hasher = Xxh3::new();
+    hasher.update(env!("CARGO_PKG_VERSION").as_bytes());
+    for (_, source) in MODULES {
+        hasher.update(source.as_bytes());
+    }
+    hasher.digest()
+}
+
+/// The module whose `makeEvent` builds an SDK's events.
+pub(super) fn event_builder(sdk: Sdk) -> &'static str {
+    if sdk == Sdk::Backseat { "backseat/event.js" } else { "event.js" }
+}
+
+/// The SDK in an import of one or of its test module. Nothing for any other import.
+pub(super) fn sdk(specifier: &str) -> Option<Result<Sdk, String>> {
+    let version_in = |package: &str| {
+        let rest = specifier.strip_prefix(package).filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
+        Some(rest.strip_suffix("/test").unwrap_or(rest))
+    };
+    let unknown = |known| Err(format!("`{specifier}` names no SDK version that Backseat runs: import {known}"));
+    if let Some(version) = version_in(BACKSEAT) {
+        return Some(if version == "/v1" { Ok(Sdk::Backseat) } else { unknown("/v1") });
+    }
+    Some(match WELL_ACTUALLY.into_iter().find_map(version_in)? {
+        "/v3" => Ok(Sdk::WellActually(3)),
+        "/v4" => Ok(Sdk::WellActually(4)),
+        "/v5" => Ok(Sdk::WellActually(5)),
+        _ => unknown("/v3, /v4 or /v5"),
     })
 }
 
@@ -61,15 +94,14 @@ pub(super) fn resolve(specifier: &str, target: Target) -> Option<Result<PathBuf,
     };
     Some(match specifier {
         "path" | "node:path" | "path/posix" | "node:path/posix" => Ok("node/path.js".into()),
-        SCAN => Ok("scan.js".into()),
+        SEARCH_SPECIFIER => Ok(SEARCH.into()),
         "fs" | "node:fs" => only(Target::Detector, "node/fs.js"),
         "vitest" => only(Target::Test, "test/vitest.js"),
-        _ => sdk_version(specifier)?.and_then(|version| {
-            if specifier.ends_with("/test") {
-                only(Target::Test, "test/sdk.js")
-            } else {
-                Ok(format!("sdk/v{version}.js").into())
-            }
+        _ => sdk(specifier)?.and_then(|sdk| match (sdk, specifier.ends_with("/test")) {
+            (Sdk::Backseat, true) => only(Target::Test, "backseat/test.js"),
+            (Sdk::Backseat, false) => Ok("backseat/v1.js".into()),
+            (Sdk::WellActually(_), true) => only(Target::Test, "test/sdk.js"),
+            (Sdk::WellActually(version), false) => Ok(format!("sdk/v{version}.js").into()),
         }),
     })
 }

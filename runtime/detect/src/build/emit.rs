@@ -9,21 +9,21 @@ use super::graph::{Graph, Node};
 use super::module::{Import, Need};
 use super::shake::{self, Needed};
 use super::{Linked, builtin, sift};
+use crate::Sdk;
 use crate::script::Mapping;
 
 struct Emitter<'a> {
     graph: &'a Graph,
-    /// Each node's number in the script. Ours come first, so that the runtime can keep them loaded.
+    /// Each node's number in the script.
     ids: Vec<usize>,
     needed: Vec<Needed<'a>>,
     /// Whether exports must be getters. Otherwise they are copied once their module has run, which is faster.
     is_live: bool,
 }
 
-pub(super) fn script(graph: &Graph, version: u8) -> Result<Linked, String> {
-    let needed = shake::needed(graph);
-    let mut order: Vec<_> = (0..graph.nodes.len()).filter(|at| needed[*at].is_loaded).collect();
-    order.sort_by_key(|at| !builtin::is_builtin(&graph.nodes[*at].path));
+pub(super) fn script(graph: &Graph, sdk: Sdk, takes_shortcuts: bool) -> Result<Linked, String> {
+    let needed = if takes_shortcuts { shake::needed(graph) } else { vec![Needed::whole(); graph.nodes.len()] };
+    let order: Vec<_> = (0..graph.nodes.len()).filter(|at| needed[*at].is_loaded).collect();
     let mut ids = vec![0; graph.nodes.len()];
     for (id, at) in order.iter().enumerate() {
         ids[*at] = id;
@@ -32,7 +32,6 @@ pub(super) fn script(graph: &Graph, version: u8) -> Result<Linked, String> {
     let emitter = Emitter { graph, ids, needed, is_live };
 
     let (mut code, mut mappings, mut line) = (String::from("[\n"), Vec::new(), 1);
-    let (mut globals, mut reads_lines) = (BTreeSet::new(), false);
     for (node, needed) in order.iter().map(|at| (&graph.nodes[*at], &emitter.needed[*at])) {
         let body = node.module.parts.code(needed);
         let (header, footer) = emitter.wrapper(node, needed, &body);
@@ -40,28 +39,17 @@ pub(super) fn script(graph: &Graph, version: u8) -> Result<Linked, String> {
         if !builtin::is_builtin(&node.path) {
             let file = node.path.display().to_string();
             mappings.push(Mapping { file, first_line: line + 1, lines, marks: node.module.marks.clone() });
-            reads_lines |= node.module.parts.may_read_lines(needed);
         }
-        // Syntax can use promises without naming them.
-        let is_used = |name: &&String| *name == "Promise" || node.module.parts.uses(needed, name);
-        globals.extend(node.module.globals.iter().filter(is_used).cloned());
         let _ = write!(code, "{header}\n{body}{footer},\n");
         line += lines + 2;
     }
-    let keeps_realm = !graph.leaves_traces();
-    let lasting = order.len() - if keeps_realm && graph.is_inert() { 0 } else { mappings.len() };
+    let (builder, version) = (emitter.ids[graph.event_builder], sdk.event_version());
     let entries: Vec<_> = graph.entries.iter().map(|at| emitter.ids[*at]).collect();
     // The modules are an argument, so that no name of ours is in their scope.
-    let start = format!("self.start(ops, modules, self, {lasting}, {entries:?}, {version})");
+    let start = format!("self.start(ops, modules, self, {builder}, {entries:?}, {version})");
     let code = format!("((modules) => (ops) => {{ const self = {{}}; modules[0](self); return {start}; }})({code}])");
 
-    Ok(Linked {
-        code,
-        map: postcard::to_stdvec(&mappings).map_err(|error| error.to_string())?,
-        keeps_realm,
-        reads_lines: reads_lines || !keeps_realm,
-        globals: globals.into_iter().collect(),
-    })
+    Ok(Linked { code, map: postcard::to_stdvec(&mappings).map_err(|error| error.to_string())?, takes_shortcuts })
 }
 
 impl Emitter<'_> {
@@ -80,8 +68,8 @@ impl Emitter<'_> {
         if is_ours || body.starts_with(r#""use strict""#) {
             header += r#""use strict";"#;
         }
-        if module.parts.uses(needed, sift::SIFT) {
-            header += sift::DECLARATIONS;
+        if module.parts.uses(needed, sift::SUBJECT) {
+            let _ = write!(header, "var {};", sift::SUBJECT);
         }
         let mut footer = String::new();
         for (name, value) in self.exports(node).into_iter().filter(|(name, _)| needed.has_export(name)) {

@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::inert::Use;
-use super::module::{Dependency, Import, Module, Need};
+use super::module::{Dependency, Module, Need};
 use super::resolve::package_name;
 use super::{Builder, Target, builtin};
+use crate::Sdk;
 
 /// The most code that a principle's own modules and its packages may compile to.
 const LARGEST_SCRIPT: usize = 4 * 1024 * 1024;
@@ -22,7 +22,8 @@ pub(super) struct Node {
 pub(super) struct Graph {
     /// The first is the runtime.
     pub nodes: Vec<Node>,
-    /// The nodes to load for a run.
+    pub event_builder: usize,
+    /// The nodes to load for a run, in order.
     pub entries: Vec<usize>,
     pub interop: Option<usize>,
     pub has_cycle: bool,
@@ -32,11 +33,6 @@ impl Graph {
     /// The user's own modules and their packages.
     pub fn foreign(&self) -> impl Iterator<Item = &Node> {
         self.nodes.iter().filter(|node| !builtin::is_builtin(&node.path))
-    }
-
-    /// Whether any of them could leave something in its realm: see [`super::trace`].
-    pub fn leaves_traces(&self) -> bool {
-        self.foreign().any(|node| node.module.leaves_traces)
     }
 
     /// The names that an ES module exports, and whether `export *` from CommonJS may add more.
@@ -51,24 +47,6 @@ impl Graph {
             pending.extend(module.stars.iter().filter_map(|star| links[*star]).filter(|next| seen.insert(*next)));
         }
         (names, is_open)
-    }
-
-    /// Whether loading the user's modules again could make no difference: see [`super::inert`].
-    pub fn is_inert(&self) -> bool {
-        let allows = |node: &Node, Import { dependency, name }: &Import, usage: Use| {
-            let from = &self.nodes[node.links[*dependency]?];
-            if builtin::is_builtin(&from.path) {
-                let is_handler = |name: &String| from.path.starts_with("sdk") && name.starts_with("on");
-                return Some(usage != Use::Registers || name.as_ref().is_some_and(is_handler));
-            }
-            let export = from.module.exports.iter().find(|export| Some(&export.name) == name.as_ref())?;
-            Some(from.module.inert.as_ref()?.constants.get(&export.value)?.allows(usage))
-        };
-        self.interop.is_none()
-            && self.foreign().all(|node| {
-                let imports = node.module.inert.as_ref().map(|inert| &inert.imports);
-                imports.is_some_and(|all| all.iter().all(|(import, usage)| allows(node, import, *usage) == Some(true)))
-            })
     }
 
     fn check_names(&self) -> Result<(), String> {
@@ -102,17 +80,19 @@ pub(super) fn collect(
     folder: &Path,
     entry: &Path,
     target: Target,
+    sdk: Sdk,
     warnings: &mut Vec<String>,
 ) -> Result<Graph, String> {
-    let graph = Graph { nodes: Vec::new(), entries: Vec::new(), interop: None, has_cycle: false };
+    let graph = Graph { nodes: Vec::new(), event_builder: 0, entries: Vec::new(), interop: None, has_cycle: false };
     let mut collector =
         Collector { builder, folder, target, warnings, graph, places: HashMap::new(), open: Vec::new(), size: 0 };
     collector.add(builtin::RUNTIME.as_ref())?;
+    collector.graph.event_builder = collector.add(builtin::event_builder(sdk).as_ref())?;
+    let console = collector.add(builtin::CONSOLE.as_ref())?;
     let entry = collector.add(entry)?;
-    if collector.graph.foreign().any(|node| node.module.leaves_traces || node.module.globals.contains("console")) {
-        let console = collector.add(builtin::CONSOLE.as_ref())?;
-        collector.graph.entries.push(console);
-    }
+    collector.graph.entries.push(console);
+    // It must see the built-ins before any of the user's code can change them.
+    collector.graph.entries.extend(collector.places.get(Path::new(builtin::SEARCH)));
     let is_mixed = |node: &Node| !node.module.is_esm || node.module.dependencies.iter().any(|d| d.kind != Need::Import);
     if collector.graph.foreign().any(is_mixed) {
         collector.graph.interop = Some(collector.add(builtin::INTEROP.as_ref())?);
@@ -129,6 +109,9 @@ impl Collector<'_> {
             return Ok(at);
         }
         let (module, at) = (self.builder.module(path)?, self.graph.nodes.len());
+        if self.is_own(path) {
+            self.warnings.extend(module.warnings.iter().cloned());
+        }
         self.size += module.parts.bytes();
         if self.size > LARGEST_SCRIPT {
             return Err(format!("with {}, its code is larger than 4 MiB", path.display()));
@@ -148,12 +131,17 @@ impl Collector<'_> {
         Ok(at)
     }
 
+    /// Whether a file is the principle's own, rather than a package's.
+    fn is_own(&self, file: &Path) -> bool {
+        file.strip_prefix(self.folder).is_ok_and(|rest| !rest.starts_with("node_modules"))
+    }
+
     fn resolve(&mut self, importer: &Path, dependency: &Dependency) -> Result<PathBuf, String> {
         let (folder, specifier) = (importer.parent().unwrap_or(importer), dependency.specifier.as_str());
         if builtin::is_builtin(importer) {
             return Ok(backseat_model::path::normalize(&folder.join(specifier).to_string_lossy()).into());
         }
-        let is_own = importer.strip_prefix(self.folder).is_ok_and(|rest| !rest.starts_with("node_modules"));
+        let is_own = self.is_own(importer);
         // A test may import a package that reads files for the detector. In a test it finds none.
         let is_files = !is_own && specifier.trim_start_matches("node:") == "fs";
         if let Some(ours) = builtin::resolve(specifier, if is_files { Target::Detector } else { self.target }) {

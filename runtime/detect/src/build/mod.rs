@@ -5,16 +5,14 @@
 
 mod builtin;
 mod emit;
-mod fields;
+mod generators;
 mod graph;
-mod inert;
 mod linear;
 mod module;
 mod resolve;
 mod rewrite;
 mod shake;
 mod sift;
-mod trace;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -23,9 +21,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use bytes::Bytes;
 use parking_lot::Mutex;
+use xxhash_rust::xxh3::xxh3_64;
 
+pub(crate) use self::builtin::runtime_digest;
 use self::module::Module;
 use self::resolve::Resolver;
+use crate::Sdk;
 use crate::engine::quickjs::Compiler;
 use crate::load::Tree;
 use crate::script::{Life, Script};
@@ -44,6 +45,7 @@ pub(crate) enum Target {
 pub(crate) struct Builder {
     tree: Tree,
     resolver: Resolver,
+    takes_shortcuts: bool,
     modules: Mutex<HashMap<PathBuf, Result<Arc<Module>, String>>>,
 }
 
@@ -51,14 +53,12 @@ pub(crate) struct Builder {
 pub(crate) struct Linked {
     pub code: String,
     map: Vec<u8>,
-    keeps_realm: bool,
-    reads_lines: bool,
-    globals: Vec<String>,
+    takes_shortcuts: bool,
 }
 
 impl Builder {
-    pub fn new(tree: Tree) -> Self {
-        Self { resolver: Resolver::new(&tree), tree, modules: Mutex::default() }
+    pub fn new(tree: Tree, takes_shortcuts: bool) -> Self {
+        Self { resolver: Resolver::new(&tree), tree, takes_shortcuts, modules: Mutex::default() }
     }
 
     pub fn tree(&self) -> &Tree {
@@ -69,7 +69,8 @@ impl Builder {
         if let Some(known) = self.modules.lock().get(path) {
             return known.clone();
         }
-        let module = self.source(path).and_then(|source| module::compile(path, &source)).map(Arc::new);
+        let sifts = self.takes_shortcuts && !builtin::is_builtin(path);
+        let module = self.source(path).and_then(|source| module::compile(path, &source, sifts)).map(Arc::new);
         self.modules.lock().insert(path.to_owned(), module.clone());
         module
     }
@@ -79,11 +80,11 @@ impl Builder {
         own.map_or_else(|| self.tree.text(path).map_err(|error| format!("{}: {error}", path.display())), Ok)
     }
 
-    /// The SDK versions that a file imports, for its types too.
-    pub fn sdk_versions(&self, path: &Path) -> Result<Vec<u8>, String> {
+    /// The SDKs that a file imports, for its types too.
+    pub fn sdks(&self, path: &Path) -> Result<Vec<Sdk>, String> {
         let requests = module::requests(path, &self.source(path)?)?;
-        let versions = requests.iter().filter_map(|request| builtin::sdk_version(request));
-        versions.map(|version| version.map_err(|why| format!("{}: {why}", path.display()))).collect()
+        let sdks = requests.iter().filter_map(|request| builtin::sdk(request));
+        sdks.map(|sdk| sdk.map_err(|why| format!("{}: {why}", path.display()))).collect()
     }
 
     /// Links `entry`, a file of the principle in `folder`, with all that it imports.
@@ -92,30 +93,23 @@ impl Builder {
         folder: &Path,
         entry: &Path,
         target: Target,
-        version: u8,
+        sdk: Sdk,
         warnings: &mut Vec<String>,
     ) -> Result<Linked, String> {
-        emit::script(&graph::collect(self, folder, entry, target, warnings)?, version)
+        emit::script(&graph::collect(self, folder, entry, target, sdk, warnings)?, sdk, self.takes_shortcuts)
     }
 }
 
 impl Linked {
     pub fn with_bytecode(self, bytecode: Bytes) -> Script {
-        let Self { code, map, keeps_realm, reads_lines, globals } = self;
-        Script {
-            code: code.into(),
-            bytecode,
-            map: map.into(),
-            keeps_realm,
-            reads_lines,
-            globals,
-            life: Life::default(),
-        }
+        let Self { code, map, takes_shortcuts } = self;
+        let digest = xxh3_64(code.as_bytes());
+        Script { code: code.into(), bytecode, map: map.into(), digest, takes_shortcuts, life: Life::default() }
     }
 
     /// Also finds the syntax errors that only an engine looks for, such as a name declared twice.
     pub fn compile(self, compiler: Option<&Compiler>) -> Result<Script, String> {
-        match compiler.ok_or("QuickJS could not start")?.compile(&self.code, !self.keeps_realm) {
+        match compiler.ok_or("QuickJS could not start")?.compile(&self.code) {
             Ok(bytecode) => Ok(self.with_bytecode(bytecode.into())),
             Err(error) => Err(match self.with_bytecode(Bytes::new()).frames(&error.stack).first() {
                 Some(frame) => format!("{frame}: {}", error.message),
@@ -123,6 +117,13 @@ impl Linked {
             }),
         }
     }
+}
+
+/// A script with bytecode that is made from its code here and now.
+pub(crate) fn compile_again(script: &Script) -> Option<Script> {
+    let code = String::from_utf8(script.code.to_vec()).ok()?;
+    let linked = Linked { code, map: script.map.to_vec(), takes_shortcuts: script.takes_shortcuts };
+    linked.compile(Compiler::new().as_ref()).ok()
 }
 
 /// Does each item's work on all cores, on stacks that the parser cannot overflow, with a `State` for each thread.

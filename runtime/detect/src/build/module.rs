@@ -12,9 +12,8 @@ use oxc::span::SourceType;
 use oxc::syntax::identifier::is_identifier_name;
 use oxc::transformer::{TransformOptions, Transformer};
 
-use super::inert::Inert;
 use super::shake::Parts;
-use super::{rewrite, sift, trace};
+use super::{generators, rewrite, sift};
 use crate::script::Mark;
 
 /// Deeper brackets are refused before the parser recurses into them.
@@ -33,9 +32,10 @@ pub(super) struct Module {
     pub stars: Vec<usize>,
     /// Whether it assigns to a variable that it exports.
     pub has_live_exports: bool,
-    pub leaves_traces: bool,
-    pub inert: Option<Inert>,
+    /// The names that it uses and does not declare.
     pub globals: BTreeSet<String>,
+    /// For its author.
+    pub warnings: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -134,12 +134,13 @@ pub(super) fn requests(path: &Path, source: &str) -> Result<Vec<String>, String>
     let parsed = parse(&allocator, path, source)?;
     let mut requests: Vec<_> = parsed.module_record.requested_modules.keys().map(ToString::to_string).collect();
     if requests.is_empty() {
-        requests.extend(compile(path, source)?.dependencies.into_iter().map(|each| each.specifier));
+        requests.extend(compile(path, source, false)?.dependencies.into_iter().map(|each| each.specifier));
     }
     Ok(requests)
 }
 
-pub(super) fn compile(path: &Path, source: &str) -> Result<Module, String> {
+/// With `sifts`, its searches go through [`sift`].
+pub(super) fn compile(path: &Path, source: &str, sifts: bool) -> Result<Module, String> {
     if path.extension().is_some_and(|ext| ext == "json") {
         serde_json::from_str::<serde::de::IgnoredAny>(source)
             .map_err(|error| format!("{}: {error}", path.display()))?;
@@ -156,8 +157,11 @@ pub(super) fn compile(path: &Path, source: &str) -> Result<Module, String> {
     }
     let scoping = SemanticBuilder::new().build(&program).semantic.into_scoping();
     let globals: BTreeSet<_> = scoping.root_unresolved_references().keys().map(ToString::to_string).collect();
-    let leaves_traces = trace::leaves_traces(&program, &scoping);
-    let mut module = Module { leaves_traces, globals, ..Module::default() };
+    let lost = generators::lost_returns(&program).into_iter().map(|offset| {
+        let name = path.file_name().unwrap_or_default().display();
+        format!("{name}:{}: what a generator returns is lost: write `yield*` for `return`", line_at(source, offset))
+    });
+    let mut module = Module { globals, warnings: lost.collect(), ..Module::default() };
     rewrite::rewrite(&allocator, &mut program, &scoping, &mut module)
         .map_err(|(offset, why)| format!("{}:{}: {why}", path.display(), line_at(source, offset)))?;
     if is_typescript {
@@ -169,7 +173,9 @@ pub(super) fn compile(path: &Path, source: &str) -> Result<Module, String> {
             });
         }
     }
-    sift::sift(&allocator, &mut program, &scoping, &mut module);
+    if sifts {
+        sift::sift(&allocator, &mut program, &scoping, &mut module);
+    }
     module.parts = Parts::mark(&allocator, &mut program, &scoping);
     let exports_by_hand =
         module.exports.is_empty() && ["module", "exports"].iter().any(|each| module.globals.contains(*each));

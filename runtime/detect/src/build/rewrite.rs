@@ -8,16 +8,15 @@ use std::collections::HashMap;
 use oxc::allocator::{Allocator, ArenaVec};
 use oxc::ast::ast::{
     AccessorProperty, Argument, ArrowFunctionExpression, AwaitExpression, BindingIdentifier, BindingPattern,
-    CallExpression, Declaration, Decorator, ExportDefaultDeclarationKind, Expression, Function, IdentifierName,
-    IdentifierReference, ImportDeclaration, ImportDeclarationSpecifier, ModuleExportName, Program, Statement,
-    StringLiteral, TryStatement, VariableDeclarationKind, VariableDeclarator,
+    CallExpression, Declaration, Decorator, ExportDefaultDeclarationKind, Expression, Function, IdentifierReference,
+    ImportDeclaration, ImportDeclarationSpecifier, ModuleExportName, Program, Statement, StringLiteral, TryStatement,
+    VariableDeclarationKind, VariableDeclarator,
 };
 use oxc::ast::builder::AstBuilder;
 use oxc::ast_visit::{VisitMut, walk_mut};
 use oxc::semantic::{ScopeFlags, Scoping, SymbolId};
 use oxc::span::{GetSpan, SPAN};
 
-use super::inert;
 use super::module::{Dependency, Export, Import, Module, Need, line_at};
 
 const DEFAULT: &str = "__default";
@@ -49,7 +48,6 @@ pub(super) fn rewrite<'a>(
         rewriter.module.exports.push(Export { name, value });
         rewriter.module.has_live_exports |= scoping.symbol_is_mutated(symbol);
     }
-    rewriter.module.inert = inert::analyse(program, scoping, &rewriter.imports);
     rewriter.visit_program(program);
     rewriter.error.map_or(Ok(()), Err)
 }
@@ -206,10 +204,7 @@ impl<'a> VisitMut<'a> for Rewriter<'a, '_> {
         let code = match &*expression {
             Expression::ImportMeta(_) => "({})",
             // Its callbacks would never run.
-            Expression::ImportExpression(_) => {
-                self.module.globals.insert("Promise".to_owned());
-                "(new Promise(() => {}))"
-            }
+            Expression::ImportExpression(_) => "(new Promise(() => {}))",
             other if self.is_node_env(other) => r#""production""#,
             _ => return walk_mut::walk_expression(self, expression),
         };
@@ -234,14 +229,12 @@ impl<'a> VisitMut<'a> for Rewriter<'a, '_> {
     }
 
     fn visit_function(&mut self, function: &mut Function<'a>, flags: ScopeFlags) {
-        self.module.globals.extend(function.r#async.then(|| "Promise".to_owned()));
         self.functions += 1;
         walk_mut::walk_function(self, function, flags);
         self.functions -= 1;
     }
 
     fn visit_arrow_function_expression(&mut self, function: &mut ArrowFunctionExpression<'a>) {
-        self.module.globals.extend(function.r#async.then(|| "Promise".to_owned()));
         self.functions += 1;
         walk_mut::walk_arrow_function_expression(self, function);
         self.functions -= 1;
@@ -252,10 +245,6 @@ impl<'a> VisitMut<'a> for Rewriter<'a, '_> {
             self.error.get_or_insert((expression.span.start, "top-level await is not supported"));
         }
         walk_mut::walk_await_expression(self, expression);
-    }
-
-    fn visit_identifier_name(&mut self, name: &mut IdentifierName<'a>) {
-        self.module.globals.extend((name.name == "fromAsync").then(|| "Promise".to_owned()));
     }
 
     fn visit_accessor_property(&mut self, property: &mut AccessorProperty<'a>) {

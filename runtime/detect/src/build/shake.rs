@@ -1,21 +1,21 @@
-//! Leaves out the declarations that a principle does not use.
+//! Leaves out the declarations that a principle does not use, where declaring runs no code.
 //!
 //! A hook loads each script afresh, and most of a script would be the rest of the SDK and of a shared kit.
 
 use std::collections::{BTreeSet, HashMap};
 
 use oxc::allocator::{Allocator, ArenaVec};
-use oxc::ast::ast::{Expression, IdentifierReference, Program, Statement};
+use oxc::ast::ast::{
+    BindingIdentifier, BindingPattern, Expression, IdentifierReference, ObjectPropertyKind, Program, Statement,
+};
 use oxc::ast::builder::AstBuilder;
 use oxc::ast_visit::Visit;
 use oxc::semantic::Scoping;
 use oxc::span::SPAN;
-use oxc_ecmascript::side_effects::{MayHaveSideEffects, MayHaveSideEffectsContext, PropertyReadSideEffects};
-use oxc_ecmascript::{BoundNames, GlobalContext};
 
+use super::builtin;
 use super::graph::Graph;
 use super::module::{Import, Module};
-use super::{builtin, fields};
 
 /// Printed on a line of its own before each part. No source can hold it, since no engine is given a NUL.
 const DIVIDER: &str = "\0";
@@ -24,8 +24,8 @@ const DIVIDER: &str = "\0";
 #[derive(Debug, Default)]
 pub(super) struct Parts {
     list: Vec<Part>,
-    /// By name, the parts that declare it.
-    declaring: HashMap<String, Vec<usize>>,
+    /// By name, the part that does nothing but declare it.
+    declaring: HashMap<String, usize>,
 }
 
 #[derive(Debug, Default)]
@@ -34,7 +34,6 @@ struct Part {
     acts: bool,
     /// Every name that it refers to, as it is printed.
     uses: BTreeSet<String>,
-    may_read_lines: bool,
     code: String,
 }
 
@@ -44,54 +43,60 @@ impl<'a> Visit<'a> for Part {
     }
 }
 
-struct Purity<'b>(&'b Scoping);
-
-impl GlobalContext<'_> for Purity<'_> {
-    fn is_global_reference(&self, reference: &IdentifierReference<'_>) -> bool {
-        reference.reference_id.get().is_none_or(|id| !self.0.has_binding(id))
-    }
-}
-
-impl MayHaveSideEffectsContext<'_> for Purity<'_> {
-    fn annotations(&self) -> bool {
-        true
-    }
-
-    fn manual_pure_functions(&self, _: &Expression<'_>) -> bool {
-        false
-    }
-
-    fn property_read_side_effects(&self) -> PropertyReadSideEffects {
-        PropertyReadSideEffects::All
-    }
-
-    fn unknown_global_side_effects(&self) -> bool {
-        true
-    }
-}
-
 impl Parts {
+    /// The names that a statement declares, if that is all it does.
+    fn only_declares(&self, statement: &Statement<'_>, scoping: &Scoping) -> Option<Vec<String>> {
+        // A name that is declared twice may be an error, which the engine reports only if it gets both.
+        let name = |id: &BindingIdentifier<'_>| {
+            let is_once = id.symbol_id.get().is_none_or(|symbol| scoping.symbol_redeclarations(symbol).is_empty());
+            is_once.then(|| id.name.to_string())
+        };
+        match statement {
+            Statement::FunctionDeclaration(function) => Some(vec![name(function.id.as_ref()?)?]),
+            Statement::VariableDeclaration(variables) if !variables.kind.is_using() => {
+                let names = variables.declarations.iter().map(|variable| {
+                    let is_plain = variable.init.as_ref().is_none_or(|value| self.is_plain(value));
+                    match &variable.id {
+                        BindingPattern::BindingIdentifier(id) if is_plain => name(id),
+                        _ => None,
+                    }
+                });
+                names.collect()
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether evaluating an expression calls nothing and cannot throw, whatever has become of the built-ins.
+    fn is_plain(&self, value: &Expression<'_>) -> bool {
+        match value {
+            Expression::Identifier(name) => self.declaring.contains_key(name.name.as_str()),
+            Expression::TemplateLiteral(template) => template.expressions.is_empty(),
+            Expression::ArrayExpression(list) => {
+                list.elements.iter().all(|item| item.as_expression().is_some_and(|item| self.is_plain(item)))
+            }
+            Expression::ObjectExpression(object) => object.properties.iter().all(|member| {
+                matches!(member, ObjectPropertyKind::ObjectProperty(each) if !each.computed && self.is_plain(&each.value))
+            }),
+            _ => value.is_literal() || value.is_function(),
+        }
+    }
+
     /// Studies a program that is ready to print, and marks it for [`Self::fill`].
     pub fn mark<'a>(allocator: &'a Allocator, program: &mut Program<'a>, scoping: &Scoping) -> Self {
         // What is printed before the first statement, such as a directive, always stays.
         let mut parts = Self { list: vec![Part { acts: true, ..Part::default() }], ..Self::default() };
         let (ast, mut marked) = (AstBuilder::new(allocator), Vec::new());
         for statement in program.body.drain(..) {
-            let declaration = statement.as_declaration().filter(|each| !each.is_typescript_syntax());
-            declaration.inspect(|each| {
-                each.bound_names(&mut |id| parts.declaring.entry(id.name.into()).or_default().push(parts.list.len()));
-            });
-            let acts = declaration.is_none_or(|each| each.may_have_side_effects(&Purity(scoping)));
-            let may_read_lines = fields::may_read_lines(&statement);
-            let mut part = Part { acts, may_read_lines, ..Part::default() };
+            let declared = parts.only_declares(&statement, scoping);
+            let mut part = Part { acts: declared.is_none(), ..Part::default() };
             part.visit_statement(&statement);
+            for name in declared.into_iter().flatten() {
+                parts.declaring.insert(name, parts.list.len());
+            }
             parts.list.push(part);
             let divider = Expression::new_identifier(SPAN, DIVIDER, &ast);
             marked.extend([Statement::new_expression_statement(SPAN, divider, &ast), statement]);
-        }
-        // A name that is declared twice may be an error, which only the engine reports.
-        for at in parts.declaring.values().filter(|all| all.len() > 1).flatten() {
-            parts.list[*at].acts = true;
         }
         program.body = ArenaVec::from_iter_in(marked, &allocator);
         parts
@@ -124,11 +129,6 @@ impl Parts {
     /// Whether the needed parts refer to this name.
     pub fn uses(&self, needed: &Needed<'_>, name: &str) -> bool {
         self.kept(needed).any(|part| part.uses.contains(name))
-    }
-
-    /// See [`fields`].
-    pub fn may_read_lines(&self, needed: &Needed<'_>) -> bool {
-        self.kept(needed).any(|part| part.may_read_lines)
     }
 
     /// The code of the needed parts, with every line at its number.
@@ -174,13 +174,17 @@ enum Want<'a> {
     AllExports,
 }
 
-/// For each node of the graph. Code that can look things up in ways that its text does not show needs all.
+/// For each node of the graph.
 pub(super) fn needed(graph: &Graph) -> Vec<Needed<'_>> {
-    if graph.leaves_traces() || graph.interop.is_some() {
+    // These reach a declaration without naming it: `eval`, the arguments of a module's wrapper, and `require`.
+    let looks_around =
+        |name: &str| ["eval", "arguments", "__exports", "__load"].contains(&name) || name.starts_with("__m");
+    if graph.interop.is_some() || graph.foreign().any(|node| node.module.globals.iter().any(|name| looks_around(name)))
+    {
         return vec![Needed::whole(); graph.nodes.len()];
     }
     let mut needed = vec![Needed::default(); graph.nodes.len()];
-    let mut pending = vec![(0, Want::Export("start"))];
+    let mut pending = vec![(0, Want::Export("start")), (graph.event_builder, Want::Export("makeEvent"))];
     for (at, node) in graph.nodes.iter().enumerate() {
         let acting = node.module.parts.list.iter().enumerate().filter(|(_, part)| part.acts && !part.code.is_empty());
         pending.extend(acting.map(|(part, _)| (at, Want::Part(part))));
@@ -192,7 +196,7 @@ pub(super) fn needed(graph: &Graph) -> Vec<Needed<'_>> {
                 pending.extend(parts.list[part].uses.iter().map(|name| (at, Want::Name(name))));
             }
             Want::Name(name) => {
-                pending.extend(parts.declaring.get(name).into_iter().flatten().map(|part| (at, Want::Part(*part))));
+                pending.extend(parts.declaring.get(name).map(|part| (at, Want::Part(*part))));
                 if let Some((dependency, export)) = Import::read(name)
                     && let Some(&Some(link)) = links.get(dependency)
                 {

@@ -1,13 +1,15 @@
 //! Spares the engine searches with a known pattern, since QuickJS tries a pattern at every position in turn.
 //!
 //! Most of what a detector searches holds no match, so a search first looks for text that every match contains. And a
-//! `replace` whose pattern [`linear`] can translate goes through `js/scan.js`.
+//! `replace` whose pattern [`linear`] can translate finds its matches natively. Both go through `js/search.js`, which
+//! checks each time that the pattern and the built-ins are still what they seem to be here.
 
 use std::collections::HashMap;
 
-use oxc::allocator::Allocator;
+use oxc::allocator::{Allocator, ArenaVec};
 use oxc::ast::ast::{
-    Argument, BindingPattern, ChainExpression, Expression, Program, RegExpFlags, RegExpLiteral, VariableDeclarator,
+    Argument, AssignmentOperator, AssignmentTarget, BindingPattern, ChainExpression, Expression, Program, RegExpFlags,
+    RegExpLiteral, VariableDeclarator,
 };
 use oxc::ast::builder::AstBuilder;
 use oxc::ast_visit::{VisitMut, walk_mut};
@@ -18,10 +20,8 @@ use oxc::span::{GetSpan, SPAN};
 use super::module::{Dependency, Import, Module, Need};
 use super::{builtin, linear};
 
-pub(super) const SIFT: &str = "__sift";
-/// What code that calls [`SIFT`] needs. That function keeps the subject for the search that may follow.
-pub(super) const DECLARATIONS: &str =
-    r#"var __subject, __sift = (s, text) => typeof (__subject = s) !== "string" || s.includes(text);"#;
+/// A variable of each module, which keeps the subject for the search that may follow the look.
+pub(super) const SUBJECT: &str = "__subject";
 
 /// Shorter text is found too often to be worth the look.
 const SHORTEST: usize = 3;
@@ -29,7 +29,8 @@ const SHORTEST: usize = 3;
 /// Rewrites `pattern.test(subject)`, `subject.match(pattern)` and their kin.
 pub(super) fn sift<'a>(allocator: &'a Allocator, program: &mut Program<'a>, scoping: &Scoping, module: &mut Module) {
     let ast = AstBuilder::new(allocator);
-    Sifter { allocator, ast, scoping, module, patterns: HashMap::new(), chains: 0, scan: None }.visit_program(program);
+    Sifter { allocator, ast, scoping, module, patterns: HashMap::new(), chains: 0, helpers: None }
+        .visit_program(program);
 }
 
 struct Sifter<'a, 'b> {
@@ -37,12 +38,19 @@ struct Sifter<'a, 'b> {
     ast: AstBuilder<'a>,
     scoping: &'b Scoping,
     module: &'b mut Module,
-    /// For each constant that holds a pattern, the text that it needs.
-    patterns: HashMap<SymbolId, String>,
+    patterns: HashMap<SymbolId, Pattern>,
     /// How many optional chains the visit is inside. Such a chain may be cut short, so it cannot be taken apart.
     chains: usize,
-    /// The place of `scan.js` among the module's dependencies.
-    scan: Option<usize>,
+    /// The place of `search.js` among the module's dependencies.
+    helpers: Option<usize>,
+}
+
+/// A literal that a constant holds.
+struct Pattern {
+    source: String,
+    flags: String,
+    /// What every match contains.
+    text: String,
 }
 
 impl<'a> Sifter<'a, '_> {
@@ -51,7 +59,22 @@ impl<'a> Sifter<'a, '_> {
         Expression::new_identifier(SPAN, self.allocator.alloc_str(code), &self.ast)
     }
 
-    fn guard(&self, search: &mut Expression<'a>) -> Option<()> {
+    /// A function of `search.js`.
+    fn helper(&mut self, name: &str) -> Expression<'a> {
+        let dependencies = &mut self.module.dependencies;
+        let dependency = *self.helpers.get_or_insert_with(|| {
+            let specifier = builtin::SEARCH_SPECIFIER.to_owned();
+            dependencies.push(Dependency { specifier, line: 1, kind: Need::Import, names: Vec::new() });
+            dependencies.len() - 1
+        });
+        self.verbatim(&Import { dependency, name: Some(name.to_owned()) }.value())
+    }
+
+    fn quoted(&self, text: &str) -> Expression<'a> {
+        self.verbatim(&serde_json::Value::from(text).to_string())
+    }
+
+    fn guard(&mut self, search: &mut Expression<'a>) -> Option<()> {
         let span = search.span();
         let Expression::CallExpression(call) = &mut *search else { return None };
         let call = &mut **call;
@@ -66,20 +89,26 @@ impl<'a> Sifter<'a, '_> {
             "match" | "matchAll" | "search" if !member.object.is_super() => (&*argument, &mut member.object, None),
             _ => return None,
         };
-        // A pattern that lasts must still search, on an empty subject, because a miss resets its `lastIndex`.
-        let (text, miss) = match pattern {
-            Expression::RegExpLiteral(literal) => (required_text(literal)?, miss),
+        let (clues, miss) = match pattern {
+            Expression::RegExpLiteral(literal) => (vec![self.quoted(&required_text(literal)?)], miss),
+            // A pattern that lasts must still search, on an empty subject, because a miss resets its `lastIndex`.
             Expression::Identifier(name) => {
-                (self.patterns.get(&self.scoping.get_reference(name.reference_id.get()?).symbol_id()?)?.clone(), None)
+                let known = self.patterns.get(&self.scoping.get_reference(name.reference_id.get()?).symbol_id()?)?;
+                let [text, source, flags] = [&known.text, &known.source, &known.flags].map(|each| self.quoted(each));
+                (vec![text, self.verbatim(&name.name), source, flags], None)
             }
             _ => return None,
         };
-        let text = self.verbatim(&serde_json::Value::from(text).to_string());
-        let arguments = [std::mem::replace(subject, self.verbatim("__subject")), text].map(Argument::from);
-        let look = Expression::new_call_expression(span, self.verbatim(SIFT), None, arguments, false, &self.ast);
+
+        let target = AssignmentTarget::new_assignment_target_identifier(SPAN, SUBJECT, &self.ast);
+        let given = std::mem::replace(subject, self.verbatim(SUBJECT));
+        let kept = Expression::new_assignment_expression(span, AssignmentOperator::Assign, target, given, &self.ast);
+        let arguments = ArenaVec::from_iter_in([kept].into_iter().chain(clues).map(Argument::from), &self.allocator);
+        let helper = self.helper(if miss.is_some() { "literalMisses" } else { "misses" });
+        let look = Expression::new_call_expression(span, helper, None, arguments, false, &self.ast);
         let choose = |guarded: &mut Expression<'a>, miss| {
-            let hit = std::mem::replace(guarded, self.verbatim(""));
-            *guarded = Expression::new_conditional_expression(span, look, hit, self.verbatim(miss), &self.ast);
+            let searched = std::mem::replace(guarded, self.verbatim(""));
+            *guarded = Expression::new_conditional_expression(span, look, self.verbatim(miss), searched, &self.ast);
         };
         match miss {
             Some(miss) => choose(search, miss),
@@ -96,24 +125,13 @@ impl<'a> Sifter<'a, '_> {
         else {
             return None;
         };
-        // Code that can leave traces may have a `replace` of its own on every string.
-        if member.property.name != "replace"
-            || member.object.is_super()
-            || replacement.is_spread()
-            || self.module.leaves_traces
-        {
+        if member.property.name != "replace" || member.object.is_super() || replacement.is_spread() {
             return None;
         }
-        let translated = self.verbatim(&serde_json::Value::from(linear::translate(pattern)?).to_string());
-        let dependencies = &mut self.module.dependencies;
-        let dependency = *self.scan.get_or_insert_with(|| {
-            let specifier = builtin::SCAN.to_owned();
-            dependencies.push(Dependency { specifier, line: 1, kind: Need::Import, names: Vec::new() });
-            dependencies.len() - 1
-        });
+        let translated = self.quoted(&linear::translate(pattern)?);
         call.arguments.insert(0, std::mem::replace(&mut member.object, self.verbatim("")).into());
         call.arguments.push(translated.into());
-        call.callee = self.verbatim(&Import { dependency, name: Some("replace".to_owned()) }.value());
+        call.callee = self.helper("replace");
         Some(())
     }
 }
@@ -137,7 +155,8 @@ impl<'a> VisitMut<'a> for Sifter<'a, '_> {
             (&variable.id, &variable.init)
             && let Some(symbol) = id.symbol_id.get().filter(|each| self.scoping.symbol_flags(*each).is_const_variable())
         {
-            self.patterns.extend(required_text(literal).map(|text| (symbol, text)));
+            let (source, flags) = (literal.regex.pattern.text.to_string(), literal.regex.flags.to_string());
+            self.patterns.extend(required_text(literal).map(|text| (symbol, Pattern { source, flags, text })));
         }
         walk_mut::walk_variable_declarator(self, variable);
     }
@@ -169,8 +188,8 @@ mod tests {
     use crate::build::shake::Needed;
 
     fn sifted_for(code: &str) -> Option<String> {
-        let code = compile("/a.ts".as_ref(), code).unwrap().parts.code(&Needed::whole());
-        Some(code.split_once("__sift(text, \"")?.1.split_once('"')?.0.to_owned())
+        let code = compile("/a.ts".as_ref(), code, true).unwrap().parts.code(&Needed::whole());
+        Some(code.split_once("isses(__subject = text, \"")?.1.split_once('"')?.0.to_owned())
     }
 
     #[test]

@@ -4,10 +4,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use backseat_model::{Event, Files};
+use backseat_model::history::{History, Listed};
+use backseat_model::{Event, Files, MAX_FILE_BYTES, NoFiles};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
+use super::meter::Spent;
+use crate::ops::{Trace, Trees};
+use crate::principle::Settings;
 use crate::script::Script;
 use crate::{Failure, FailureKind};
 
@@ -19,29 +23,50 @@ pub(crate) enum Call {
     Event(Arc<Event>),
     /// To learn which handlers it registers.
     Describe,
-    /// To run the tests whose names contain this.
-    Test(String),
+    /// To run the tests whose names contain `filter`.
+    Test {
+        filter: String,
+        project: String,
+    },
 }
 
 impl Call {
+    /// What `run` in `js/runtime.js` is called with.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Event(event) => event.kind().name(),
+            Self::Describe => "describe",
+            Self::Test { .. } => "test",
+        }
+    }
+
     /// In CPU time.
     pub fn time_limit(&self) -> Duration {
         match self {
             Self::Event(_) => Duration::from_millis(100),
             Self::Describe => Duration::from_secs(2),
-            Self::Test(_) => Duration::from_secs(5),
+            Self::Test { .. } => Duration::from_secs(5),
         }
     }
 
+    /// A run makes its own copy of what it reads of the event, so a larger event brings room for that.
     pub fn heap_limit(&self) -> usize {
-        if matches!(self, Self::Test(_)) { 64 * MIB } else { 32 * MIB }
+        match self {
+            Self::Event(event) => 32 * MIB + 64 * event.text.len().min(MAX_FILE_BYTES),
+            Self::Describe => 32 * MIB,
+            Self::Test { .. } => 64 * MIB,
+        }
+    }
+
+    pub fn event(&self) -> Option<&Event> {
+        if let Self::Event(event) = self { Some(event) } else { None }
     }
 
     pub fn text(&self) -> &str {
         match self {
             Self::Event(event) => &event.text,
             Self::Describe => "",
-            Self::Test(filter) => filter,
+            Self::Test { filter, .. } => filter,
         }
     }
 
@@ -49,7 +74,7 @@ impl Call {
         match self {
             Self::Event(event) => event.place.project.as_deref(),
             Self::Describe => None,
-            Self::Test(_) => Some(crate::testing::PROJECT),
+            Self::Test { project, .. } => Some(project),
         }
     }
 }
@@ -62,14 +87,20 @@ pub(crate) type Detect = dyn Fn(&str) -> Result<String, String> + Send + Sync;
 pub(crate) struct Scene {
     pub call: Call,
     pub files: Arc<dyn Files>,
+    pub history: Arc<dyn History>,
     pub detect: Option<Arc<Detect>>,
-    /// The CPU time of its runs so far, on any thread.
-    pub spent: Arc<Mutex<Duration>>,
+    pub trees: Arc<Trees>,
+    pub spent: Arc<Mutex<Spent>>,
 }
 
 impl Scene {
-    pub fn new(call: Call, files: Arc<dyn Files>) -> Self {
-        Self { call, files, detect: None, spent: Arc::default() }
+    pub fn new(call: Call, files: Arc<dyn Files>, history: Arc<dyn History>) -> Self {
+        Self { call, files, history, detect: None, trees: Arc::default(), spent: Arc::default() }
+    }
+
+    /// A scene with no files and no history.
+    pub fn empty(call: Call) -> Self {
+        Self::new(call, Arc::new(NoFiles), Arc::new(Listed::default()))
     }
 }
 
@@ -78,6 +109,7 @@ impl Scene {
 pub(crate) struct Run {
     pub scene: usize,
     pub script: Arc<Script>,
+    pub settings: Arc<Settings>,
 }
 
 /// Runs, which any number of threads take in order.
@@ -103,7 +135,7 @@ impl Batch {
 pub(crate) struct Ran {
     /// An [`Answer`] as JSON, or nothing for no findings.
     pub answer: Result<Option<String>, FailureKind>,
-    pub console: Vec<String>,
+    pub trace: Trace,
     pub cpu: Duration,
 }
 
@@ -133,17 +165,12 @@ pub(crate) struct Thrown {
 
 impl Ran {
     pub fn failed(kind: FailureKind) -> Self {
-        Self { answer: Err(kind), console: Vec::new(), cpu: Duration::ZERO }
+        Self { answer: Err(kind), trace: Trace::default(), cpu: Duration::ZERO }
     }
 
     /// Whether the engine got to the end of the run.
     pub fn verdict(&self) -> Result<(), FailureKind> {
         self.answer.as_ref().map(drop).map_err(|kind| *kind)
-    }
-
-    /// Whether the run failed, by a limit or by throwing.
-    pub fn has_failed(&self) -> bool {
-        self.answer.as_ref().map_or(true, |json| json.as_ref().is_some_and(|json| json.starts_with(r#"{"thrown""#)))
     }
 
     /// The answer, with a throw as a failure that points into the script's sources.

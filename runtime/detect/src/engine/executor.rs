@@ -41,7 +41,8 @@ impl Executor {
 
     /// The result of a single run.
     pub fn execute_one(&mut self, scene: Scene, script: &Arc<Script>) -> Ran {
-        let results = self.execute(vec![scene], vec![Run { scene: 0, script: Arc::clone(script) }]);
+        let results =
+            self.execute(vec![scene], vec![Run { scene: 0, script: Arc::clone(script), settings: Arc::default() }]);
         results.into_iter().next().unwrap_or_else(|| Ran::failed(FailureKind::Crashed))
     }
 }

@@ -3,19 +3,19 @@
 //! An [`Executor`] takes plain data, a batch at a time. Behind it, an [`Isolate`] does the runs on a thread that
 //! [`supervisor`] watches: in this process for QuickJS, and in a worker process for V8.
 
-mod arguments;
 mod batch;
 mod clock;
 mod executor;
+mod meter;
 pub(crate) mod quickjs;
 mod supervisor;
 #[cfg(feature = "v8")]
 mod v8;
 
-use self::arguments::Argument;
 use self::batch::Batch;
 pub(crate) use self::batch::{Answer, Call, Ran, Run, Scene, TestAnswer};
 pub(crate) use self::executor::Executor;
+pub(crate) use self::meter::{Credit, Meter};
 use crate::FailureKind;
 use crate::script::Script;
 
@@ -74,17 +74,11 @@ pub fn serve_if_worker() {
     v8::serve_if_worker();
 }
 
-/// An engine's heap with a realm for each script, on the thread that made it.
+/// An engine's heap, on the thread that made it.
 trait Isolate {
-    /// Takes the arguments of each scene of the next runs.
-    fn set_arguments(&mut self, scenes: &[Vec<Argument<'_>>]) -> Result<(), FailureKind>;
+    /// Readies a realm that no run has touched for the script, at no detector's cost. False if it takes a new isolate.
+    fn prepare(&mut self, script: &Script) -> bool;
 
-    /// Calls the script's `run` on a scene, in its own realm, with this much more heap than is in use.
-    fn run(&mut self, script: &Script, scene: usize, heap: usize) -> Result<Option<String>, FailureKind>;
-
-    /// Drops the script's realm, so that its next run gets a fresh one.
-    fn forget(&mut self, script: &Script);
-
-    /// Does between runs what should not count against any of them. False if the isolate must be replaced.
-    fn tidy(&mut self) -> bool;
+    /// Runs the script's top level and then the call, in that realm. See `run` in `js/runtime.js`.
+    fn run(&mut self, script: &Script, call: &Call) -> Result<Option<String>, FailureKind>;
 }

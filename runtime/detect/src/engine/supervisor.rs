@@ -9,10 +9,12 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::task::Poll;
 use std::time::{Duration, Instant};
 
+use backseat_platform::ThreadClock;
 use parking_lot::Mutex;
 
-use super::clock::{Stopwatch, ThreadClock};
-use super::{Batch, Isolate, Ran, Run, arguments};
+use super::clock::Stopwatch;
+use super::meter::{Credit, MOST_UNCHARGED};
+use super::{Batch, Call, Isolate, Ran, Run};
 use crate::{FailureKind, ops};
 
 /// For all detectors on one event, in CPU time.
@@ -32,6 +34,7 @@ pub(super) type Start = fn(&Arc<Watch>) -> Option<Box<dyn Isolate>>;
 pub(super) struct Watch {
     /// Set while the current run is past its limit.
     pub expired: AtomicBool,
+    credit: Arc<Credit>,
     progress: Mutex<Progress>,
 }
 
@@ -49,8 +52,10 @@ struct Progress {
 struct Running {
     clock: ThreadClock,
     limit: Duration,
-    /// When the watchdog first saw this run, by the wall and by the thread's clock.
-    seen: Option<(Instant, Duration)>,
+    /// When the watchdog first saw this run.
+    since: Option<Instant>,
+    /// Where it began to count, by the thread's clock less the run's credit.
+    charged_before: Option<Duration>,
 }
 
 impl Watch {
@@ -71,14 +76,18 @@ impl Watch {
     /// Stops the current run if it is past its limit. True if it is past all hope.
     fn check(&self, progress: &mut Progress) -> bool {
         let Some(running) = &mut progress.running else { return false };
-        let now = running.clock.read();
-        let (wall, cpu) = *running.seen.get_or_insert_with(|| (Instant::now(), now));
-        let used = now.saturating_sub(cpu);
+        let (now, credit) = (running.clock.read(), self.credit.settled());
+        let since = *running.since.get_or_insert_with(Instant::now);
+        let allowance = if credit == Some(Duration::ZERO) { Duration::ZERO } else { MOST_UNCHARGED };
+        let is_stuck = since.elapsed() > running.limit * PATIENCE + allowance;
+        let Some(credit) = credit else { return is_stuck };
+        let charged = now.saturating_sub(credit);
+        let used = charged.saturating_sub(*running.charged_before.get_or_insert(charged));
         if used > running.limit {
             self.expired.store(true, Ordering::Relaxed);
             progress.interrupt.iter().for_each(|interrupt| interrupt());
         }
-        used > running.limit + GRACE || wall.elapsed() > running.limit * PATIENCE
+        is_stuck || used > running.limit + GRACE
     }
 }
 
@@ -163,61 +172,47 @@ struct Worker {
     watch: Arc<Watch>,
     clock: ThreadClock,
     stopwatch: Stopwatch,
-    /// With whether it has the current batch's arguments.
-    isolate: Option<(Box<dyn Isolate>, bool)>,
+    isolate: Option<Box<dyn Isolate>>,
 }
 
 impl Worker {
     fn work(&mut self, batch: &Batch) {
-        ops::set_scenes(&batch.scenes);
-        if let Some((_, prepared)) = &mut self.isolate {
-            *prepared = false;
-        }
+        ops::set_scenes(&batch.scenes, &self.watch.credit);
         let mut last = None;
         while let Some(at) = self.watch.advance(batch, last) {
             let run = &batch.runs[at];
-            let spent = &batch.scenes[run.scene].spent;
+            let scene = &batch.scenes[run.scene];
             let ran = if run.script.life.is_off() {
                 Ran::failed(FailureKind::Off)
-            } else if *spent.lock() > EVENT_LIMIT {
+            } else if scene.spent.lock().charged > EVENT_LIMIT {
                 Ran::failed(FailureKind::NotStarted)
             } else {
-                self.run(batch, run).unwrap_or_else(Ran::failed)
+                self.run(run, &scene.call).unwrap_or_else(|| Ran::failed(FailureKind::Crashed))
             };
-            *spent.lock() += ran.cpu;
+            scene.spent.lock().charged += ran.cpu;
             run.script.life.record(ran.verdict());
             last = Some((at, ran));
         }
-        ops::set_scenes(&[]);
+        ops::set_scenes(&[], &self.watch.credit);
     }
 
-    fn run(&mut self, Batch { scenes, runs, .. }: &Batch, Run { scene, script }: &Run) -> Result<Ran, FailureKind> {
-        if !self.isolate.as_mut().is_some_and(|(isolate, _)| isolate.tidy()) {
+    /// Nothing if the engine does not start.
+    fn run(&mut self, Run { scene, script, settings }: &Run, call: &Call) -> Option<Ran> {
+        if !self.isolate.as_mut().is_some_and(|isolate| isolate.prepare(script)) {
             self.isolate = None;
-            self.isolate = (self.start)(&self.watch).map(|isolate| (isolate, false));
+            let mut isolate = (self.start)(&self.watch)?;
+            self.isolate = isolate.prepare(script).then_some(isolate);
         }
-        let (isolate, prepared) = self.isolate.as_mut().ok_or(FailureKind::Crashed)?;
-        if !*prepared {
-            let with_lines = runs.iter().any(|run| run.script.reads_lines);
-            isolate.set_arguments(
-                &scenes.iter().map(|scene| arguments::of(&scene.call, with_lines)).collect::<Vec<_>>(),
-            )?;
-            *prepared = true;
-        }
-
-        let call = &scenes[*scene].call;
-        let limit = call.time_limit();
-        ops::begin_run(*scene);
-        self.watch.progress.lock().running = Some(Running { clock: self.clock, limit, seen: None });
-        let (answer, cpu) = self.stopwatch.time(|| isolate.run(script, *scene, call.heap_limit()));
+        let (isolate, limit) = (self.isolate.as_mut()?, call.time_limit());
+        ops::begin_run(*scene, settings);
+        self.watch.progress.lock().running =
+            Some(Running { clock: self.clock, limit, since: None, charged_before: None });
+        let (answer, cpu) = self.stopwatch.time(|| isolate.run(script, call));
         self.watch.progress.lock().running = None;
 
+        let cpu = cpu.saturating_sub(self.watch.credit.take());
         let late = self.watch.expired.swap(false, Ordering::Relaxed) || cpu > limit;
         let answer = if late && answer != Err(FailureKind::Memory) { Err(FailureKind::Time) } else { answer };
-        let ran = Ran { answer, console: ops::end_run(), cpu };
-        if !script.keeps_realm || ran.has_failed() {
-            isolate.forget(script);
-        }
-        Ok(ran)
+        Some(Ran { answer, trace: ops::end_run(), cpu })
     }
 }

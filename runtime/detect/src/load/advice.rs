@@ -1,6 +1,6 @@
 //! `principle.md`: a title, a summary, and the advice as a whole.
 
-use pulldown_cmark::{Event, Parser};
+use pulldown_cmark::{Event, HeadingLevel, Parser, Tag};
 
 pub(super) struct Advice {
     pub title: String,
@@ -8,10 +8,11 @@ pub(super) struct Advice {
     pub text: String,
 }
 
-/// One line of Markdown without its links, code marks and emphasis.
+/// Markdown as one line, without its links, code marks and emphasis.
 fn plain(markdown: &str) -> String {
     let pieces = Parser::new(markdown).filter_map(|event| match event {
         Event::Text(text) | Event::Code(text) | Event::InlineHtml(text) | Event::Html(text) => Some(text.to_string()),
+        Event::SoftBreak | Event::HardBreak => Some(" ".to_owned()),
         _ => None,
     });
     pieces.collect::<String>().trim().to_owned()
@@ -28,13 +29,16 @@ fn is_structure(paragraph: &str) -> bool {
 /// Only the title is required. What a registry of principles would refuse becomes a warning.
 pub(super) fn parse(markdown: &str, warnings: &mut Vec<String>) -> Result<Advice, String> {
     let text = markdown.replace("\r\n", "\n").replace('\r', "\n").trim().to_owned();
-    let mut lines = text.lines().map(str::trim);
-    let heading = lines.next().filter(|line| line.starts_with("# ") || line.starts_with("#\t"));
-    let Some(title) = heading.map(plain).filter(|title| !title.is_empty()) else {
+    let heading = match Parser::new(&text).into_offset_iter().next() {
+        Some((Event::Start(Tag::Heading { level: HeadingLevel::H1, .. }), heading)) => heading,
+        _ => 0..0,
+    };
+    let title = plain(&text[heading.clone()]);
+    if title.is_empty() {
         let hint = if text.starts_with("---") { ", with no front matter before it" } else { "" };
         return Err(format!("principle.md must start with a title such as `# Keep tests`{hint}"));
-    };
-    let mut lines = lines.skip_while(|line| line.is_empty());
+    }
+    let mut lines = text[heading.end..].lines().map(str::trim).skip_while(|line| line.is_empty());
     let paragraph = lines.by_ref().take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
     let summary = Some(&paragraph).filter(|each| !each.is_empty() && !is_structure(each)).map(|each| plain(each));
 
@@ -64,6 +68,13 @@ mod tests {
     #[test]
     fn a_lone_carriage_return_ends_a_line_as_in_commonmark() {
         assert_eq!(parse("# Title\r\rSummary.\r", &mut Vec::new()).unwrap().title, "Title");
+    }
+
+    #[test]
+    fn a_title_may_be_underlined() {
+        let advice = parse("Keep\n*tests*\n=====\nSummary.\n", &mut Vec::new()).unwrap();
+        assert_eq!((advice.title.as_str(), advice.summary.as_str()), ("Keep tests", "Summary."));
+        assert!(parse("Only a paragraph\n\n# Title", &mut Vec::new()).is_err());
     }
 
     #[test]

@@ -4,26 +4,25 @@
 //! the binary that wrote it, and starts with a checksum of the rest.
 
 use std::cell::RefCell;
-use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, Write};
-use std::os::fd::AsFd;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 use std::time::Duration;
 
+use backseat_platform::{OpenFolder, create_private_folder, lock_within, names, open_private};
 use bytes::Bytes;
 use parking_lot::Mutex;
-use rustix::fs::{Mode, OFlags};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::stamp::Stamp;
+use super::seen::Seen;
 use super::{Entry, Source};
 
 /// A file that was not rewritten for this long is removed; if it is still wanted, it is built again.
 const LIFETIME: Duration = Duration::from_hours(30 * 24);
+/// For another process that builds the same source. One that is suspended must not outlast a hook's time.
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
 /// From here on, checking a file takes long enough to share with a second thread.
 const MANY_STAMPS: usize = 150;
 const STAMPS_AT_A_TIME: usize = 8;
@@ -56,12 +55,12 @@ struct Inputs<'a> {
     /// The paths below this folder are relative to it, because most of a `stat` is following the path.
     root: &'a [u8],
     #[serde(borrow)]
-    stamps: Vec<(&'a [u8], Stamp)>,
+    stamps: Vec<(&'a [u8], Seen)>,
 }
 
 pub(super) struct Cache {
     file: PathBuf,
-    binary: Stamp,
+    binary: Seen,
 }
 
 /// What a cache file holds.
@@ -74,13 +73,29 @@ pub(super) struct Cached {
 impl Cache {
     pub fn new(folder: &Path, source: &Source) -> Option<Self> {
         let binary = std::env::current_exe().ok()?;
-        let mut key = binary.as_os_str().as_bytes().to_vec();
+        let mut key = binary.as_os_str().as_encoded_bytes().to_vec();
         match source {
-            Source::Folder(path) => key.extend(std::path::absolute(path).ok()?.as_os_str().as_bytes()),
+            Source::Folder(path) => key.extend(std::path::absolute(path).ok()?.as_os_str().as_encoded_bytes()),
             Source::Embedded(files) => key.extend(files.iter().flat_map(|(path, _)| path.bytes())),
         }
         let file = folder.join("boards").join(format!("{:016x}", xxh3_64(&key)));
-        Some(Self { file, binary: Stamp::of_content(&binary) }).filter(|cache| cache.binary != Stamp::Unsettled)
+        Some(Self { file, binary: Seen::of_content(&binary) }).filter(|cache| cache.binary != Seen::Unsettled)
+    }
+
+    /// Waits until no other process builds this source, and keeps the others waiting until the file is dropped. Many
+    /// hooks at once would otherwise each build the board, and all run out of time.
+    pub fn lock(&self) -> Option<fs::File> {
+        let file = open_private(&self.file.parent()?.with_file_name("locks").join(self.file.file_name()?)).ok()?;
+        lock_within(&file, LONGEST_WAIT).ok()?.then_some(file)
+    }
+
+    /// Says that the file could not be written, once in a process.
+    pub fn report(&self, error: &io::Error) {
+        static REPORTED: Once = Once::new();
+        let folder = self.file.parent().unwrap_or(&self.file).display();
+        REPORTED.call_once(|| {
+            tracing::warn!("cannot write the cache in {folder}, so every call compiles the principles again: {error}");
+        });
     }
 
     fn checksum(&self, body: &[u8]) -> [u8; 8] {
@@ -95,9 +110,9 @@ impl Cache {
         let file = Bytes::from_owner(unsafe { memmap2::MmapOptions::new().populate().map(&file) }.ok()?);
         let (sum, body) = file.split_first_chunk()?;
         let (Inputs { root, stamps }, entries) = postcard::take_from_bytes(body).ok()?;
-        let root = rustix::fs::open(root, OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty()).ok();
-        let is_current = |(path, stamp): &(&[u8], Stamp)| {
-            root.as_ref().is_some_and(|root| stamp.is_current(root.as_fd(), Path::new(OsStr::from_bytes(path))))
+        let root = OpenFolder::at(names::from_bytes(root));
+        let is_current = |(path, stamp): &(&[u8], Seen)| {
+            root.as_ref().is_some_and(|root| stamp.is_current(root.stamp_at(names::from_bytes(path))))
         };
         let chunks = Mutex::new(stamps.chunks(STAMPS_AT_A_TIME));
         let check = || std::iter::from_fn(|| chunks.lock().next()).flatten().all(is_current);
@@ -115,22 +130,24 @@ impl Cache {
         })
     }
 
-    pub fn write(&self, root: &Path, stamps: &[(PathBuf, Stamp)], entries: &[Entry]) -> io::Result<()> {
+    pub fn write(&self, root: &Path, stamps: &[(PathBuf, Seen)], entries: &[Entry]) -> io::Result<()> {
         let stamps = stamps.iter().map(|(path, stamp)| {
             let relative = path.strip_prefix(root).ok().filter(|_| path != root);
-            (relative.unwrap_or(path).as_os_str().as_bytes(), *stamp)
+            (relative.unwrap_or(path).as_os_str().as_encoded_bytes(), *stamp)
         });
-        let inputs = Inputs { root: root.as_os_str().as_bytes(), stamps: stamps.collect() };
+        let inputs = Inputs { root: root.as_os_str().as_encoded_bytes(), stamps: stamps.collect() };
         let body = postcard::to_stdvec(&(inputs, entries)).map_err(io::Error::other)?;
         let folder = self.file.parent().unwrap_or(&self.file);
-        fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        create_private_folder(folder)?;
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
         file.write_all(&self.checksum(&body))?;
         file.write_all(&body)?;
         file.persist(&self.file)?;
         for other in fs::read_dir(folder)?.flatten() {
-            if other.metadata()?.modified()?.elapsed().is_ok_and(|age| age > LIFETIME) {
-                fs::remove_file(other.path())?;
+            let modified = other.metadata().and_then(|metadata| metadata.modified());
+            if modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > LIFETIME)) {
+                // Another process may be removing it too.
+                let _ = fs::remove_file(other.path());
             }
         }
         Ok(())

@@ -4,15 +4,18 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use backseat_model::{EventKind, NoFiles};
+use backseat_model::Level;
 use serde_json::Value;
 
-use super::{ADVICE_FILE, ENTRY_FILES, advice, is_valid_id};
+use super::{ADVICE_FILE, ENTRY_FILES, advice, handlers, is_valid_id};
 use crate::build::{Builder, Linked, Target};
 use crate::engine::quickjs::Compiler;
 use crate::engine::{Answer, Call, Executor, Scene};
-use crate::script::Script;
-use crate::{Engine, Handler, Principle};
+use crate::principle::Settings;
+use crate::{Engine, Principle, Sdk};
+
+const TOP_LEVEL_READS: &str = "its top level looks at files, but its handlers and their globs are recorded once, \
+    with no files to see: look inside `detect`";
 
 /// The principles of an outdated cache, by their linked code: the same code need not be compiled or run again.
 pub(super) type Known<'a> = HashMap<&'a [u8], &'a Principle>;
@@ -40,6 +43,7 @@ impl<'a> Loader<'a> {
         let markdown = tree.text(&folder.join(ADVICE_FILE)).map_err(|error| format!("{ADVICE_FILE}: {error}"))?;
         let advice = advice::parse(&markdown, warnings)?;
         let manifest = tree.json(&folder.join("package.json"))?;
+        let default_level = default_level(&manifest, warnings);
         let mut principle = Principle {
             id: id.to_owned(),
             title: advice.title,
@@ -47,51 +51,66 @@ impl<'a> Loader<'a> {
             advice: advice.text,
             secret: manifest["backseat"]["secret"] == true,
             hand_edits_only: manifest["backseat"]["handEditsOnly"] == true,
-            version: None,
+            default_level,
+            retired: manifest["retired"].as_str().map(str::trim).filter(|why| !why.is_empty()).map(str::to_owned),
+            sdk: None,
             handlers: Vec::new(),
+            settings: Arc::new(Settings { level: default_level.unwrap_or_default(), options: None }),
             script: None,
+            handler_warnings: Vec::new(),
         };
         if let Some(entry) = ENTRY_FILES.iter().map(|name| folder.join(name)).find(|path| tree.is_file(path)) {
-            let version = self.version(folder, &entry)?;
-            let linked = self.builder.link(folder, &entry, Target::Detector, version, warnings)?;
-            let (script, handlers) = self.finish(linked)?;
-            (principle.version, principle.handlers, principle.script) = (Some(version), handlers, Some(script));
+            let sdk = self.sdk(folder, &entry)?;
+            let linked = self.builder.link(folder, &entry, Target::Detector, sdk, warnings)?;
+            principle.sdk = Some(sdk);
+            self.add_detector(&mut principle, linked, sdk)?;
+            warnings.extend_from_slice(&principle.handler_warnings);
         }
         Ok(principle)
     }
 
-    /// The one SDK version that the principle's own files import, tests and types included.
-    fn version(&self, folder: &Path, entry: &Path) -> Result<u8, String> {
-        let mut versions = BTreeSet::new();
+    /// The one SDK that the principle's own files import, tests and types included.
+    fn sdk(&self, folder: &Path, entry: &Path) -> Result<Sdk, String> {
+        let mut sdks = BTreeSet::new();
         for file in own_files(self.builder, folder) {
-            match self.builder.sdk_versions(&file) {
-                Ok(found) => versions.extend(found),
+            match self.builder.sdks(&file) {
+                Ok(found) => sdks.extend(found),
                 // A broken test must not silence the detector, and a broken import is reported when it is linked.
                 Err(error) if file == entry => return Err(error),
                 Err(_) => {}
             }
         }
-        match (versions.first(), versions.last()) {
+        match (sdks.first(), sdks.last()) {
             (Some(first), Some(last)) if first == last => Ok(*first),
-            (Some(first), Some(last)) => Err(format!("its files import SDK v{first} and v{last}: use one version")),
-            _ => Err("none of its files imports the SDK, such as @wellactually/sdk/v5".to_owned()),
+            (Some(first), Some(last)) => Err(format!("its files import SDK {first} and {last}: use one version")),
+            _ => Err(format!("none of its files imports the SDK, such as {}", Sdk::Backseat)),
         }
     }
 
-    fn finish(&mut self, linked: Linked) -> Result<(Arc<Script>, Vec<Handler>), String> {
+    fn add_detector(&mut self, principle: &mut Principle, linked: Linked, sdk: Sdk) -> Result<(), String> {
         if let Some(known) = self.known.get(linked.code.as_bytes())
             && let Some(script) = &known.script
         {
-            return Ok((Arc::new(linked.with_bytecode(script.bytecode.clone())), known.handlers.clone()));
+            principle.script = Some(Arc::new(linked.with_bytecode(script.bytecode.clone())));
+            principle.handlers.clone_from(&known.handlers);
+            principle.handler_warnings.clone_from(&known.handler_warnings);
+            return Ok(());
         }
         let script = Arc::new(linked.compile(self.compiler.as_ref())?);
-        let ran = self.executor.execute_one(Scene::new(Call::Describe, Arc::new(NoFiles)), &script);
-        match ran.read(&script).map_err(|failure| format!("while loading, the detector {failure}"))? {
-            Answer::Handlers(handlers) if !handlers.is_empty() => {
-                Ok((script, handlers.iter().map(handler).collect::<Result<_, _>>()?))
-            }
-            _ => Err("the detector registers no handler: call onWrite or one of its kin".to_owned()),
+        let ran = self.executor.execute_one(Scene::empty(Call::Describe), &script);
+        let registered = match ran.read(&script).map_err(|failure| format!("while loading, the detector {failure}"))? {
+            Answer::Handlers(registered) if !registered.is_empty() => registered,
+            _ => return Err("the detector registers no handler: call onWrite or one of its kin".to_owned()),
+        };
+        let warnings = &mut principle.handler_warnings;
+        if ran.trace.looked_at_files {
+            warnings.push(TOP_LEVEL_READS.to_owned());
         }
+        for each in &registered {
+            principle.handlers.push(handlers::read(each, sdk, warnings)?);
+        }
+        principle.script = Some(script);
+        Ok(())
     }
 }
 
@@ -101,16 +120,10 @@ pub(crate) fn own_files(builder: &Builder, folder: &Path) -> Vec<PathBuf> {
     files.filter(|file| file.extension().is_some_and(|ext| ext == "ts" || ext == "js" || ext == "mjs")).collect()
 }
 
-fn handler(registered: &Value) -> Result<Handler, String> {
-    let kind: EventKind = serde_json::from_value(registered["kind"].clone()).map_err(|error| error.to_string())?;
-    let name = kind.name();
-    let globs: Vec<String> = serde_json::from_value(registered["globs"].clone())
-        .map_err(|_| format!("the globs of a {name} handler must be an array of strings"))?;
-    if globs.iter().any(|glob| glob.is_empty() || glob == "!") {
-        return Err(format!("the globs of a {name} handler hold an empty pattern"));
-    }
-    if !globs.is_empty() && !matches!(kind, EventKind::Write | EventKind::Read | EventKind::Delete) {
-        return Err(format!("a {name} handler cannot have globs: its events have no file"));
-    }
-    Ok(Handler { kind, globs })
+fn default_level(manifest: &Value, warnings: &mut Vec<String>) -> Option<Level> {
+    let level = serde_json::from_value(manifest["backseat"]["level"].clone());
+    level.unwrap_or_else(|error| {
+        warnings.push(format!("the level in its package.json does not count: {error}"));
+        None
+    })
 }

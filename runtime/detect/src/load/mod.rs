@@ -3,7 +3,8 @@
 mod advice;
 mod cache;
 mod folder;
-mod stamp;
+mod handlers;
+mod seen;
 mod tree;
 
 use std::collections::BTreeSet;
@@ -13,8 +14,8 @@ use std::sync::Arc;
 use oxc_resolver::FileSystem;
 use serde::{Deserialize, Serialize};
 
-use self::cache::Cache;
 pub(crate) use self::cache::shared_bytes;
+use self::cache::{Cache, Cached};
 pub(crate) use self::folder::own_files;
 use self::folder::{Known, Loader};
 use self::tree::EMBEDDED_ROOT;
@@ -58,48 +59,80 @@ pub fn is_valid_id(id: &str) -> bool {
 
 /// Every principle in the sources, in their order and then by path. `cache` is the user's own cache folder.
 pub fn load(sources: &[Source], cache: Option<&Path>) -> Vec<Entry> {
-    let from = |(at, source)| load_source(source, cache).into_iter().map(move |entry| Entry { source: at, ..entry });
-    sources.iter().enumerate().flat_map(from).collect()
+    from_each(sources, |source| load_source(source, cache))
 }
 
-fn load_source(source: &Source, cache: Option<&Path>) -> Vec<Entry> {
-    if matches!(source, Source::Folder(folder) if !folder.is_dir()) {
-        return Vec::new();
+/// As [`load`], with no cache, and with detectors that take no shortcut: their code is all there and as it was
+/// written, and each run gets an engine's heap or realm that is newly made.
+pub fn load_without_shortcuts(sources: &[Source]) -> Vec<Entry> {
+    from_each(sources, |source| Built::new(source, &Known::new(), false).entries)
+}
+
+fn from_each(sources: &[Source], load: impl Fn(&Source) -> Vec<Entry>) -> Vec<Entry> {
+    let mut entries = Vec::new();
+    for (at, source) in sources.iter().enumerate() {
+        if !matches!(source, Source::Folder(folder) if !folder.is_dir()) {
+            entries.extend(load(source).into_iter().map(|entry| Entry { source: at, ..entry }));
+        }
     }
-    let cache = cache.and_then(|folder| Cache::new(folder, source));
-    let outdated = match cache.as_ref().and_then(Cache::read) {
-        Some(cached) if cached.is_current => return cached.entries,
+    entries
+}
+
+fn load_source(source: &Source, folder: Option<&Path>) -> Vec<Entry> {
+    let Some(cache) = folder.and_then(|folder| Cache::new(folder, source)) else {
+        return Built::new(source, &Known::new(), true).entries;
+    };
+    if let Some(Cached { entries, is_current: true }) = cache.read() {
+        return entries;
+    }
+    // Whoever held the lock has most likely done the work.
+    let _lock = cache.lock();
+    let outdated = match cache.read() {
+        Some(Cached { entries, is_current: true }) => return entries,
         cached => cached.map(|cached| cached.entries).unwrap_or_default(),
     };
     let principles = outdated.iter().filter_map(|entry| entry.loaded.as_deref().ok());
     let known: Known = principles.filter_map(|each| Some((&*each.script.as_ref()?.code, each))).collect();
-
-    let (tree, root) = match source {
-        Source::Embedded(files) => (Tree::embedded(files), PathBuf::from(EMBEDDED_ROOT)),
-        Source::Folder(folder) => (Tree::default(), std::path::absolute(folder).unwrap_or_else(|_| folder.clone())),
-    };
-    // The folder as it was named is an input too: it may be a link.
-    let root = tree.metadata(&root).and_then(|_| tree.canonicalize(&root)).unwrap_or(root);
-    let builder = Builder::new(tree);
-    let entries = build::in_parallel(
-        &find(builder.tree(), &root),
-        || Loader::new(&builder, &known),
-        |loader, found| {
-            let (Ok(folder) | Err((folder, _))) = found;
-            let (id, mut warnings) =
-                (folder.file_name().unwrap_or_default().to_string_lossy().into_owned(), Vec::new());
-            let loaded = match found {
-                Ok(_) => loader.load(&id, folder, &mut warnings).map(Arc::new),
-                Err((_, why)) => Err(why.clone()),
-            };
-            let folder = matches!(source, Source::Folder(_)).then(|| folder.clone());
-            Entry { id, source: 0, folder, warnings, loaded }
-        },
-    );
-    if let Some(Err(error)) = cache.map(|cache| cache.write(&root, &builder.tree().stamps(), &entries)) {
-        tracing::debug!("cannot cache the principles of {}: {error}", root.display());
+    let Built { entries, root, tree } = Built::new(source, &known, true);
+    if let Err(error) = cache.write(&root, &tree.stamps(), &entries) {
+        cache.report(&error);
     }
     entries
+}
+
+/// The principles of one source, and what they were built from.
+struct Built {
+    entries: Vec<Entry>,
+    root: PathBuf,
+    tree: Tree,
+}
+
+impl Built {
+    fn new(source: &Source, known: &Known<'_>, takes_shortcuts: bool) -> Self {
+        let (tree, root) = match source {
+            Source::Embedded(files) => (Tree::embedded(files), PathBuf::from(EMBEDDED_ROOT)),
+            Source::Folder(folder) => (Tree::default(), std::path::absolute(folder).unwrap_or_else(|_| folder.clone())),
+        };
+        // The folder as it was named is an input too: it may be a link.
+        let root = tree.metadata(&root).and_then(|_| tree.canonicalize(&root)).unwrap_or(root);
+        let builder = Builder::new(tree.clone(), takes_shortcuts);
+        let entries = build::in_parallel(
+            &find(&tree, &root),
+            || Loader::new(&builder, known),
+            |loader, found| {
+                let (Ok(folder) | Err((folder, _))) = found;
+                let (id, mut warnings) =
+                    (folder.file_name().unwrap_or_default().to_string_lossy().into_owned(), Vec::new());
+                let loaded = match found {
+                    Ok(_) => loader.load(&id, folder, &mut warnings).map(Arc::new),
+                    Err((_, why)) => Err(why.clone()),
+                };
+                let folder = matches!(source, Source::Folder(_)).then(|| folder.clone());
+                Entry { id, source: 0, folder, warnings, loaded }
+            },
+        );
+        Self { entries, root, tree }
+    }
 }
 
 /// The principles' folders, and those that look like a principle gone wrong. None is looked for inside another.

@@ -9,7 +9,7 @@ use oxc_resolver::{FileMetadata, FileSystem, ResolveError};
 use parking_lot::Mutex;
 use walkdir::WalkDir;
 
-use super::stamp::Stamp;
+use super::seen::Seen;
 
 /// Where embedded files appear to be.
 pub(crate) const EMBEDDED_ROOT: &str = "/built-in";
@@ -18,7 +18,7 @@ const LARGEST_INPUT: u64 = 16 * 1024 * 1024;
 #[derive(Clone, Default)]
 pub(crate) struct Tree {
     embedded: Option<Arc<BTreeMap<PathBuf, &'static str>>>,
-    seen: Arc<Mutex<BTreeMap<PathBuf, Stamp>>>,
+    seen: Arc<Mutex<BTreeMap<PathBuf, Seen>>>,
 }
 
 /// Whether a walk passes over an entry of this name.
@@ -34,21 +34,21 @@ impl Tree {
 
     /// Records a path's state before its content is used, so that a change during the build is seen by the next.
     fn note_content(&self, path: &Path) {
-        let stamp = Stamp::of_content(path);
+        let stamp = Seen::of_content(path);
         let mut seen = self.seen.lock();
-        if !seen.get(path).is_some_and(Stamp::covers_content) {
+        if !seen.get(path).is_some_and(Seen::covers_content) {
             seen.insert(path.to_owned(), stamp);
         }
     }
 
     fn note_kind(&self, path: &Path) {
-        self.seen.lock().entry(path.to_owned()).or_insert_with(|| Stamp::of_kind(path));
+        self.seen.lock().entry(path.to_owned()).or_insert_with(|| Seen::of_kind(path));
     }
 
     /// Everything that the build depends on. A folder's own stamp tells when an entry comes or goes.
-    pub fn stamps(&self) -> Vec<(PathBuf, Stamp)> {
+    pub fn stamps(&self) -> Vec<(PathBuf, Seen)> {
         let seen = self.seen.lock();
-        let listed = |path: &Path| path.parent().and_then(|parent| seen.get(parent)).is_some_and(Stamp::covers_content);
+        let listed = |path: &Path| path.parent().and_then(|parent| seen.get(parent)).is_some_and(Seen::covers_content);
         let needed = seen.iter().filter(|(path, stamp)| stamp.covers_content() || !listed(path) || path.is_symlink());
         needed.map(|(path, stamp)| (path.clone(), *stamp)).collect()
     }

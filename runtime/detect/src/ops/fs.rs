@@ -28,9 +28,10 @@ impl FileSystem {
         Self { files, project, stats: HashMap::new(), climbs: HashMap::new(), calls: 0, read: 0 }
     }
 
-    /// Gives the next run its own budgets.
-    pub fn refill(&mut self) {
-        (self.calls, self.read) = (0, 0);
+    /// Gives the next run its own budgets, and tells whether the last one made any call.
+    pub fn refill(&mut self) -> bool {
+        self.read = 0;
+        std::mem::take(&mut self.calls) > 0
     }
 
     /// Counts a call, and finds what it is about.

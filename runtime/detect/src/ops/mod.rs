@@ -2,71 +2,82 @@
 //!
 //! An engine runs on a thread of its own, one script at a time, so what a run may see is that thread's state.
 
+mod event;
 mod fs;
 mod mention;
+mod request;
 pub(crate) mod scan;
+mod session;
+mod shell;
+mod syntax;
 mod text;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
 
-use backseat_model::{DirEntry, Stat};
 use serde::{Deserialize, Serialize};
 
 use self::fs::FileSystem;
 pub(crate) use self::mention::is_js_space;
+use self::session::Steps;
+pub(crate) use self::syntax::Trees;
 use self::text::Text;
-use crate::engine::{Call, Scene};
-use crate::globs;
+use crate::engine::{Credit, Meter, Scene};
+use crate::principle::Settings;
+use crate::{globs, triggers};
 
-const MOST_CONSOLE_LINES: usize = 200;
-const LONGEST_CONSOLE_LINE: usize = 4000;
-
-#[derive(Debug, Deserialize)]
-#[serde(tag = "op", rename_all = "camelCase")]
-enum Request {
-    MatchesGlob { path: String, pattern: String },
-    MatchesGlobs { path: String, globs: Vec<String> },
-    Read { path: String },
-    Stat { path: String },
-    List { path: String },
-    Log { text: String },
-    Detect { call: String },
-}
-
-#[derive(Debug, Serialize)]
-#[serde(untagged)]
-enum Value {
-    Flag(bool),
-    Text(Option<String>),
-    Stat(Stat),
-    Entries(Vec<DirEntry>),
-}
-
-#[derive(Debug, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Response {
-    Ok(Value),
-    Error(String),
+/// What a run did, other than answer.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Trace {
+    /// What it gave to `console`.
+    pub console: Vec<String>,
+    /// The latest steps whose content it read, ascending.
+    pub read_steps: Vec<u32>,
+    pub looked_at_files: bool,
 }
 
 /// What the runs on one scene share, and what the current one has used.
 struct State {
     scene: Scene,
+    meter: Meter,
     fs: FileSystem,
+    steps: Steps,
+    fields: BTreeMap<String, Rc<str>>,
     /// The first is the event's text; the rest last for one run.
     texts: [Option<Text>; 4],
+    /// By a handler's joined globs, whether they select the event's file.
     selections: BTreeMap<String, bool>,
+    /// Where triggers are looked for, in ASCII lower case.
+    searched: OnceCell<String>,
     console: Vec<String>,
 }
 
+#[derive(Default)]
+struct Current {
+    /// One for each scene of the batch.
+    states: Vec<State>,
+    scene: usize,
+    settings: Arc<Settings>,
+    /// Whether the run has called any op.
+    has_asked: bool,
+}
+
 thread_local! {
-    /// Each scene of the batch, and the place of the current run's.
-    static SCENES: RefCell<(Vec<State>, usize)> = const { RefCell::new((Vec::new(), 0)) };
+    static CURRENT: RefCell<Current> = RefCell::default();
+}
+
+/// Every op goes through this or [`with`], so that [`has_asked`] knows.
+fn with_current<T>(act: impl FnOnce(&mut Current) -> T) -> T {
+    CURRENT.with_borrow_mut(|current| {
+        current.has_asked = true;
+        act(current)
+    })
 }
 
 fn with<T>(act: impl FnOnce(&mut State) -> Option<T>) -> Option<T> {
-    SCENES.with_borrow_mut(|(scenes, current)| act(scenes.get_mut(*current)?))
+    with_current(|current| act(current.states.get_mut(current.scene)?))
 }
 
 impl State {
@@ -77,52 +88,71 @@ impl State {
         }
         held.as_ref()
     }
-
-    fn answer(&mut self, request: Request) -> Result<Value, String> {
-        Ok(match request {
-            Request::MatchesGlob { path, pattern } => Value::Flag(globs::matches(&pattern, &path)),
-            Request::MatchesGlobs { path, globs } => Value::Flag(globs::selects(&globs, &path)),
-            Request::Read { path } => Value::Text(Some(self.fs.read(&path)?)),
-            Request::Stat { path } => Value::Stat(self.fs.stat(&path)?),
-            Request::List { path } => Value::Entries(self.fs.list(&path)?),
-            Request::Log { text } => {
-                if self.console.len() < MOST_CONSOLE_LINES {
-                    self.console.push(text.chars().take(LONGEST_CONSOLE_LINE).collect());
-                }
-                Value::Text(None)
-            }
-            Request::Detect { call } => {
-                let detect = self.scene.detect.as_ref().ok_or("detect() works only in tests")?;
-                Value::Text(Some(detect(&call)?))
-            }
-        })
-    }
 }
 
 /// Sets the scenes of this thread's next runs, and lets go of the last ones.
-pub(crate) fn set_scenes(scenes: &[Scene]) {
+pub(crate) fn set_scenes(scenes: &[Scene], credit: &Arc<Credit>) {
     let states = scenes.iter().map(|scene| State {
-        fs: FileSystem::new(scene.files.clone(), scene.call.project()),
         scene: scene.clone(),
+        meter: Meter::new(credit, &scene.spent),
+        fs: FileSystem::new(Arc::clone(&scene.files), scene.call.project()),
+        steps: Steps::new(Arc::clone(&scene.history)),
+        fields: BTreeMap::new(),
         texts: Default::default(),
         selections: BTreeMap::new(),
+        searched: OnceCell::new(),
         console: Vec::new(),
     });
-    SCENES.set((states.collect(), 0));
+    CURRENT.with_borrow_mut(|current| current.states = states.collect());
 }
 
-pub(crate) fn begin_run(scene: usize) {
-    SCENES.with_borrow_mut(|(_, current)| *current = scene);
+pub(crate) fn begin_run(scene: usize, settings: &Arc<Settings>) {
+    CURRENT.with_borrow_mut(|current| {
+        (current.scene, current.settings, current.has_asked) = (scene, Arc::clone(settings), false);
+    });
 }
 
-/// Ends a run, and returns what it gave to `console`.
-pub(crate) fn end_run() -> Vec<String> {
-    with(|state| {
-        state.fs.refill();
+/// Whether the run has so far learned or changed anything outside its engine.
+pub(crate) fn has_asked() -> bool {
+    CURRENT.with_borrow(|current| current.has_asked)
+}
+
+pub(crate) fn end_run() -> Trace {
+    let trace = with(|state| {
         state.texts[1..].fill_with(|| None);
-        Some(std::mem::take(&mut state.console))
-    })
-    .unwrap_or_default()
+        Some(Trace {
+            console: std::mem::take(&mut state.console),
+            read_steps: state.steps.take_read(),
+            looked_at_files: state.fs.refill(),
+        })
+    });
+    trace.unwrap_or_default()
+}
+
+/// For an engine whose own generator of random numbers would be put back with its heap.
+pub(crate) fn random() -> f64 {
+    with_current(|_| fastrand::f64())
+}
+
+/// A field of the event: see [`event`].
+pub(crate) fn field(name: &str) -> Option<Rc<str>> {
+    match name {
+        "level" => with_current(|current| Some(current.settings.level.name().into())),
+        "options" => with_current(|current| Some(current.settings.options.as_deref().unwrap_or("{}").into())),
+        _ => with(|state| {
+            if let Some(known) = state.fields.get(name) {
+                return Some(Rc::clone(known));
+            }
+            let value: Rc<str> = event::field(&state.scene.call, name)?.into();
+            state.fields.insert(name.to_owned(), Rc::clone(&value));
+            Some(value)
+        }),
+    }
+}
+
+/// A field of a step: see [`session::field`].
+pub(crate) fn step_field(index: u32, name: &str) -> Option<String> {
+    with(|state| Some(session::field(&*state.steps.read(index)?, name)?.into_owned()))
 }
 
 pub(crate) fn hold(slot: u32, text: String) {
@@ -152,23 +182,32 @@ pub(crate) fn spans(slot: u32, pattern: &str) -> Option<Vec<u32>> {
     with(|state| state.text(slot)?.spans(pattern))
 }
 
-/// Whether the globs, joined by NUL, select the event's file.
-pub(crate) fn selects(joined: &str) -> bool {
-    with(|state| {
-        if let Some(known) = state.selections.get(joined) {
-            return Some(*known);
+/// Whether a handler with these globs and triggers, each list joined by NUL, gets the event.
+pub(crate) fn wants(joined_globs: &str, joined_when: &str) -> bool {
+    let wanted = with(|state| {
+        let event = state.scene.call.event()?;
+        let is_selected = state.selections.get(joined_globs).copied().unwrap_or_else(|| {
+            let is_selected = globs::cover(&joined_globs.split_terminator('\0').collect::<Vec<_>>(), event);
+            state.selections.insert(joined_globs.to_owned(), is_selected);
+            is_selected
+        });
+        if !is_selected || joined_when.is_empty() {
+            return Some(is_selected);
         }
-        let Call::Event(event) = &state.scene.call else { return None };
-        let selected = globs::selects(&joined.split('\0').collect::<Vec<_>>(), &event.file()?.relative_path);
-        state.selections.insert(joined.to_owned(), selected);
-        Some(selected)
-    })
-    .unwrap_or(true)
+        let searched = state.searched.get_or_init(|| triggers::searched_text(event).to_ascii_lowercase());
+        Some(triggers::let_through(&joined_when.split('\0').collect::<Vec<_>>(), searched))
+    });
+    wanted.unwrap_or(true)
 }
 
-/// From a [`Request`] to a [`Response`], both as JSON: an object would lead a detector to the realm that made it.
+/// From a request to its response, both as JSON: on V8, an object would lead a detector to the realm that made it.
 pub(crate) fn ask(request: &str) -> String {
-    let answer = with(|state| Some(state.answer(serde_json::from_str(request).ok()?)));
-    let response = answer.unwrap_or_else(|| Err("EINVAL".to_owned())).map_or_else(Response::Error, Response::Ok);
-    serde_json::to_string(&response).unwrap_or_default()
+    let answer = with(|state| {
+        let request = serde_json::from_str(request).map_err(|error| format!("invalid argument: {error}"));
+        Some(request.and_then(|request| state.answer(request)))
+    });
+    match answer.unwrap_or_else(|| Err("EINVAL".to_owned())) {
+        Ok(value) => format!(r#"{{"ok":{value}}}"#),
+        Err(error) => format!(r#"{{"error":{}}}"#, event::json(&error)),
+    }
 }

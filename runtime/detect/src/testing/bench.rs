@@ -3,38 +3,27 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use backseat_model::diff::Changes;
-use backseat_model::{Depth, Detail, Event, EventKind, Finding, Line, Place};
+use backseat_model::history::{Git, Listed};
+use backseat_model::{Depth, Finding, Level};
 use serde::{Deserialize, Serialize};
 
-use super::PROJECT;
+use super::built::{self, Built};
 use super::fixture::Fixture;
-use crate::{Board, Engine, Job, Principle, Runner};
+use crate::{Board, Engine, FailureKind, Job, Outcome, Principle, Runner, Source, load_without_shortcuts};
 
-/// What `detect` in `js/test/sdk.js` sends.
+/// What `runDetector` in `js/test/call.js` sends.
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Call {
-    event: EventKind,
-    text: String,
-    project: Option<String>,
+struct Given {
+    event: Built,
     fixture: Option<String>,
-    cwd: Option<String>,
-    #[serde(flatten)]
-    parts: Parts,
-}
-
-/// What only some kinds of event have.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Parts {
-    path: String,
-    is_new: bool,
-    written: Vec<Line>,
-    removed: Vec<Line>,
-    command: String,
-    server: String,
-    tool: String,
+    #[serde(default)]
+    session: Vec<Built>,
+    #[serde(default)]
+    complete: bool,
+    #[serde(default)]
+    git: Git,
+    level: Option<Level>,
+    options: Option<serde_json::Value>,
 }
 
 /// A finding as tests compare it: with no key that the detector did not give.
@@ -60,38 +49,32 @@ fn show(finding: &Finding) -> Shown<'_> {
     Shown { line, end_line, removed, r#match: finding.matched.as_deref(), file: finding.file.as_deref(), depth }
 }
 
-impl Call {
-    fn into_event(self) -> Event {
-        let place = Place::new(self.cwd.as_deref().unwrap_or(PROJECT), self.project.as_deref());
-        let Parts { path, is_new, written, removed, command, server, tool } = self.parts;
-        match self.event {
-            EventKind::Write => {
-                let changes = Changes { written: written.iter().map(|each| each.line).collect(), removed };
-                Event::write_lines(place, &path, is_new, self.text, changes)
-            }
-            EventKind::Read => Event::read(place, &path, self.text),
-            EventKind::Delete => {
-                let mut event = Event::delete(place, &path, self.text);
-                if let Detail::Delete { removed: lines, .. } = &mut event.detail {
-                    *lines = removed;
-                }
-                event
-            }
-            EventKind::Prompt => Event::new(place, self.text, Detail::Prompt),
-            EventKind::Command => Event::new(place, self.text, Detail::Command),
-            EventKind::Output => Event::new(
-                place,
-                self.text,
-                Detail::Output { command, exit_code: None, outcome: backseat_model::history::Outcome::Unknown },
-            ),
-            EventKind::Tool => Event::new(place, self.text, Detail::Tool { server, tool }),
-            EventKind::Stop => Event::new(place, self.text, Detail::Stop),
-        }
+fn as_json(findings: &[Finding]) -> String {
+    serde_json::to_string(&findings.iter().map(show).collect::<Vec<_>>()).unwrap_or_default()
+}
+
+/// One build of the principle, with an engine of its own.
+struct Detector {
+    principle: Arc<Principle>,
+    runner: Runner,
+}
+
+impl Detector {
+    fn new(principle: Arc<Principle>, engine: Engine) -> Self {
+        Self { principle, runner: Runner::for_tests(engine) }
+    }
+
+    fn run(&mut self, job: &Job, level: Option<Level>, options: Option<&serde_json::Value>) -> Option<Outcome> {
+        let level = level.or(self.principle.default_level).unwrap_or_default();
+        self.runner.set_board(Board::new(vec![Arc::new(self.principle.configured(level, options))]));
+        self.runner.run(std::slice::from_ref(job)).pop()?.pop()
     }
 }
 
 pub(super) struct Bench {
-    runner: Runner,
+    detector: Detector,
+    /// The same without shortcuts, if that is another, or why it did not load.
+    plain: Option<Result<Detector, String>>,
     folder: PathBuf,
     pub console: Vec<String>,
     pub fired: bool,
@@ -100,28 +83,48 @@ pub(super) struct Bench {
 
 impl Bench {
     pub fn new(principle: &Arc<Principle>, folder: PathBuf, engine: Engine) -> Self {
-        let runner = Runner::new(Arc::new(Board::new(vec![Arc::clone(principle)])), engine);
-        Self { runner, folder, console: Vec::new(), fired: false, stayed_quiet: false }
+        let mut plain = None;
+        if principle.script.as_ref().is_some_and(|script| script.takes_shortcuts) {
+            let entry = load_without_shortcuts(&[Source::Folder(folder.clone())]).pop();
+            plain = entry.map(|entry| entry.loaded.map(|principle| Detector::new(principle, engine)));
+        }
+        let detector = Detector::new(Arc::clone(principle), engine);
+        Self { detector, plain, folder, console: Vec::new(), fired: false, stayed_quiet: false }
     }
 
     pub fn detect(&mut self, call: &str) -> Result<String, String> {
-        let mut call: Call = serde_json::from_str(call)
-            .map_err(|error| format!("detect() needs an event from a builder such as write(): {error}"))?;
-        let fixture = call.fixture.take();
-        let event = Arc::new(Event { by_hand: true, ..call.into_event() });
+        let Given { event, fixture, session, complete, git, level, options } = serde_json::from_str(call)
+            .map_err(|error| format!("detect() needs events from builders such as write(): {error}"))?;
+        let event = Arc::new(event.into_event());
         let files = Arc::new(Fixture::new(&self.folder, fixture.as_deref(), &event)?);
-        let is_wanted = self.runner.board().wants(&event);
+        let job = Job { event, files, history: Arc::new(Listed { entries: built::steps(session), complete, git }) };
 
         let mut findings = Vec::new();
-        for outcome in self.runner.run(&[Job::alone(event, files)]).into_iter().flatten() {
+        if let Some(outcome) = self.detector.run(&job, level, options.as_ref()) {
             self.console.extend(outcome.console);
             findings = outcome.result.map_err(|failure| format!("the detector {failure}"))?;
             if !outcome.notes.is_empty() {
                 return Err(format!("the detector's findings are invalid: {}", outcome.notes.join("; ")));
             }
         }
+        if let Some(plain) = &mut self.plain {
+            let plain =
+                plain.as_mut().map_err(|why| format!("without shortcuts, the detector does not load: {why}"))?;
+            compare(&findings, plain.run(&job, level, options.as_ref()))?;
+        }
         self.fired |= !findings.is_empty();
-        self.stayed_quiet |= findings.is_empty() && is_wanted;
-        serde_json::to_string(&findings.iter().map(show).collect::<Vec<_>>()).map_err(|error| error.to_string())
+        self.stayed_quiet |= findings.is_empty() && self.detector.runner.board().wants(&job.event);
+        Ok(as_json(&findings))
     }
+}
+
+fn compare(findings: &[Finding], plain: Option<Outcome>) -> Result<(), String> {
+    let other = match plain.map_or(Ok(Vec::new()), |outcome| outcome.result) {
+        Ok(other) if other == findings => return Ok(()),
+        // Saving time is what shortcuts are for.
+        Err(failure) if failure.kind == FailureKind::Time => return Ok(()),
+        Ok(other) => format!("finds {}", as_json(&other)),
+        Err(failure) => failure.to_string(),
+    };
+    Err(format!("the detector finds {}, but with --no-shortcuts it {other}", as_json(findings)))
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use backseat_model::{DirEntry, Event, EventKind, Files, Stat, decode_file, path};
+use walkdir::WalkDir;
 
 use super::PROJECT;
-use crate::load::Tree;
 
 /// The bytes of each file, by its path.
 pub(super) struct Fixture(BTreeMap<String, Vec<u8>>);
@@ -19,9 +19,11 @@ impl Fixture {
             if !root.is_dir() {
                 return Err(format!("unknown project \"{name}\": the principle has no such folder"));
             }
-            for file in Tree::default().walk(&root, usize::MAX, |_| true).into_iter().flatten() {
+            let entries = WalkDir::new(&root).follow_links(true).into_iter().flatten();
+            for file in entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path) {
                 let bytes = std::fs::read(&file).map_err(|error| format!("{}: {error}", file.display()))?;
-                files.insert(format!("{PROJECT}/{}", file.strip_prefix(&root).unwrap_or(&file).display()), bytes);
+                let relative = file.strip_prefix(&root).unwrap_or(&file).to_string_lossy();
+                files.insert(format!("{PROJECT}/{}", relative.replace(std::path::MAIN_SEPARATOR, "/")), bytes);
             }
         }
         match event.file() {

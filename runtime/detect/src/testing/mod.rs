@@ -1,12 +1,12 @@
 //! Runs a principle's own tests, with the part of `vitest` and the `/test` module that the SDK promises.
 
 mod bench;
+mod built;
 mod fixture;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use backseat_model::NoFiles;
 use parking_lot::Mutex;
 
 use self::bench::Bench;
@@ -15,10 +15,10 @@ use crate::engine::quickjs::Compiler;
 use crate::engine::{Answer, Call, Executor, Scene, TestAnswer};
 use crate::load::{Tree, own_files};
 use crate::script::Script;
-use crate::{Engine, Principle};
+use crate::{Engine, Principle, Sdk};
 
 /// Where a test's events happen.
-pub(crate) const PROJECT: &str = "/project";
+const PROJECT: &str = "/project";
 
 /// What came of a principle's tests.
 #[derive(Clone, Debug, Default)]
@@ -62,27 +62,30 @@ pub struct TestFailure {
     pub comparison: Option<(String, String)>,
 }
 
-/// Runs the tests in a principle's folder whose names contain `filter`.
+/// Runs the tests in a principle's folder whose names contain `filter`. Each `detect` runs the detector with and without
+/// shortcuts, and throws if the two differ.
 pub fn run(principle: &Arc<Principle>, folder: &Path, engine: Engine, filter: Option<&str>) -> Report {
     let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
-    let builder = Builder::new(Tree::default());
+    let takes_shortcuts = principle.script.as_ref().is_some_and(|script| script.takes_shortcuts);
+    let builder = Builder::new(Tree::default(), takes_shortcuts);
     let mut paths = own_files(&builder, &folder);
     paths.retain(|path| path.file_stem().is_some_and(|stem| stem.as_encoded_bytes().ends_with(b".test")));
     let scripts = build::in_parallel(&paths, Compiler::new, |compiler, path| {
-        let linked = builder.link(&folder, path, Target::Test, principle.version.unwrap_or(0), &mut Vec::new())?;
+        let linked =
+            builder.link(&folder, path, Target::Test, principle.sdk.unwrap_or(Sdk::Backseat), &mut Vec::new())?;
         linked.compile(compiler.as_ref()).map(Arc::new)
     });
 
     let bench = Arc::new(Mutex::new(Bench::new(principle, folder, engine)));
-    let mut scene = Scene::new(Call::Test(filter.unwrap_or("").to_owned()), Arc::new(NoFiles));
-    let shared = Arc::clone(&bench);
-    scene.detect = Some(Arc::new(move |call| shared.lock().detect(call)));
+    let call = Call::Test { filter: filter.unwrap_or("").to_owned(), project: PROJECT.to_owned() };
     let mut executor = Executor::new(engine);
     let files = paths.into_iter().zip(scripts).map(|(path, script)| {
         let mut console = Vec::new();
         let tests = script.and_then(|script| {
-            let ran = executor.execute_one(scene.clone(), &script);
-            console = [std::mem::take(&mut bench.lock().console), ran.console.clone()].concat();
+            let (mut scene, shared) = (Scene::empty(call.clone()), Arc::clone(&bench));
+            scene.detect = Some(Arc::new(move |call| shared.lock().detect(call)));
+            let ran = executor.execute_one(scene, &script);
+            console = [std::mem::take(&mut bench.lock().console), ran.trace.console.clone()].concat();
             match ran.read(&script).map_err(|failure| format!("the test file {failure}"))? {
                 Answer::Tests(tests) => Ok(tests.into_iter().map(|test| read_test(test, &script)).collect()),
                 _ => Ok(Vec::new()),

@@ -4,12 +4,13 @@ use backseat_detect::{Engine, FailureKind};
 use backseat_model::{Before, Detail, Event, Place};
 use serde_json::json;
 
-use crate::support::{board, job, place, prompt, run, shown, value_in, write};
+use crate::support::{backseat_board, board, job, place, prompt, run, shown, value_in, write};
 
 crate::cases![
     a_write_has_exactly_its_keys,
     other_events_have_exactly_theirs,
     version_3_has_no_removed_lines,
+    a_whole_file_has_a_line_for_every_entry,
     a_files_extension_comes_from_its_last_dot,
     handlers_are_called_in_order_by_their_globs,
     a_detector_is_not_started_for_other_events,
@@ -42,7 +43,9 @@ fn other_events_have_exactly_theirs(engine: Engine) {
         (Event::read(place(), "a", ""), json!({"lines": [""], "file": "a"})),
         (
             Event::delete(place(), "a", "x\n"),
-            json!({"lines": ["x", ""], "file": "a", "removed": [{"line": 1, "text": "x", "removed": true}]}),
+            json!({"lines": ["x", ""], "file": "a", "removed": [
+                {"line": 1, "text": "x", "removed": true}, {"line": 2, "text": "", "removed": true},
+            ]}),
         ),
         (prompt("hi"), json!({"lines": ["hi"], "cwd": "/project/sub"})),
         (Event::new(place(), "ls", Detail::Command), json!({"lines": ["ls"], "cwd": "/project/sub", "command": "ls"})),
@@ -66,6 +69,29 @@ fn version_3_has_no_removed_lines(engine: Engine) {
     let mut runner =
         board(engine, 3, &["sdk.onWrite({ detect(event) { show(['removed' in event, event.written]); } });"]);
     assert_eq!(shown(&mut runner, job(write("a", "a\nb\n", "a\n"))), [json!([false, []])]);
+}
+
+fn a_whole_file_has_a_line_for_every_entry(engine: Engine) {
+    let code = "const detect = (event) => {
+        const list = event.written ?? event.removed;
+        show(list.length === event.lines.length);
+        return list.slice(-1);
+    };
+    sdk.onWrite({ detect }); sdk.onDelete({ detect });";
+    for mut runner in [board(engine, 4, &[code]), backseat_board(engine, &[code])] {
+        for (event, is_whole, last) in [
+            (Event::write(place(), "a", &Before::Absent, "a\nb\n"), true, 3),
+            (Event::write(place(), "a", &Before::Absent, "a\r\nb"), true, 2),
+            (Event::write(place(), "a", &Before::Absent, ""), true, 1),
+            (write("a", "old\n", "a\nb\n"), true, 3),
+            (write("a", "a\n", "a\nb\n"), false, 2),
+            (Event::delete(place(), "a", "a\nb\n"), true, 3),
+        ] {
+            let outcome = run(&mut runner, job(event)).remove(0);
+            assert_eq!((outcome.console, outcome.notes), (vec![is_whole.to_string()], vec![]));
+            assert_eq!(outcome.result.unwrap()[0].line, Some(last));
+        }
+    }
 }
 
 fn a_files_extension_comes_from_its_last_dot(engine: Engine) {

@@ -71,12 +71,11 @@ fn no_state_survives_a_run(engine: Engine) {
         format!("let count = 0; const pattern = /a/g; sdk.onPrompt({{ detect(event) {{ show({each}); }} }});")
     });
     let mut runner = board(engine, 5, &detectors.each_ref().map(String::as_str));
-    for _ in 0..3 {
+    for _ in 0..4 {
         assert_eq!(shown(&mut runner, job(prompt("x"))), counters.map(|_| 1));
     }
 }
 
-/// These import their handler by name and call nothing else at the top level, as one that is loaded only once does.
 fn no_state_survives_in_a_top_level_that_looks_constant(engine: Engine) {
     let cases = [
         ("let n = 0;", "++n"),
@@ -93,18 +92,21 @@ fn no_state_survives_in_a_top_level_that_looks_constant(engine: Engine) {
         ("const counter = () => { let n = 0; return () => ++n; }; const next = counter();", "next()"),
         ("class C { static n = 0; }", "++C.n"),
         ("", "this.n = (this.n ?? 0) + 1"),
+        ("const seen = []; const scanner = () => ({ find: (known) => known.push(0) });", "scanner().find(seen)"),
+        ("const store = fs;", "store.n = (store.n ?? 0) + 1"),
+        ("Math.n = (Math.n ?? 0) + 1;", "Math.n++"),
+        ("const large = new Uint8Array(2 ** 21);", "++large[0]"),
         ("const words = ['a'];", "words.filter(Boolean).length"),
     ];
     let import = "import { onPrompt } from '@wellactually/sdk/v5';";
     let detectors = cases.map(|(top, count)| format!("{import} {top} onPrompt({{ detect() {{ show({count}); }} }});"));
     let mut runner = board(engine, 5, &detectors.each_ref().map(String::as_str));
-    for _ in 0..3 {
+    for _ in 0..4 {
         assert_eq!(shown(&mut runner, job(prompt("x"))), cases.map(|_| 1));
     }
 }
 
 fn no_principle_affects_another(engine: Engine) {
-    // Written to keep its realm, by naming nothing that would cost it a fresh one.
     let vandal = "sdk.onWrite({ detect(event) {
         const door = '__pro' + 'to__';
         for (const shared of [event, event.lines, event.written[0], sdk.findWord, sdk.mentioned(event, ['b'])]) {

@@ -6,9 +6,13 @@ mod files;
 mod findings;
 mod helpers;
 mod isolation;
+mod session;
+mod shell;
 mod shortcuts;
 mod support;
+mod syntax;
 mod testing;
+mod triggers;
 
 use backseat_detect::Engine;
 use libtest_mimic::{Arguments, Trial};
@@ -33,8 +37,12 @@ fn main() {
         findings::CASES,
         helpers::CASES,
         isolation::CASES,
+        session::CASES,
+        shell::CASES,
         shortcuts::CASES,
+        syntax::CASES,
         testing::CASES,
+        triggers::CASES,
     ];
     let trials = Engine::BUILT_IN.iter().flat_map(|&engine| {
         modules.concat().into_iter().map(move |(path, case)| {

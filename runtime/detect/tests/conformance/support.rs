@@ -2,22 +2,37 @@
 
 use std::sync::Arc;
 
-use backseat_detect::{Board, Engine, Job, Outcome, Runner, Source, load};
+use backseat_detect::{Board, Engine, Entry, Job, Outcome, Runner, Source, load};
 use backseat_model::{Before, Detail, Event, Files, NoFiles, Place};
 use serde_json::Value;
 
-/// A runner for detectors that have `sdk`, `fs`, `path` and `show(value)` in scope, and start on their second line.
-pub fn board(engine: Engine, version: u8, detectors: &[&str]) -> Runner {
+pub const BACKSEAT_SDK: &str = "@backseat/sdk/v1";
+
+/// The files of detectors that have `sdk`, `fs`, `path` and `show(value)` in scope, and start on their second line.
+pub fn source(sdk: &str, detectors: &[&str]) -> [Source; 1] {
     let header = format!(
-        "import * as sdk from '@wellactually/sdk/v{version}'; import fs from 'node:fs'; import * as path from 'path'; \
+        "import * as sdk from '{sdk}'; import fs from 'node:fs'; import * as path from 'path'; \
          const show = (value: unknown) => console.log(JSON.stringify(value));\n"
     );
     let files = detectors.iter().enumerate().flat_map(|(at, code)| {
         [("principle.md", "# Title".to_owned()), ("detector.ts", format!("{header}{code}"))]
             .map(|(name, text)| (&*format!("rule-{at:02}/{name}").leak(), &*text.leak()))
     });
-    let principles = load(&[Source::Embedded(files.collect())], None).into_iter().map(|entry| entry.loaded.unwrap());
-    Runner::new(Arc::new(Board::new(principles.collect())), engine)
+    [Source::Embedded(files.collect())]
+}
+
+pub fn runner(engine: Engine, entries: Vec<Entry>) -> Runner {
+    Runner::new(Arc::new(Board::new(entries.into_iter().map(|entry| entry.loaded.unwrap()).collect())), engine)
+}
+
+/// A runner for detectors as in [`source`], on a version of `@wellactually/sdk`.
+pub fn board(engine: Engine, version: u8, detectors: &[&str]) -> Runner {
+    runner(engine, load(&source(&format!("@wellactually/sdk/v{version}"), detectors), None))
+}
+
+/// The same on `@backseat/sdk/v1`.
+pub fn backseat_board(engine: Engine, detectors: &[&str]) -> Runner {
+    runner(engine, load(&source(BACKSEAT_SDK, detectors), None))
 }
 
 pub fn place() -> Place {

@@ -84,7 +84,10 @@ impl Rules {
 
     /// These rules, in board order. Those that are off are left out.
     pub fn of(rules: impl IntoIterator<Item = Rule>) -> Self {
-        let all: Vec<_> = rules.into_iter().filter(|rule| rule.level != Level::Off).collect();
+        let mut all: Vec<_> = rules.into_iter().filter(|rule| rule.level != Level::Off).collect();
+        for rule in all.iter_mut().filter(|rule| rule.principle.knows_session()) {
+            rule.principle = Arc::new(rule.principle.configured(rule.level, rule.options.as_ref()));
+        }
         let board = |is_on: fn(&Rule) -> bool| {
             Board::new(all.iter().filter(|rule| is_on(rule)).map(|rule| Arc::clone(&rule.principle)).collect())
         };
@@ -130,7 +133,7 @@ impl Rules {
 
 /// Whether a principle is written for the SDK that has the session.
 pub(crate) fn knows_session(principle: &Principle) -> bool {
-    principle.version == Some(1)
+    principle.knows_session()
 }
 
 /// Where configuration follows the file: the rules of each folder.

@@ -3,7 +3,7 @@
 //! QuickJS polls for an interrupt by counting bytecode steps, so a loop around a slow built-in can go on for seconds.
 //! Such built-ins allocate in proportion to their work, and refusing them ends it.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ptr::null_mut;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -19,8 +19,8 @@ const SMALL: usize = 8 * 1024;
 /// How far past its limit those small blocks may take a run.
 const RESERVE: usize = 1024 * 1024;
 
-pub(super) struct Usage {
-    pub used: Cell<usize>,
+pub(super) struct Heap {
+    pub pool: RefCell<Pool>,
     /// Set during a run.
     pub limit: Cell<Option<usize>>,
     /// Whether the run asked for more than its limit. It fails even if it catches the error.
@@ -28,19 +28,20 @@ pub(super) struct Usage {
     watch: Arc<Watch>,
 }
 
-impl Usage {
-    pub fn new(watch: &Arc<Watch>) -> Rc<Self> {
-        let watch = Arc::clone(watch);
-        Rc::new(Self { used: Cell::new(0), limit: Cell::new(None), exhausted: Cell::new(false), watch })
+impl Heap {
+    pub fn new(watch: &Arc<Watch>) -> Option<Rc<Self>> {
+        let (pool, watch) = (RefCell::new(Pool::new()?), Arc::clone(watch));
+        Some(Rc::new(Self { pool, limit: Cell::new(None), exhausted: Cell::new(false), watch }))
     }
 
     pub fn must_stop(&self) -> bool {
         self.exhausted.get() || self.watch.expired.load(Ordering::Relaxed)
     }
 
+    /// Whether the run may have a block of `size` bytes in place of `freed` ones.
     fn allows(&self, size: usize, freed: usize) -> bool {
-        let Some(limit) = self.limit.get() else { return true };
-        let total = (self.used.get() - freed).saturating_add(size);
+        let Some(limit) = self.limit.get().filter(|_| size > freed) else { return true };
+        let total = (self.pool.borrow().used() - freed).saturating_add(size);
         if total > limit {
             self.exhausted.set(true);
         }
@@ -48,27 +49,14 @@ impl Usage {
     }
 }
 
-pub(super) struct Heap {
-    pub usage: Rc<Usage>,
-    pub pool: Pool,
-}
-
-impl Heap {
-    /// Takes a block of `size` bytes in place of `freed` ones, if the run may have it, and counts it.
-    fn take(&mut self, size: usize, freed: usize, allocate: impl FnOnce(&mut Pool) -> *mut u8) -> *mut u8 {
-        let block = if size <= freed || self.usage.allows(size, freed) { allocate(&mut self.pool) } else { null_mut() };
-        if !block.is_null() {
-            self.usage.used.set(self.usage.used.get() - freed + size);
-        }
-        block
-    }
-}
+/// The runtime's hold on its heap.
+pub(super) struct HeapAllocator(pub Rc<Heap>);
 
 #[expect(unsafe_code, reason = "allocators deal in raw pointers")]
 // SAFETY: every block comes from the pool and goes back to it; a refusal is a null pointer.
-unsafe impl Allocator for Heap {
+unsafe impl Allocator for HeapAllocator {
     fn alloc(&mut self, size: usize) -> *mut u8 {
-        self.take(size, 0, |pool| pool.take(size))
+        if self.0.allows(size, 0) { self.0.pool.borrow_mut().take(size) } else { null_mut() }
     }
 
     fn calloc(&mut self, count: usize, size: usize) -> *mut u8 {
@@ -82,15 +70,18 @@ unsafe impl Allocator for Heap {
 
     unsafe fn dealloc(&mut self, block: *mut u8) {
         // SAFETY: the caller passes a live block of ours.
-        unsafe {
-            self.usage.used.set(self.usage.used.get() - Pool::size(block));
-            self.pool.give_back(block);
-        }
+        unsafe { self.0.pool.borrow_mut().give_back(block) }
     }
 
     unsafe fn realloc(&mut self, block: *mut u8, size: usize) -> *mut u8 {
         // SAFETY: the caller passes a live block of ours, or null.
-        unsafe { self.take(size, Pool::size(block), |pool| pool.resize(block, size)) }
+        unsafe {
+            if self.0.allows(size, Pool::size(block)) {
+                self.0.pool.borrow_mut().resize(block, size)
+            } else {
+                null_mut()
+            }
+        }
     }
 
     unsafe fn usable_size(block: *mut u8) -> usize {

@@ -1,17 +1,15 @@
-//! One V8 isolate. `deno_core`'s own context holds the ops and runs no script; each script gets a bare context.
+//! One V8 isolate. `deno_core`'s own context holds the ops and runs no script; each run gets a bare context.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
-use std::ptr::NonNull;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use deno_core::v8::Handle;
 use deno_core::v8::script_compiler::{self, CompileOptions, NoCacheReason, Source};
 use deno_core::{JsRuntime, RuntimeOptions, op2, v8};
 
 use crate::engine::supervisor::Watch;
-use crate::engine::{Argument, HIDDEN_GLOBALS, Isolate};
+use crate::engine::{Call, HIDDEN_GLOBALS, Isolate};
 use crate::script::{SCRIPT_NAME, Script};
 use crate::{FailureKind, ops};
 
@@ -21,7 +19,7 @@ const HEAP_BYTES: usize = 320 * MIB;
 /// Most of a script up to this size runs, so compiling it in one pass beats parsing each function again when called.
 const EAGER_BYTES: usize = 32 * 1024;
 
-/// V8 remembers the last match on `RegExp`. QuickJS does not, and it would outlive the run.
+/// V8 remembers the last match on `RegExp`. QuickJS does not.
 const LAST_MATCH: &[&str] = &[
     "input",
     "$_",
@@ -72,8 +70,20 @@ fn op_find_up(#[string] name: String, #[string] from: String) -> String {
 }
 
 #[op2(fast)]
-fn op_selects(#[string] globs: &str) -> bool {
-    ops::selects(globs)
+fn op_wants(#[string] globs: &str, #[string] when: &str) -> bool {
+    ops::wants(globs, when)
+}
+
+#[op2]
+#[string]
+fn op_field(#[string] name: &str) -> Option<String> {
+    ops::field(name).map(|text| text.to_string())
+}
+
+#[op2]
+#[string]
+fn op_step_field(index: u32, #[string] name: &str) -> Option<String> {
+    ops::step_field(index, name)
 }
 
 #[op2]
@@ -82,7 +92,10 @@ fn op_ask(#[string] request: &str) -> String {
     ops::ask(request)
 }
 
-deno_core::extension!(backseat, ops = [op_hold, op_find_word, op_line_at, op_mention, op_find_up, op_selects, op_ask]);
+deno_core::extension!(
+    backseat,
+    ops = [op_hold, op_find_word, op_line_at, op_mention, op_find_up, op_wants, op_field, op_step_field, op_ask]
+);
 
 /// Gives a realm functions of its own for the ops. The ops and their errors belong to the context that all share.
 const WRAP_OPS: &str = "'use strict'; (ops) => {
@@ -90,45 +103,27 @@ const WRAP_OPS: &str = "'use strict'; (ops) => {
   return {
     same: (a, b) => a === b,
     hold: wrap(ops.op_hold), findWord: wrap(ops.op_find_word), lineAt: wrap(ops.op_line_at),
-    mention: wrap(ops.op_mention), findUp: wrap(ops.op_find_up), selects: wrap(ops.op_selects), ask: wrap(ops.op_ask),
+    mention: wrap(ops.op_mention), findUp: wrap(ops.op_find_up), wants: wrap(ops.op_wants),
+    field: wrap(ops.op_field), stepField: wrap(ops.op_step_field), ask: wrap(ops.op_ask),
   };
 }";
 
 /// Fields drop in order, and handles must go before their isolate.
 struct V8 {
-    realms: BTreeMap<u64, Realm>,
-    /// By scene, with whether each run gets them as a new list.
-    arguments: Vec<Vec<(Held, bool)>>,
+    /// For the next run.
+    realm: Option<Realm>,
+    /// By script. Compiled code belongs to no realm, and holds nothing of a run.
+    compiled: BTreeMap<u64, v8::Global<v8::UnboundScript>>,
+    wrap_ops: Option<v8::Global<v8::UnboundScript>>,
     ops: v8::Global<v8::Value>,
     runtime: JsRuntime,
     exhausted: Rc<Cell<bool>>,
 }
 
-/// Values that last for many runs. Making a local handle to each for every run would cost more than most runs do.
-struct Held {
-    slots: Vec<NonNull<v8::Value>>,
-    _globals: Vec<v8::Global<v8::Value>>,
-}
-
-#[expect(unsafe_code, reason = "the `v8` crate lends a global handle only as a reference")]
-impl Held {
-    fn new(scope: &v8::PinScope<'_, '_>, values: Vec<v8::Local<'_, v8::Value>>) -> Self {
-        let globals: Vec<_> = values.into_iter().map(|value| v8::Global::new(scope, value)).collect();
-        // SAFETY: the isolate that made the handles is the one that is entered.
-        let slots = globals.iter().map(|global| NonNull::from(unsafe { global.get_unchecked() })).collect();
-        Self { slots, _globals: globals }
-    }
-
-    fn locals(&self) -> &[v8::Local<'_, v8::Value>] {
-        // SAFETY: a local handle is the address of a slot that the collector keeps up to date, and nothing more. The
-        // global handles keep these slots for as long as `self` is borrowed.
-        unsafe { std::slice::from_raw_parts(self.slots.as_ptr().cast(), self.slots.len()) }
-    }
-}
-
 struct Realm {
     context: v8::Global<v8::Context>,
-    run: v8::Global<v8::Function>,
+    ops: v8::Global<v8::Value>,
+    /// Promise jobs never run, and go with their realm.
     _jobs: v8::UniqueRef<v8::MicrotaskQueue>,
 }
 
@@ -164,7 +159,7 @@ pub(super) fn start(watch: &Arc<Watch>) -> Option<Box<dyn Isolate>> {
         // Room to unwind in.
         limit + 32 * MIB
     });
-    Some(Box::new(V8 { realms: BTreeMap::new(), arguments: Vec::new(), ops, runtime, exhausted }))
+    Some(Box::new(V8 { realm: None, compiled: BTreeMap::new(), wrap_ops: None, ops, runtime, exhausted }))
 }
 
 extern "C" fn ignore_rejection(_: v8::PromiseRejectMessage) {}
@@ -195,25 +190,29 @@ fn delete_all(scope: &v8::PinScope<'_, '_>, object: v8::Local<'_, v8::Object>, n
     names.iter().try_for_each(|name| object.delete(scope, v8::String::new(scope, name)?.into()).map(drop))
 }
 
-/// Calls the function that the code evaluates to.
-fn apply<'s>(
-    scope: &v8::PinScope<'s, '_>,
-    name: &str,
-    code: &[u8],
-    argument: v8::Local<'s, v8::Value>,
-) -> Option<v8::Local<'s, v8::Value>> {
+fn compile(scope: &v8::PinScope<'_, '_>, name: &str, code: &[u8]) -> Option<v8::Global<v8::UnboundScript>> {
     let options =
         if code.len() <= EAGER_BYTES { CompileOptions::EagerCompile } else { CompileOptions::NoCompileOptions };
     let name = v8::String::new(scope, name)?;
     let origin = v8::ScriptOrigin::new(scope, name.into(), 0, 0, false, 0, None, false, false, false, None);
     let mut source = Source::new(v8::String::new_from_utf8(scope, code, v8::NewStringType::Normal)?, Some(&origin));
-    let script = script_compiler::compile(scope, &mut source, options, NoCacheReason::NoReason)?;
+    let script = script_compiler::compile_unbound_script(scope, &mut source, options, NoCacheReason::NoReason)?;
+    Some(v8::Global::new(scope, script))
+}
+
+/// Calls the function that a script evaluates to in the current realm.
+fn apply<'s>(
+    scope: &v8::PinScope<'s, '_>,
+    script: &v8::Global<v8::UnboundScript>,
+    argument: &v8::Global<v8::Value>,
+) -> Option<v8::Local<'s, v8::Value>> {
+    let script = v8::Local::new(scope, script).bind_to_current_context(scope);
     let function: v8::Local<v8::Function> = script.run(scope)?.try_into().ok()?;
-    function.call(scope, v8::undefined(scope).into(), &[argument])
+    function.call(scope, v8::undefined(scope).into(), &[v8::Local::new(scope, argument)])
 }
 
 impl V8 {
-    fn realm(&mut self, script: &Script) -> Option<Realm> {
+    fn new_realm(&mut self, script: &Script) -> Option<Realm> {
         let mut jobs = v8::MicrotaskQueue::new(self.runtime.v8_isolate(), v8::MicrotasksPolicy::Explicit);
         v8::scope!(let scope, self.runtime.v8_isolate());
         let context =
@@ -224,70 +223,42 @@ impl V8 {
         delete_all(scope, global, HIDDEN_GLOBALS)?;
         delete_all(scope, global.get(scope, v8::String::new(scope, "RegExp")?.into())?.try_into().ok()?, LAST_MATCH)?;
 
-        let ops = apply(scope, "ops", WRAP_OPS.as_bytes(), v8::Local::new(scope, &self.ops))?;
-        let run = apply(scope, &SCRIPT_NAME.to_string_lossy(), &script.code, ops)?;
-        let run: v8::Local<v8::Function> = run.try_into().ok()?;
-        Some(Realm { context: v8::Global::new(scope, context), run: v8::Global::new(scope, run), _jobs: jobs })
+        if self.wrap_ops.is_none() {
+            self.wrap_ops = compile(scope, "ops", WRAP_OPS.as_bytes());
+        }
+        if !script.takes_shortcuts || !self.compiled.contains_key(&script.life.id) {
+            self.compiled.insert(script.life.id, compile(scope, &SCRIPT_NAME.to_string_lossy(), &script.code)?);
+        }
+        let ops = apply(scope, self.wrap_ops.as_ref()?, &self.ops)?;
+        Some(Realm { context: v8::Global::new(scope, context), ops: v8::Global::new(scope, ops), _jobs: jobs })
     }
 
-    fn call(&mut self, script: &Script, scene: usize) -> Result<Option<String>, FailureKind> {
-        if !self.realms.contains_key(&script.life.id) {
-            let realm = self.realm(script).ok_or(FailureKind::Crashed)?;
-            self.realms.insert(script.life.id, realm);
-        }
-        let realm = &self.realms[&script.life.id];
+    fn call(&mut self, realm: &Realm, script: &Script, call: &Call) -> Result<Option<String>, FailureKind> {
         v8::scope_with_context!(let scope, self.runtime.v8_isolate(), &realm.context);
         v8::tc_scope!(let scope, scope);
-        let arguments = self.arguments[scene].iter().map(|(held, is_list)| match (is_list, script.reads_lines) {
-            (true, true) => v8::Array::new_with_elements(scope, held.locals()).into(),
-            (true, false) => v8::null(scope).into(),
-            (false, _) => held.locals()[0],
-        });
-        let arguments: Vec<_> = arguments.collect();
-        let answer = v8::Local::new(scope, &realm.run).call(scope, v8::undefined(scope).into(), &arguments);
-        let answer = answer.ok_or(FailureKind::Threw)?;
-        Ok(answer.is_string().then(|| answer.to_rust_string_lossy(scope)))
+        let run = self.compiled.get(&script.life.id).and_then(|compiled| apply(scope, compiled, &realm.ops));
+        let run: v8::Local<v8::Function> = run.and_then(|run| run.try_into().ok()).ok_or(FailureKind::Crashed)?;
+        for step in ["load", call.name()] {
+            let step = v8::String::new(scope, step).ok_or(FailureKind::Crashed)?;
+            let answer = run.call(scope, v8::undefined(scope).into(), &[step.into()]).ok_or(FailureKind::Threw)?;
+            if answer.is_string() {
+                return Ok(Some(answer.to_rust_string_lossy(scope)));
+            }
+        }
+        Ok(None)
     }
 }
 
 impl Isolate for V8 {
-    fn set_arguments(&mut self, scenes: &[Vec<Argument<'_>>]) -> Result<(), FailureKind> {
-        deno_core::scope!(scope, self.runtime);
-        let text = |text: &str| v8::String::new(scope, text).map(v8::Local::<v8::Value>::from);
-        let texts = |all: &[&str]| all.iter().map(|each| text(each)).collect::<Option<Vec<_>>>();
-        let number = |number: &u32| v8::Integer::new_from_unsigned(scope, *number).into();
-        let list = |items: Vec<_>| vec![v8::Array::new_with_elements(scope, &items).into()];
-        let keep = |argument: &Argument<'_>| {
-            let values = match argument {
-                Argument::Null => vec![v8::null(scope).into()],
-                Argument::Flag(flag) => vec![v8::Boolean::new(scope, *flag).into()],
-                Argument::Text(one) => vec![text(one)?],
-                Argument::Texts(all) => list(texts(all)?),
-                Argument::Numbers(all) => list(all.iter().map(number).collect()),
-                Argument::Lines(all) => texts(all)?,
-            };
-            Some((Held::new(scope, values), matches!(argument, Argument::Lines(_))))
-        };
-        let held = scenes.iter().map(|arguments| arguments.iter().map(keep).collect());
-        self.arguments = held.collect::<Option<_>>().ok_or(FailureKind::Crashed)?;
-        Ok(())
-    }
-
-    fn run(&mut self, script: &Script, scene: usize, _heap: usize) -> Result<Option<String>, FailureKind> {
-        let answer = self.call(script, scene);
-        // Promise jobs never run, and only go with their realm.
-        if script.may_use("Promise") {
-            self.forget(script);
-        }
-        if self.exhausted.get() { Err(FailureKind::Memory) } else { answer }
-    }
-
-    fn forget(&mut self, script: &Script) {
-        self.realms.remove(&script.life.id);
-    }
-
-    fn tidy(&mut self) -> bool {
+    fn prepare(&mut self, script: &Script) -> bool {
         self.runtime.v8_isolate().cancel_terminate_execution();
-        !self.exhausted.get()
+        self.realm = if self.exhausted.get() { None } else { self.new_realm(script) };
+        self.realm.is_some()
+    }
+
+    fn run(&mut self, script: &Script, call: &Call) -> Result<Option<String>, FailureKind> {
+        let realm = self.realm.take().ok_or(FailureKind::Crashed)?;
+        let answer = self.call(&realm, script, call);
+        if self.exhausted.get() { Err(FailureKind::Memory) } else { answer }
     }
 }

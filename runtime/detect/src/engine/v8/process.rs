@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, BufReader};
-use std::os::unix::process::CommandExt;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::Arc;
 
@@ -74,7 +73,10 @@ impl Worker {
         let mut command = Command::new(std::env::current_exe()?);
         command.arg(WORKER_ARGUMENT).env_clear().envs(std::env::var_os("TZ").map(|zone| ("TZ", zone)));
         // Its own group, so that a Ctrl-C which only cancels an agent's turn does not reach it.
-        command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        backseat_platform::own_process_group(&mut command)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
         let mut child = command.spawn()?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
         Ok(Self { child, input, output: BufReader::new(output), scripts: BTreeSet::new() })
@@ -83,7 +85,7 @@ impl Worker {
     /// Sends the runs, and answers the worker's questions until it has results.
     fn exchange(&mut self, scenes: &[Scene], runs: &[Run]) -> io::Result<(Vec<Ran>, bool)> {
         let (mut order, mut sent, mut places) = (Order::default(), Vec::new(), vec![None; scenes.len()]);
-        for Run { scene, script } in runs {
+        for Run { scene, script, settings } in runs {
             if self.scripts.insert(script.life.id) {
                 order.scripts.push((script.life.id, Arc::clone(script)));
             }
@@ -91,28 +93,32 @@ impl Worker {
                 sent.push(&scenes[*scene]);
                 sent.len() - 1
             });
-            order.runs.push((place, script.life.id));
+            order.runs.push((place, script.life.id, Arc::clone(settings)));
         }
         order.calls = sent.iter().map(|scene| scene.call.clone()).collect();
         wire::send(&mut self.input, &order)?;
         loop {
             match wire::receive(&mut self.output)? {
                 Message::Done { results, is_lost } => return Ok((results, is_lost)),
-                Message::Ask(call, question, about) => {
-                    self.answer(sent.get(call).ok_or(io::ErrorKind::InvalidData)?, &question, &about)?;
+                Message::Ask(call, question) => {
+                    self.answer(sent.get(call).ok_or(io::ErrorKind::InvalidData)?, &question)?;
                 }
             }
         }
     }
 
-    fn answer(&mut self, scene: &Scene, question: &Question, about: &str) -> io::Result<()> {
+    fn answer(&mut self, scene: &Scene, question: &Question) -> io::Result<()> {
         let to = &mut self.input;
         match question {
-            Question::Stat => wire::send(to, &scene.files.stat(about)),
-            Question::Read => wire::send(to, &scene.files.read(about)),
-            Question::List => wire::send(to, &scene.files.list(about)),
-            Question::RealPath => wire::send(to, &Some(scene.files.real_path(about))),
-            Question::Detect => wire::send(to, &scene.detect.as_ref().map(|detect| detect(about))),
+            Question::Stat(path) => wire::send(to, &scene.files.stat(path)),
+            Question::Read(path) => wire::send(to, &scene.files.read(path)),
+            Question::List(path) => wire::send(to, &scene.files.list(path)),
+            Question::RealPath(path) => wire::send(to, &Some(scene.files.real_path(path))),
+            Question::Select(query) => wire::send(to, &Some(scene.history.select(query))),
+            Question::Entry(index) => wire::send(to, &scene.history.entry(*index)),
+            Question::IsComplete => wire::send(to, &Some(scene.history.is_complete())),
+            Question::Git(fact) => wire::send(to, &Some(scene.history.git(*fact))),
+            Question::Detect(call) => wire::send(to, &scene.detect.as_ref().map(|detect| detect(call))),
         }
     }
 }

@@ -3,10 +3,12 @@
 use std::io::{self, Read, Write};
 use std::sync::Arc;
 
+use backseat_model::history::{GitFact, Query};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::{Call, Ran};
+use crate::principle::Settings;
 use crate::script::Script;
 
 /// A batch, from the parent.
@@ -15,25 +17,30 @@ pub(super) struct Order {
     /// Those that the worker has not had yet, by the parent's ids.
     pub scripts: Vec<(u64, Arc<Script>)>,
     pub calls: Vec<Call>,
-    /// Each a place in `calls` and a script's id.
-    pub runs: Vec<(usize, u64)>,
+    /// Each a place in `calls`, a script's id, and its principle's settings.
+    pub runs: Vec<(usize, u64, Arc<Settings>)>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Message {
     /// The results of the first runs, or of all. If a run could not be stopped, it is the last and the worker ends.
     Done { results: Vec<Ran>, is_lost: bool },
-    /// About the scene of this call. The parent replies with the bare answer.
-    Ask(usize, Question, String),
+    /// About the scene of this call. The parent replies with the bare answer, as an option.
+    Ask(usize, Question),
 }
 
+/// A call of a method of the scene's files or history, or of its `detect`.
 #[derive(Serialize, Deserialize)]
 pub(super) enum Question {
-    Stat,
-    Read,
-    List,
-    RealPath,
-    Detect,
+    Stat(String),
+    Read(String),
+    List(String),
+    RealPath(String),
+    Select(Query),
+    Entry(u32),
+    IsComplete,
+    Git(GitFact),
+    Detect(String),
 }
 
 pub(super) fn send(to: &mut impl Write, message: &impl Serialize) -> io::Result<()> {

@@ -1,4 +1,4 @@
-//! A worker process: runs what its parent sends, under a memory limit, and sees files only through its parent.
+//! A worker process: runs what its parent sends, under a memory limit, and sees files and history only through its parent.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::task::Poll;
 use std::time::Duration;
 
+use backseat_model::history::{Entry, Git, GitFact, Head, History, Query};
 use backseat_model::{DirEntry, Files, Stat};
 use parking_lot::Mutex;
 use rustix::process::{Resource, Rlimit, getppid, setrlimit};
@@ -33,28 +34,46 @@ struct Remote {
 }
 
 impl Remote {
-    fn ask<T: DeserializeOwned>(&self, question: Question, about: &str) -> Option<T> {
+    fn ask<T: DeserializeOwned>(&self, question: Question) -> Option<T> {
         let parent = &mut *self.parent.lock();
-        wire::send(&mut parent.output, &Message::Ask(self.call, question, about.to_owned())).ok()?;
+        wire::send(&mut parent.output, &Message::Ask(self.call, question)).ok()?;
         wire::receive(&mut parent.input).ok()?
     }
 }
 
 impl Files for Remote {
     fn stat(&self, path: &str) -> Option<Stat> {
-        self.ask(Question::Stat, path)
+        self.ask(Question::Stat(path.to_owned()))
     }
 
     fn read(&self, path: &str) -> Option<String> {
-        self.ask(Question::Read, path)
+        self.ask(Question::Read(path.to_owned()))
     }
 
     fn list(&self, path: &str) -> Option<Vec<DirEntry>> {
-        self.ask(Question::List, path)
+        self.ask(Question::List(path.to_owned()))
     }
 
     fn real_path(&self, path: &str) -> String {
-        self.ask(Question::RealPath, path).unwrap_or_else(|| path.to_owned())
+        self.ask(Question::RealPath(path.to_owned())).unwrap_or_else(|| path.to_owned())
+    }
+}
+
+impl History for Remote {
+    fn select(&self, query: &Query) -> Vec<Head> {
+        self.ask(Question::Select(query.clone())).unwrap_or_default()
+    }
+
+    fn entry(&self, index: u32) -> Option<Arc<Entry>> {
+        self.ask(Question::Entry(index))
+    }
+
+    fn is_complete(&self) -> bool {
+        self.ask(Question::IsComplete).unwrap_or_default()
+    }
+
+    fn git(&self, fact: GitFact) -> Git {
+        self.ask(Question::Git(fact)).unwrap_or_default()
     }
 }
 
@@ -90,11 +109,15 @@ fn take_orders() -> io::Result<()> {
         scripts.extend(order.scripts);
         let scenes = order.calls.into_iter().enumerate().map(|(at, call)| {
             let remote = Remote { parent: Arc::clone(&parent), call: at };
-            let files = Arc::new(remote.clone());
-            let detect = move |call: &str| remote.ask(Question::Detect, call).unwrap_or_else(|| Err(String::new()));
-            Scene { detect: Some(Arc::new(detect)), ..Scene::new(call, files) }
+            let (files, history) = (Arc::new(remote.clone()), Arc::new(remote.clone()));
+            let detect =
+                move |call: &str| remote.ask(Question::Detect(call.to_owned())).unwrap_or_else(|| Err(String::new()));
+            Scene { detect: Some(Arc::new(detect)), ..Scene::new(call, files, history) }
         });
-        let runs = order.runs.iter().map(|(scene, id)| Some(Run { scene: *scene, script: scripts.get(id)?.clone() }));
+        let runs = order
+            .runs
+            .into_iter()
+            .map(|(scene, id, settings)| Some(Run { scene, script: scripts.get(&id)?.clone(), settings }));
         let runs = runs.collect::<Option<_>>().ok_or(io::ErrorKind::InvalidData)?;
         let (batch, mut results) = (Arc::new(Batch::new(scenes.collect(), runs)), Vec::new());
         supervisor.begin(&batch);

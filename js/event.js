@@ -1,0 +1,109 @@
+// The events of `@wellactually/sdk`. `runtime/detect/src/ops/event.rs` gives each field by its name, when it is read.
+
+/** @import { Event, Line } from "./types.js" */
+import { host, parse } from "./runtime.js";
+
+const { defineProperty } = Object;
+
+/**
+ * Gives an object a field that is made when it is first read, and that can be assigned like any other.
+ *
+ * @param {object} target
+ * @param {string} name
+ * @param {(name: string) => unknown} make
+ */
+export function lazy(target, name, make) {
+  let isKnown = false;
+  /** @type {unknown} */
+  let value;
+  defineProperty(target, name, {
+    enumerable: true,
+    configurable: true,
+    get() {
+      if (!isKnown) {
+        value = make(name);
+        isKnown = true;
+      }
+      return value;
+    },
+    set(given) {
+      value = given;
+      isKnown = true;
+    },
+  });
+}
+
+/** @param {string} name */
+export function textField(name) {
+  return host.ops.field(name) ?? null;
+}
+
+/** @param {string} name */
+export function jsonField(name) {
+  return parse(host.ops.field(name) ?? "null");
+}
+
+/** The event's text. It stays the one string, so that the helpers can tell it from others without reading it. */
+function eventText() {
+  return (host.texts[0] ??= host.ops.field("text") ?? "");
+}
+
+/**
+ * Lines from the form in which they cross from Rust: their numbers as JSON, and then each after a newline.
+ *
+ * @param {string | null | undefined} packed
+ * @param {boolean} removed
+ */
+export function unpackLines(packed, removed) {
+  const texts = (packed ?? "[]").split("\n");
+  /** @type {number[]} */
+  const numbers = parse(texts[0]);
+  /** @type {Line[]} */
+  const lines = [];
+  for (let at = 0, count = numbers.length; at < count; at++) {
+    lines[at] = removed ? { line: numbers[at], text: texts[at + 1], removed } : { line: numbers[at], text: texts[at + 1] };
+  }
+  return lines;
+}
+
+/** @param {string} name */
+function linesField(name) {
+  return unpackLines(host.ops.field(name), name === "removed");
+}
+
+/**
+ * @param {string} kind
+ * @param {number} version
+ */
+export function makeEvent(kind, version) {
+  /** @type {string[] | undefined} */
+  let split;
+  const lines = () => (split ??= eventText().split("\n"));
+
+  const event = /** @type {Event} */ ({ event: kind });
+  lazy(event, "text", eventText);
+  lazy(event, "lines", lines);
+  lazy(event, "project", textField);
+  if (kind === "write" || kind === "read" || kind === "delete") {
+    const file = (event.file = /** @type {NonNullable<Event["file"]>} */ ({}));
+    lazy(file, "path", textField);
+    lazy(file, "relativePath", textField);
+    lazy(file, "name", textField);
+    lazy(file, "ext", textField);
+    lazy(file, "content", eventText);
+    lazy(file, "lines", lines);
+    lazy(file, "isNew", jsonField);
+    if (kind === "write") lazy(event, "written", linesField);
+    if (kind !== "read" && version >= 4) lazy(event, "removed", linesField);
+    return event;
+  }
+  lazy(event, "cwd", textField);
+  if (kind === "command") lazy(event, "command", eventText);
+  if (kind === "output") lazy(event, "command", textField);
+  if (kind === "tool") {
+    lazy(event, "server", textField);
+    lazy(event, "tool", textField);
+    lazy(event, "input", () => parse(eventText()));
+  }
+  return event;
+}
