@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use backseat_config::{Assembly, Candidate, Standing, whereabouts};
 use backseat_model::{EventKind, Level};
 use serde::Serialize;
 
-use crate::board::{Assembly, Seat, Standing, whereabouts};
 use crate::context::Context;
 use crate::output::style::{ERROR, WARNING};
 use crate::output::{Table, one_line, plain};
@@ -45,32 +45,40 @@ struct Row {
 }
 
 impl Row {
-    fn of(seat: &Seat) -> Self {
-        let principle = seat.loaded.as_ref().ok();
+    fn of(candidate: &Candidate) -> Self {
+        let principle = candidate.loaded.as_ref().ok();
         let handlers = principle.map(|principle| principle.handlers.as_slice()).unwrap_or_default();
         let events = EventKind::ALL.into_iter().filter(|kind| handlers.iter().any(|handler| handler.kind == *kind));
         let mut globs: Vec<_> = handlers.iter().map(|handler| handler.globs.join(" ")).collect();
         globs.retain(|globs| !globs.is_empty());
         globs.dedup();
-        let status = match seat.standing {
+        let status = match candidate.standing {
             Standing::Replaced => "replaced",
             Standing::Refused => "refused",
             Standing::Seated if principle.is_none() => "failed",
-            Standing::Seated if seat.level == Level::Off => "off",
+            Standing::Seated if candidate.retired().is_some() => "retired",
+            Standing::Seated if candidate.level == Level::Off => "off",
             Standing::Seated if handlers.is_empty() => "no detector",
             Standing::Seated => "on",
         };
         Self {
-            principle: seat.id.clone(),
-            source: seat.origin.to_string(),
-            level: seat.level.name(),
+            principle: candidate.id.clone(),
+            source: candidate.origin.to_string(),
+            level: candidate.level.name(),
             events: events.map(EventKind::name).collect::<Vec<_>>().join(", "),
             globs: globs.join("; "),
             status,
             title: principle.map(|principle| principle.title.clone()).unwrap_or_default(),
-            folder: seat.folder.as_ref().map(|folder| folder.display().to_string()).unwrap_or_default(),
-            reason: seat.loaded.as_ref().err().cloned().unwrap_or_default(),
-            warnings: seat.warnings.join("\n"),
+            folder: candidate.folder.as_ref().map(|folder| folder.display().to_string()).unwrap_or_default(),
+            reason: candidate
+                .loaded
+                .as_ref()
+                .err()
+                .map(String::as_str)
+                .or(candidate.retired())
+                .unwrap_or_default()
+                .into(),
+            warnings: candidate.warnings.join("\n"),
         }
     }
 }
@@ -90,7 +98,9 @@ fn write(out: &mut dyn Write, rows: &[Row], verbose: bool) -> io::Result<()> {
     table.write(out)?;
     for row in rows {
         let (id, folder) = (one_line(&row.principle), one_line(&row.folder));
-        if !row.reason.is_empty() {
+        if row.status == "retired" {
+            writeln!(out, "\n{id} is retired: {}", one_line(&row.reason))?;
+        } else if !row.reason.is_empty() && row.title.is_empty() {
             writeln!(out, "\n{ERROR}{id} did not load{ERROR:#}{}", whereabouts(&folder, &row.reason))?;
             plain(&row.reason).lines().try_for_each(|line| writeln!(out, "  {line}"))?;
         }

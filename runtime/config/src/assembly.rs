@@ -1,80 +1,21 @@
 //! Putting the board together: which principles there are, where each comes from, and which of them run.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use backseat_detect::{Entry, Principle};
-use backseat_model::Level;
+use backseat_detect::Entry;
 use backseat_session::judge::Rules;
 
+use crate::overlay::Overlay;
 use crate::sources::{self, Loaded, Search};
-use crate::{Config, Origin, Problems, RuleSettings, Setup, holds_none};
-
-/// Whether a principle is the one that its id stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
-    /// It is.
-    Seated,
-    /// A later principle has the same id.
-    Replaced,
-    /// It is a project's or a pack's, and would replace one that the user has locked.
-    Refused,
-}
-
-/// A principle that was found, whether or not it runs.
-#[derive(Clone, Debug)]
-pub struct Candidate {
-    /// The name of its folder.
-    pub id: String,
-    /// Where it was found.
-    pub origin: Origin,
-    /// A built-in has none.
-    pub folder: Option<PathBuf>,
-    /// What its findings lead to.
-    pub level: Level,
-    /// What configuration says of its id.
-    pub settings: RuleSettings,
-    /// Whether its id stands for it.
-    pub standing: Standing,
-    /// For its author.
-    pub warnings: Vec<String>,
-    /// The principle, or why it did not load.
-    pub loaded: Result<Arc<Principle>, String>,
-    /// The folder whose configuration brought it in, unless it counts everywhere.
-    pub base: Option<PathBuf>,
-}
-
-impl Candidate {
-    fn new(entry: &Entry, search: &Search, config: &Config) -> Self {
-        let Entry { id, folder, warnings, loaded, .. } = entry.clone();
-        let settings = config.rules.get(&id).cloned().unwrap_or_default();
-        let (origin, base) = (search.origin.clone(), search.base.clone());
-        let level = settings.level.as_ref().map(|level| level.value).unwrap_or_default();
-        Self { id, origin, folder, level, settings, standing: Standing::Seated, warnings, loaded, base }
-    }
-
-    /// Whether its id stands for it.
-    pub fn is_chosen(&self) -> bool {
-        self.standing == Standing::Seated
-    }
-
-    /// Whether it is meant to run.
-    pub fn is_on(&self) -> bool {
-        self.is_chosen() && self.level != Level::Off
-    }
-
-    /// Its folder, or else its origin.
-    pub fn place(&self) -> String {
-        self.folder.as_ref().map_or_else(|| self.origin.to_string(), |folder| folder.display().to_string())
-    }
-}
+use crate::{Candidate, Config, Origin, Problems, Setup, Standing, holds_none};
 
 /// Every principle that applies in one folder.
 #[derive(Debug)]
 pub struct Assembly {
     /// The folder's configuration.
-    pub config: Config,
+    pub config: Arc<Config>,
     /// All that were found, in board order.
     pub seats: Vec<Candidate>,
     problems: Problems,
@@ -83,16 +24,22 @@ pub struct Assembly {
 impl Assembly {
     /// Loads the board of an absolute folder.
     pub fn load(setup: &impl AsRef<Setup>, folder: &Path) -> Self {
-        Self::of(Config::load(folder), setup.as_ref(), &mut Loaded::default())
+        Self::of(Arc::new(Config::load(folder)), setup.as_ref(), &mut Loaded::default(), &Overlay::default())
     }
 
-    pub(crate) fn of(config: Config, setup: &Setup, loaded: &mut Loaded) -> Self {
+    pub(crate) fn of(config: Arc<Config>, setup: &Setup, loaded: &mut Loaded, files: &Overlay) -> Self {
         let mut problems = config.problems.clone();
         let searches = sources::searches(setup, &config, &mut problems);
         let mut assembly = Self { config, seats: Vec::new(), problems };
         let mut chosen = HashMap::new();
         for search in &searches {
-            assembly.add(search, loaded.entries(setup, search), &mut chosen);
+            let is_gone =
+                |entry: &Entry| entry.folder.as_ref().is_some_and(|at| files.removes(&at.join("principle.md")));
+            let entries: Vec<_> = loaded.entries(setup, search).iter().filter(|entry| !is_gone(entry)).collect();
+            assembly.add(search, &entries, &mut chosen);
+        }
+        for candidate in assembly.seats.iter().filter(|candidate| candidate.is_chosen()) {
+            candidate.check_level(&mut assembly.problems);
         }
         // With a pack missing, or the usual folders left out, an id may well be right though nothing has it.
         let mut packs = assembly.config.layers.iter().flat_map(|layer| &layer.packs);
@@ -109,8 +56,13 @@ impl Assembly {
 
     /// What is wrong with the configuration, and each principle that should run but did not load.
     pub fn problems(&self) -> Problems {
+        self.problems_of(self.chosen())
+    }
+
+    /// The same, where only these principles are to run.
+    pub fn problems_of<'a>(&self, candidates: impl IntoIterator<Item = &'a Candidate>) -> Problems {
         let mut problems = self.problems.clone();
-        for candidate in self.chosen().filter(|candidate| candidate.is_on()) {
+        for candidate in candidates.into_iter().filter(|candidate| candidate.is_on()) {
             if let Err(reason) = &candidate.loaded {
                 let place = whereabouts(&candidate.place(), reason);
                 problems.errors.push(format!("`{}`{place} did not load: {reason}", candidate.id));
@@ -132,12 +84,11 @@ impl Assembly {
 
     /// The principles that run, with their settings.
     pub fn rules(&self) -> Arc<Rules> {
-        let running = self.chosen().filter(|candidate| candidate.is_on());
-        Arc::new(Rules::new(running.filter_map(|each| Some((each.loaded.clone().ok()?, each.level)))))
+        Arc::new(Rules::of(self.seats.iter().filter_map(Candidate::rule)))
     }
 
     /// Adds the principles of one place. `chosen` has the position of the principle that each id stands for so far.
-    fn add(&mut self, search: &Search, entries: &[Entry], chosen: &mut HashMap<String, usize>) {
+    fn add(&mut self, search: &Search, entries: &[&Entry], chosen: &mut HashMap<String, usize>) {
         match (&search.origin, &search.folder) {
             (Origin::Flag, Some(folder)) if entries.is_empty() => self.problems.errors.push(holds_none(folder)),
             (Origin::Listed(_), Some(folder)) if entries.is_empty() => self.problems.errors.push(format!(
@@ -181,6 +132,7 @@ impl Assembly {
         if is_same_place {
             self.problems.warnings.push(format!("two principles are named `{id}`: {new} replaces {old}"));
         }
+        later.inherit_from(earlier);
         earlier.standing = Standing::Replaced;
     }
 

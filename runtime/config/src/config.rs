@@ -31,20 +31,19 @@ impl Places {
     pub fn of(folder: &Path, files: &Overlay) -> Self {
         let mut places = Self::default();
         for each in folder.ancestors().collect::<Vec<_>>().into_iter().rev() {
-            places.enter(each, files);
+            places = places.with_own(each, files).unwrap_or(places);
         }
         places
     }
 
-    /// From the places of a folder's parent to its own.
-    pub fn enter(&mut self, folder: &Path, files: &Overlay) {
-        let (project, marker) = (folder.join(FOLDER), folder.join(MARKER));
-        if files.is_dir(&project) && !is_planted(&project) {
-            self.projects.push(project);
-        }
-        if files.is_file(&marker) {
-            self.marker = Some(marker);
-        }
+    /// From the places of a folder's parent to its own, if it has any configuration of its own.
+    pub fn with_own(&self, folder: &Path, files: &Overlay) -> Option<Self> {
+        let project = Some(folder.join(FOLDER)).filter(|project| files.is_dir(project) && !is_planted(project));
+        let marker = Some(folder.join(MARKER)).filter(|marker| files.is_file(marker));
+        (project.is_some() || marker.is_some()).then(|| Self {
+            projects: self.projects.iter().cloned().chain(project).collect(),
+            marker: marker.or_else(|| self.marker.clone()),
+        })
     }
 }
 
@@ -114,7 +113,7 @@ impl Config {
 
     /// The level at which the user has this principle stop calls. No project or pack may lower, narrow or replace it.
     pub(crate) fn locked_level(&self, id: &str) -> Option<Level> {
-        self.user()?.rules.get(id)?.level.filter(|level| *level > Level::Insist)
+        self.user()?.rules.get(id)?.level.filter(|level| *level >= Level::Ask)
     }
 
     fn user(&self) -> Option<&Layer> {

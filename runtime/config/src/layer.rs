@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use crate::file::{File, RuleTable};
 use crate::overlay::Overlay;
 use crate::packs::Pack;
 use crate::{Problems, dirs};
 
 /// Who wrote a piece of configuration. A project may be a stranger's clone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Owner {
     /// The user, for all their projects.
     User,

@@ -12,6 +12,19 @@ const MAX_BYTES: u64 = 4 << 20;
 pub(crate) struct Overlay(BTreeMap<PathBuf, Option<String>>);
 
 impl Overlay {
+    /// Gives a file this content or, with none, removes a file or a folder.
+    pub fn set(&mut self, path: PathBuf, content: Option<String>) {
+        if content.is_none() {
+            self.0.retain(|each, _| !each.starts_with(&path));
+        }
+        self.0.insert(path, content);
+    }
+
+    /// Whether the plan takes a path away.
+    pub fn removes(&self, path: &Path) -> bool {
+        self.planned(path).is_some_and(Option::is_none)
+    }
+
     /// A file's text without a byte order mark, unless there is no such file.
     pub fn read(&self, path: &Path) -> io::Result<Option<String>> {
         let text = match self.planned(path) {

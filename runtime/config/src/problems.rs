@@ -1,5 +1,6 @@
 //! What went wrong while loading.
 
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::path::Path;
 
@@ -20,6 +21,14 @@ impl Problems {
         }
         for error in &self.errors {
             tracing::error!("{error}");
+        }
+    }
+
+    /// Takes in those of another board that are not here yet.
+    pub fn add_new(&mut self, other: Self) {
+        for (own, other) in [(&mut self.errors, other.errors), (&mut self.warnings, other.warnings)] {
+            let known: HashSet<_> = own.iter().cloned().collect();
+            own.extend(other.into_iter().filter(|problem| !known.contains(problem)));
         }
     }
 

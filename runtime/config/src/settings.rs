@@ -47,6 +47,11 @@ impl RuleSettings {
         self.options.extend(table.options.iter().map(|(key, value)| (key.clone(), set(value, file, base))));
     }
 
+    /// Whether the level is one that an agent may not lower.
+    pub(crate) fn is_guarded(&self) -> bool {
+        self.level.as_ref().is_some_and(|level| level.value >= Level::Insist)
+    }
+
     /// The options, as the detector gets them.
     pub fn option_values(&self) -> serde_json::Map<String, serde_json::Value> {
         self.options.iter().map(|(key, option)| (key.clone(), option.value.clone())).collect()

@@ -5,6 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use backseat_detect::{Entry, Source};
+use serde::{Deserialize, Serialize};
 
 use crate::{Config, Owner, Problems, dirs};
 
@@ -33,7 +34,7 @@ impl AsRef<Self> for Setup {
 }
 
 /// Where a principle was found.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Origin {
     /// In the binary.
     BuiltIn,
