@@ -59,7 +59,9 @@ fn working_arguments(command: &str) -> &'static [&'static str] {
         "run" => &["doc.md", "a"],
         "add" => &["../pack"],
         "remove" => &["pack"],
-        "test" | "guide" | "list" | "update" | "sync" | "doctor" | "catalog" => &[],
+        "explain" => &["first"],
+        "try" => &["doc.md"],
+        "test" | "guide" | "list" | "log" | "stats" | "update" | "sync" | "doctor" | "catalog" => &[],
         other => panic!("say here how to run `{other}`, or list it as having no result"),
     }
 }

@@ -9,9 +9,11 @@ pub mod check;
 pub mod completions;
 pub mod doctor;
 pub mod events;
+pub mod explain;
 pub mod guide;
 pub mod hook;
 pub mod install;
+pub mod journal;
 pub mod lint;
 pub mod list;
 #[cfg(feature = "mcp")]
@@ -22,6 +24,7 @@ pub mod packs;
 pub mod run;
 mod selection;
 pub mod test;
+pub mod trial;
 pub mod uninstall;
 
 use std::process::ExitCode;
@@ -39,6 +42,10 @@ pub fn run(command: Command, context: &Context) -> anyhow::Result<ExitCode> {
         Command::Test(args) => test::run(&args, context),
         Command::Guide(guide::Args) => guide::run(context),
         Command::List(args) => list::run(&args, context),
+        Command::Explain(args) => explain::run(&args, context),
+        Command::Try(args) => trial::run(&args, context),
+        Command::Log(args) => journal::log::run(&args, context),
+        Command::Stats(args) => journal::stats::run(&args, context),
         Command::Add(args) => packs::add(&args, context),
         Command::Update(args) => packs::update(&args, context),
         Command::Remove(args) => packs::remove(&args, context),

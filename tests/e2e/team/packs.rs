@@ -5,11 +5,10 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::listed;
+use super::{CONFIG, listed};
 use crate::lint::FLAGS_BAD;
 use crate::support::{Run, Sandbox};
 
-const CONFIG: &str = ".backseat/config.toml";
 const LOCK: &str = ".backseat/lock.toml";
 
 /// A repository beside the project.
