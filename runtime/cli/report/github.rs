@@ -4,11 +4,13 @@ use std::io::{self, Write};
 
 use backseat_model::Level;
 
-use super::Report;
+use super::repository::Root;
 use super::summary::Summary;
+use super::{Report, words};
 use crate::output::plain;
 
 pub(super) fn write(out: &mut dyn Write, report: &Report, _: &Summary<'_>) -> io::Result<()> {
+    let root = Root::find();
     report.items.each(|item| {
         let (finding, principle) = (&item.finding, report.principle(&item));
         let kind = match finding.level {
@@ -17,15 +19,17 @@ pub(super) fn write(out: &mut dyn Write, report: &Report, _: &Summary<'_>) -> io
             _ => "warning",
         };
         write!(out, "::{kind} ")?;
-        if let Some(path) = &finding.path {
+        if let Some(path) = root.path(&item) {
             write!(out, "file={},", property(path))?;
         }
         if let Some((first, last)) = item.region() {
             write!(out, "line={first},endLine={last},")?;
         }
         let title = property(&format!("{} ({})", principle.title, principle.id));
-        let lines = [Some(principle.summary.clone()), item.description(), finding.provenance.place()];
-        let message: Vec<_> = lines.into_iter().flatten().collect();
+        let mut message = vec![principle.summary.clone()];
+        message.extend(words::earlier_steps(&item));
+        message.extend(words::description(finding));
+        message.extend(finding.provenance.place());
         writeln!(out, "title={title}::{}", data(&message.join("\n")))
     })?;
     report.errors.iter().try_for_each(|error| writeln!(out, "::error title=Backseat::{}", data(&error.message)))

@@ -3,10 +3,12 @@
 mod github;
 mod html;
 mod json;
+mod repository;
 mod sarif;
 mod spool;
 mod summary;
 mod text;
+mod words;
 
 use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Write};
@@ -22,6 +24,8 @@ use clap::ValueEnum;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
+#[allow(unused_imports)]
+pub use self::html::write_journal_page;
 use self::spool::Spool;
 use self::summary::Summary;
 use crate::config::Problems;
@@ -107,6 +111,7 @@ impl Report {
     pub fn add(&mut self, event: &Event, verdict: &Verdict) -> io::Result<()> {
         let path = event.file().map_or("", |file| &file.relative_path);
         self.remarks(verdict, path);
+        self.items.mask(verdict.secrets.clone());
         verdict.flags.iter().try_for_each(|flag| self.push(&Item::new(flag, event, path)))
     }
 
@@ -186,6 +191,14 @@ impl Sink for Report {
 
     fn settle(&mut self, id: String, fate: Fate) {
         self.items.settle(id, fate);
+    }
+}
+
+/// A principle's advice in Markdown, with what configuration adds to it.
+fn full_advice(principle: &Principle, rules: &Rules) -> String {
+    match rules.rule(&principle.id).and_then(|rule| rule.advice.as_ref()) {
+        Some(added) => format!("{}\n\n{added}\n", principle.advice.trim_end()),
+        None => principle.advice.clone(),
     }
 }
 

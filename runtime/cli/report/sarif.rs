@@ -4,12 +4,14 @@ use std::io::{self, Write};
 
 use backseat_detect::Principle;
 use backseat_model::{Level, path};
+use backseat_session::judge::Rules;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::repository::Root;
 use super::summary::Summary;
-use super::{Item, Report};
+use super::{Item, Report, full_advice, words};
 use crate::output::json_line;
 
 const NOT_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
@@ -31,39 +33,42 @@ struct Run<Results> {
 
 pub(super) fn write(out: &mut dyn Write, report: &Report, _: &Summary<'_>) -> io::Result<()> {
     let principles = report.rules.board().principles();
-    let rules: Vec<_> = principles.iter().map(|each| rule(each, report.rules.level(&each.id))).collect();
+    let rules: Vec<_> = principles.iter().map(|each| rule(each, &report.rules)).collect();
     let errors: Vec<_> =
         report.errors.iter().map(|error| json!({ "level": "error", "message": message(&error.message) })).collect();
+    let root = Root::find();
     let run = Run {
         tool: json!({ "driver": { "name": "backseat", "version": env!("CARGO_PKG_VERSION"), "rules": rules } }),
         invocations: [json!({ "executionSuccessful": errors.is_empty(), "toolExecutionNotifications": errors })],
-        results: report.items.list(|item| result(&item, report.principle(&item))),
+        results: report.items.list(|item| result(&item, report.principle(&item), &root)),
     };
     json_line(out, &Log { schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] })
 }
 
-fn rule(principle: &Principle, level: Level) -> Value {
+fn rule(principle: &Principle, rules: &Rules) -> Value {
+    let advice = full_advice(principle, rules);
     json!({
         "id": principle.id,
         "shortDescription": { "text": principle.title },
         "fullDescription": { "text": principle.summary },
-        "help": { "text": principle.advice, "markdown": principle.advice },
-        "defaultConfiguration": { "level": severity(level) },
+        "help": { "text": advice, "markdown": advice },
+        "defaultConfiguration": { "level": severity(rules.level(&principle.id)) },
     })
 }
 
-fn result(item: &Item, principle: &Principle) -> Value {
+fn result(item: &Item, principle: &Principle, root: &Root) -> Value {
     let (finding, provenance) = (&item.finding, &item.finding.provenance);
-    let text =
-        item.description().map_or_else(|| principle.title.clone(), |more| format!("{} ({more})", principle.title));
-    let in_file = finding.path.as_ref().map(|path| location(path, item.region()));
+    let title = &principle.title;
+    let mut lines = vec![words::description(finding).map_or_else(|| title.clone(), |more| format!("{title} ({more})"))];
+    lines.extend(words::earlier_steps(item));
+    let in_file = root.path(item).map(|path| location(path, item.region()));
     let record = provenance.record.and_then(|record| u32::try_from(record).ok()).map(|line| (line, line));
     let in_transcript = provenance.transcript.as_ref().map(|transcript| location(transcript, record));
     let mut locations = in_file.into_iter().chain(in_transcript);
     json!({
         "ruleId": finding.principle,
         "level": if item.is_fixed() { "note" } else { severity(finding.level) },
-        "message": message(&text),
+        "message": message(&lines.join("\n")),
         "locations": Vec::from_iter(locations.next()),
         "relatedLocations": locations.collect::<Vec<_>>(),
         "partialFingerprints": { "backseat/v1": finding.id },

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 
 use backseat_session::fate::Fate;
+use backseat_session::judge::Secrets;
 use serde::ser::{Error as _, Serialize, SerializeSeq, Serializer};
 use tempfile::SpooledTempFile;
 
@@ -16,11 +17,14 @@ pub(super) struct Spool {
     file: RefCell<SpooledTempFile>,
     /// What became of findings after they were stored, by their ids.
     fates: HashMap<String, Fate>,
+    /// What one file showed to be secret. Findings on any other, earlier ones too, may quote it.
+    secrets: Secrets,
 }
 
 impl Default for Spool {
     fn default() -> Self {
-        Self { file: RefCell::new(tempfile::spooled_tempfile(MEMORY_BYTES)), fates: HashMap::new() }
+        let file = RefCell::new(tempfile::spooled_tempfile(MEMORY_BYTES));
+        Self { file, fates: HashMap::new(), secrets: Secrets::default() }
     }
 }
 
@@ -35,6 +39,11 @@ impl Spool {
         self.fates.insert(id, fate);
     }
 
+    /// Masks these secrets in every item, whenever it was stored.
+    pub fn mask(&mut self, secrets: Secrets) {
+        self.secrets.extend(secrets);
+    }
+
     /// Visits each item in order.
     pub fn each(&self, mut visit: impl FnMut(Item) -> io::Result<()>) -> io::Result<()> {
         let mut file = self.file.borrow_mut();
@@ -44,6 +53,7 @@ impl Spool {
             if let Some(fate) = self.fates.get(&item.finding.id) {
                 item.settle(*fate);
             }
+            item.mask(&self.secrets);
             visit(item)?;
         }
         Ok(())

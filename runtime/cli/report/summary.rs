@@ -1,10 +1,11 @@
-//! What was looked at, and the findings counted by principle and by session.
+//! The findings counted by principle and by session.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 
 use backseat_lint::{Counts, Session, session_key};
 use backseat_model::Level;
+use backseat_session::fate::Resolution;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
@@ -26,6 +27,13 @@ impl Fates {
             (false, false) => self.open += 1,
         }
     }
+}
+
+/// How many findings have each resolution. They are among the [`Fates`] too.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub(super) struct Resolutions {
+    pub blocked: u64,
+    pub ignored: u64,
 }
 
 /// The findings of one principle.
@@ -59,7 +67,10 @@ pub(super) struct Summary<'a> {
     pub findings: u64,
     #[serde(flatten)]
     pub fates: Fates,
+    pub resolutions: Option<Resolutions>,
     pub ignored: u64,
+    /// Those that a baseline left out.
+    pub known: Option<u64>,
     pub sessions: Option<usize>,
     pub events: Counts,
     pub unknown_records: &'a BTreeMap<String, u64>,
@@ -83,7 +94,9 @@ impl<'a> Summary<'a> {
         let mut summary = Self {
             findings: 0,
             fates: Fates::default(),
+            resolutions: None,
             ignored: report.ignored,
+            known: Some(survey.known).filter(|known| *known > 0),
             sessions: survey.sessions,
             events: survey.events,
             unknown_records: &survey.unknown_records,
@@ -98,6 +111,11 @@ impl<'a> Summary<'a> {
             let finding = &item.finding;
             summary.findings += 1;
             summary.fates.add(&item);
+            match finding.resolution {
+                Some(Resolution::Blocked) => summary.resolutions.get_or_insert_default().blocked += 1,
+                Some(Resolution::Ignored) => summary.resolutions.get_or_insert_default().ignored += 1,
+                None => {}
+            }
             summary.highest = summary.highest.max(Some(finding.level));
             summary.open_deeds += u64::from(finding.event.is_deed() && !item.is_fixed());
             let session = finding.provenance.host.as_deref().zip(finding.provenance.session.as_deref());

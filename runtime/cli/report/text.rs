@@ -6,11 +6,13 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level as Tone, Origin, Renderer, Snippet};
 use backseat_detect::Principle;
+use backseat_lint::Counts;
 use backseat_model::Level;
+use backseat_session::fate::Resolution;
 use backseat_session::judge::Excerpt;
 
-use super::summary::{Fates, SessionRow, Summary};
-use super::{Counts, Item, Provenance, Report};
+use super::summary::{Fates, Resolutions, SessionRow, Summary};
+use super::{Item, Provenance, Report, words};
 use crate::output::style::{BOLD, DIM, ERROR, GOOD};
 use crate::output::{Table, count, one_line, plain};
 
@@ -41,13 +43,16 @@ pub(super) fn write(out: &mut dyn Write, report: &Report, summary: &Summary<'_>)
 fn diagnostic<'a>(item: &'a Item, principle: &'a Principle) -> Group<'a> {
     let finding = &item.finding;
     let tone = match finding.level {
+        _ if finding.resolution == Some(Resolution::Blocked) => Tone::NOTE.with_name("blocked"),
         _ if item.is_fixed() => Tone::NOTE.with_name("fixed"),
-        Level::Ask => Tone::ERROR.with_name("ask"),
-        Level::Deny => Tone::ERROR.with_name("deny"),
+        level @ (Level::Ask | Level::Deny) => Tone::ERROR.with_name(level.name()),
         level => Tone::WARNING.with_name(level.name()),
     };
     let mut group = Group::with_title(tone.primary_title(one_line(&principle.title)).id(&principle.id));
-    let (path, subject) = (finding.path.as_deref().map(one_line), item.subject());
+    for step in &item.steps {
+        group = group.element(Tone::NOTE.with_name("earlier").message(one_line(&words::step(step)).into_owned()));
+    }
+    let (path, subject) = (finding.path.as_deref().map(one_line), words::subject(finding));
     let mut notes = Vec::new();
     if let Some(excerpt) = &item.excerpt {
         // A snippet gives its path a line and a column, which are not known for a fragment.
@@ -62,10 +67,13 @@ fn diagnostic<'a>(item: &'a Item, principle: &'a Principle) -> Group<'a> {
     } else if let Some(path) = path {
         group = group.element(Origin::path(path));
         notes.extend((!subject.is_empty()).then(|| format!("the file was {subject}")));
+    } else {
+        notes.push(subject.to_owned());
     }
     notes.extend(
         finding.file.as_ref().filter(|file| Some(*file) != finding.path.as_ref()).map(|file| format!("about {file}")),
     );
+    notes.extend(finding.resolution.map(|resolution| words::resolution(resolution).to_owned()));
     if finding.partial {
         notes.push("unconfirmed, because the transcript holds only a part of the text".to_owned());
     }
@@ -162,6 +170,10 @@ fn totals(out: &mut dyn Write, report: &Report, summary: &Summary<'_>) -> io::Re
         let fates = summary.sessions.map(|_| format!(": {fates}")).unwrap_or_default();
         writeln!(out, "{BOLD}{} in {scope}{fates}.{BOLD:#}", count(summary.findings, "finding"))?;
     }
+    if let Some(Resolutions { blocked, ignored }) = summary.resolutions {
+        let counts = [(blocked, Resolution::Blocked), (ignored, Resolution::Ignored)];
+        writeln!(out, "Of those, {}.", nonzero(&counts.map(|(number, each)| (number, words::resolution(each)))))?;
+    }
     let mut details = Vec::new();
     if summary.sessions.is_some() {
         details.push(format!("Events: {whole} whole, {partial} partial, {unseen} unseen, {skipped} skipped."));
@@ -171,6 +183,7 @@ fn totals(out: &mut dyn Write, report: &Report, summary: &Summary<'_>) -> io::Re
     if summary.ignored > 0 {
         details.push(format!("Ignored by comments: {}.", count(summary.ignored, "finding")));
     }
+    details.extend(summary.known.map(|known| format!("Known from the baseline: {}.", count(known, "finding"))));
     for (kind, unknown) in [("record types", summary.unknown_records), ("tools", summary.unknown_tools)] {
         details.extend((!unknown.is_empty()).then(|| format!("Unknown {kind}: {}.", tally(unknown))));
     }

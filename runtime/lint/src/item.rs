@@ -152,40 +152,6 @@ impl Item {
         self.finding.status == Some(Status::Fixed)
     }
 
-    /// What the finding is on, in a few words.
-    pub fn subject(&self) -> &'static str {
-        let Finding { event, removed, status, .. } = self.finding;
-        match event {
-            EventKind::Write if removed => "removed",
-            EventKind::Write if status.is_none() => "",
-            EventKind::Write => "written",
-            EventKind::Read => "read",
-            EventKind::Delete => "deleted",
-            EventKind::Prompt => "in a prompt",
-            EventKind::Command => "in a command",
-            EventKind::Output => "in a command's output",
-            EventKind::Tool => "in an MCP call",
-            EventKind::Stop => "at the end of a turn",
-        }
-    }
-
-    /// What is known of it besides its place, as a line of text for formats that show no excerpt.
-    pub fn description(&self) -> Option<String> {
-        let Finding { text, matched, file, partial, .. } = &self.finding;
-        let parts = [
-            self.is_fixed().then_some("fixed later"),
-            partial.then_some("unconfirmed"),
-            Some(self.subject()).filter(|subject| !subject.is_empty()),
-        ];
-        let about = file.as_ref().map(|file| format!("about {file}"));
-        let state = parts.into_iter().flatten().chain(about.as_deref()).collect::<Vec<_>>().join(", ");
-        match text.as_ref().or(matched.as_ref()) {
-            Some(quote) if state.is_empty() => Some(quote.clone()),
-            Some(quote) => Some(format!("{state}: {quote}")),
-            None => Some(state).filter(|state| !state.is_empty()),
-        }
-    }
-
     /// The first and last line to annotate.
     pub fn region(&self) -> Option<(u32, u32)> {
         let first = self.anchor?;
