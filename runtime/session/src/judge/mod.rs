@@ -21,7 +21,6 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 pub use self::cause::Cause;
 pub use self::ignore::ignored_ids;
 pub use self::quote::Excerpt;
-pub(crate) use self::rules::knows_session;
 pub use self::rules::{Rule, Rulebook, Rules, Scope};
 pub use self::secret::Secrets;
 use self::view::{Spot, View};
@@ -140,7 +139,7 @@ impl Judge {
     /// The values that the secret principles flag in an event, so that they can be masked before it is kept.
     pub fn secret_values(&mut self, event: &Arc<Event>, files: &Arc<dyn Files>) -> Vec<String> {
         let rules = self.rules_for(event);
-        if !rules.secret.wants(event) {
+        if !rules.secret.wakes(event) {
             return Vec::new();
         }
         let job = Job::alone(Arc::clone(event), Arc::clone(files));

@@ -122,18 +122,13 @@ impl Rules {
     /// Whether any rule can stop a read before it happens.
     pub fn stop_reads(&self) -> bool {
         let watches = |principle: &Principle| principle.handlers.iter().any(|handler| handler.kind == EventKind::Read);
-        self.denying.principles().iter().any(|principle| knows_session(principle) && watches(principle))
+        self.denying.principles().iter().any(|principle| principle.knows_session() && watches(principle))
     }
 
     /// Whether any detector can read the session's history. If none can, none is kept.
     pub fn want_history(&self) -> bool {
-        self.board.principles().iter().any(|principle| knows_session(principle))
+        self.board.principles().iter().any(|principle| principle.knows_session())
     }
-}
-
-/// Whether a principle is written for the SDK that has the session.
-pub(crate) fn knows_session(principle: &Principle) -> bool {
-    principle.knows_session()
 }
 
 /// Where configuration follows the file: the rules of each folder.

@@ -81,7 +81,7 @@ impl Session {
         past: &Past,
         work: &mut Work,
     ) -> Judged {
-        events.retain(|event| self.judge.rules_for(event).board().wants(event));
+        events.retain(|event| self.judge.rules_for(event).board().wakes(event));
         let mut judged = Judged::default();
         for (at, event) in events.into_iter().enumerate() {
             if let Some(file) = event.file().filter(|_| at > 0 && work.clock.is_up()) {

@@ -13,7 +13,7 @@ use super::insist::Concern;
 use super::judging::Judged;
 use super::session::Work;
 use super::{Call, Reply, Session, quote};
-use crate::judge::{Rules, knows_session};
+use crate::judge::Rules;
 
 impl Session {
     /// The findings at `ask` and `deny` on the changes and reads that a call is about to make.
@@ -38,7 +38,7 @@ impl Session {
         let past = past.get_or_insert_with(|| self.keep(&Call { actions: &[], ..*call }, &[], work));
         // Principles of the older SDKs were written for reads that have happened.
         let mut judged = self.judge_with(
-            |rule| rule.level >= Level::Ask && knows_session(&rule.principle),
+            |rule| rule.level >= Level::Ask && rule.principle.knows_session(),
             reads,
             &planned,
             past,
