@@ -69,6 +69,11 @@ impl Session {
         Self { transcript: Some(transcript), ..self }
     }
 
+    /// From now on, this judge weighs the session's events.
+    pub fn set_judge(&mut self, judge: Judge) {
+        self.judge = judge;
+    }
+
     /// From now on, the level `ask` puts a call to the user. See [`Options::can_ask`].
     pub fn allow_questions(&mut self) {
         self.options.can_ask = true;
