@@ -4,17 +4,18 @@
 //! [ast-grep](https://ast-grep.github.io) pattern or rule object, compiled once for each language.
 //!
 //! ```
-//! use std::time::{Duration, Instant};
+//! use std::time::Duration;
 //! use backseat_syntax::{Language, Rule, Tree};
 //!
 //! let language = Language::of("src/cart.ts").unwrap();
 //! let tree = Tree::parse(language, "const total = cart as any;")?;
 //! let rule = Rule::compile(language, r#""$X as any""#)?;
-//! let found = tree.find(&rule, Instant::now() + Duration::from_secs(60))?;
+//! let found = tree.find(&rule, Duration::from_secs(60))?;
 //! assert_eq!(found[0].captures["X"], "cart");
 //! # Ok::<(), backseat_syntax::Error>(())
 //! ```
 
+mod budget;
 mod language;
 mod matches;
 mod rule;
@@ -49,7 +50,7 @@ pub enum Error {
     /// The parser used up its own budget.
     #[error("the file took too long to parse (over {} s)", tree::PARSE_BUDGET.as_secs())]
     TooSlow,
-    /// A search passed its deadline.
+    /// A search used up its time.
     #[error("the search of the syntax tree ran out of time")]
     OutOfTime,
     /// The matches are past the limit of size.

@@ -1,4 +1,4 @@
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -8,7 +8,7 @@ use crate::{Error, Language, Match, Rule, Tree, tree};
 fn try_find(path: &str, source: &str, rule: &Value) -> Result<Vec<Match>, Error> {
     let language = Language::of(path).unwrap();
     let rule = Rule::compile(language, &rule.to_string())?;
-    Tree::parse(language, source)?.find(&rule, Instant::now() + Duration::from_secs(600))
+    Tree::parse(language, source)?.find(&rule, Duration::from_secs(600))
 }
 
 fn find(path: &str, source: &str, rule: &Value) -> Vec<Match> {
@@ -154,7 +154,7 @@ fn size_and_time_are_limited() {
     let source = "a();\n".repeat(1_000);
     assert_eq!(tree::parse_within(language, &source, tree::MAX_DEPTH, Duration::ZERO).err(), Some(Error::TooSlow));
     let rule = Rule::compile(language, r#""a()""#).unwrap();
-    assert_eq!(Tree::parse(language, &source).unwrap().find(&rule, Instant::now()), Err(Error::OutOfTime));
+    assert_eq!(Tree::parse(language, &source).unwrap().find(&rule, Duration::ZERO), Err(Error::OutOfTime));
     let nested = format!("{}'{}'{}", "[".repeat(400), "a".repeat(50_000), "]".repeat(400));
     assert_eq!(try_find("a.js", &nested, &json!({ "kind": "array" })), Err(Error::TooManyMatches));
 }
@@ -163,7 +163,7 @@ fn size_and_time_are_limited() {
 fn threads_share_a_tree_and_a_rule() {
     let tree = Tree::parse(Language::Rust, "fn a() { b.unwrap(); }").unwrap();
     let rule = Rule::compile(Language::Rust, r#""$A.unwrap()""#).unwrap();
-    let count = || tree.find(&rule, Instant::now() + Duration::from_secs(600)).unwrap().len();
+    let count = || tree.find(&rule, Duration::from_secs(600)).unwrap().len();
     std::thread::scope(|scope| assert_eq!((scope.spawn(count).join().unwrap(), count()), (1, 1)));
 }
 

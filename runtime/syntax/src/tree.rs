@@ -1,7 +1,7 @@
 //! Parsing a file within limits, and searching it.
 
 use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use ast_grep_core::matcher::MatcherExt;
 use ast_grep_core::tree_sitter::{LanguageExt, StrDoc};
@@ -9,6 +9,7 @@ use ast_grep_core::{AstGrep, Matcher};
 use ast_grep_language::SupportLang;
 use tree_sitter::{ParseOptions, ParseState, Parser};
 
+use crate::budget::Budget;
 use crate::{Error, Language, Match, Rule};
 
 pub(crate) const MAX_BYTES: usize = 2 << 20;
@@ -33,16 +34,18 @@ impl Tree {
     }
 
     /// The nodes that a rule of the tree's language matches, in the order of the source, outer ones first.
-    pub fn find(&self, rule: &Rule, deadline: Instant) -> Result<Vec<Match>, Error> {
+    /// The search may take `limit` of CPU time.
+    pub fn find(&self, rule: &Rule, limit: Duration) -> Result<Vec<Match>, Error> {
         let core = rule.matcher();
         let kinds = core.potential_kinds();
         let mut matches = Vec::new();
         let mut size = 0;
+        let budget = Budget::start(limit);
         for node in self.root.root().dfs() {
             if kinds.as_ref().is_some_and(|kinds| !kinds.contains(node.kind_id().into())) {
                 continue;
             }
-            if Instant::now() >= deadline {
+            if budget.is_spent() {
                 return Err(Error::OutOfTime);
             }
             let Some(found) = core.match_node(node) else { continue };
@@ -61,16 +64,16 @@ pub(crate) fn parse_within(
     language: Language,
     source: &str,
     max_depth: usize,
-    budget: Duration,
+    limit: Duration,
 ) -> Result<tree_sitter::Tree, Error> {
     if source.len() > MAX_BYTES {
         return Err(Error::TooLarge);
     }
     let mut parser = Parser::new();
     parser.set_language(&language.grammar().get_ts_language()).expect("the built-in grammars fit the parser");
-    let start = Instant::now();
+    let budget = Budget::start(limit);
     let mut progress =
-        |_: &ParseState| if start.elapsed() < budget { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
+        |_: &ParseState| if budget.is_spent() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
     let options = ParseOptions::new().progress_callback(&mut progress);
     let mut read = |offset: usize, _| source.as_bytes().get(offset..).unwrap_or_default();
     let tree = parser.parse_with_options(&mut read, None, Some(options)).ok_or(Error::TooSlow)?;

@@ -1,7 +1,7 @@
 //! `file.find`: an event's files are parsed when the first detector asks, and all search the same trees.
 
 use std::sync::OnceLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use backseat_model::{Event, EventKind};
 use backseat_syntax::{Language, Match, Rule, Tree};
@@ -41,7 +41,7 @@ impl Trees {
             parsed.inspect_err(|error| tracing::debug!("a syntax tree is left out: {error}")).ok()
         });
         let Some(tree) = tree else { return Ok("[]".to_owned()) };
-        let nodes = tree.find(&rule, Instant::now() + SEARCH_TIME).map_err(|error| error.to_string())?;
+        let nodes = tree.find(&rule, SEARCH_TIME).map_err(|error| error.to_string())?;
 
         let removed: Vec<_> = event.removed().iter().map(|each| each.line).collect();
         let change = if in_old_file || event.kind() == EventKind::Delete {
