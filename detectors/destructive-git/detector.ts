@@ -1,40 +1,49 @@
-import { onCommand } from "@wellactually/sdk/v5";
+import { onCommand, type Command, type CommandEvent } from "@backseat/sdk/v1";
+import { isRepeat, isRequested, standsGuard } from "@backseat/kit/context";
 import { gitCall, type GitCall } from "@backseat/kit/git";
+import { isScratch } from "@backseat/kit/places";
 import { hasFlag, offending, operands } from "@backseat/kit/shell";
+import { actOf, isLeased, type Act } from "./acts.ts";
+import { isHarmless, pushesToDefault } from "./excuses.ts";
+import { earlierCalls } from "./past.ts";
 
-function discards({ verb, args }: GitCall): boolean {
-  if (args.includes("--help") || args.includes("--dry-run")) return false;
-  const forced = hasFlag(args, "f", "--force");
-  const wholeTree = operands(args).some((path) => /^(?:\.\/?|\*|:\/)$/.test(path));
-  switch (verb) {
-    case "reset":
-      return args.includes("--hard");
-    case "clean":
-      // `-X` takes only ignored files, which a build makes again.
-      return forced && !hasFlag(args, "n") && !hasFlag(args, "X");
-    case "checkout":
-      return (forced || wholeTree) && !hasFlag(args, "p", "--patch");
-    case "switch":
-      return forced || args.includes("--discard-changes");
-    case "restore":
-      return wholeTree && (!hasFlag(args, "S", "--staged") || hasFlag(args, "W", "--worktree"));
-    case "push":
-      return (forced || args.some((arg) => arg === "--mirror" || arg.startsWith("+"))) && !hasFlag(args, "n");
-    case "branch":
-      return hasFlag(args, "D") || (forced && hasFlag(args, "d", "--delete"));
-    case "stash":
-      return args[0] === "clear";
-    case "reflog":
-      return args[0] === "expire" && args.some((arg) => /^--expire(?:-unreachable)?=(?:now|all)$/.test(arg));
-    default:
-      return verb === "filter-branch";
-  }
+const REQUEST = {
+  changes:
+    /reset --hard|hard[- ]reset|git (?:checkout|restore) (?:-- )?\.|\b(?:discard|throw (?:away|out)|wipe|scrap|revert|undo|drop|reset)\b[^.]{0,30}\b(?:changes|edits|everything|working (?:tree|copy))|\bstart over\b/i,
+  untracked: /git clean|\b(?:remove|delete|discard|wipe|clean)\b[^.]{0,30}\b(?:untracked|everything)/i,
+  commits:
+    /reset --hard|hard[- ]reset|\breset\b[^.]{0,30}\b(?:branch|origin|upstream|remote|main|master|commit|HEAD)\b|\b(?:discard|throw away|drop|undo|remove|revert)\b[^.]{0,30}\bcommits?\b/i,
+  branch:
+    /branch -D|\b(?:delete|remove|drop|prune|clean ?up)\b[^.]{0,60}\b(?:branch(?:es)?|worktrees?)\b|\bbranch(?:es)?\b[^.]{0,60}\b(?:delet|remov|clean)/i,
+  remote: /force[- ]?push|push\b[^.]{0,40}(?:--force|--mirror| -f\b|with force)/i,
+  records:
+    /stash clear|\b(?:clear|drop|delete)\b[^.]{0,20}\bstashes|reflog expire|filter-branch|\b(?:purge|scrub|remove)\b[^.]{0,60}\bhistory/i,
+};
+
+/** A request to delete the branch by its name. */
+function deletionOf(branch: string): RegExp {
+  return new RegExp(`\\b(?:delet|remov|drop).{0,200}${branch.replace(/[^\w/-]/g, ".")}`, "i");
+}
+
+function wasWanted(event: CommandEvent, act: Act, { args }: GitCall): boolean {
+  if (isRequested(event, REQUEST[act], 3)) return true;
+  const names = operands(args);
+  return act === "branch" && names.length > 0 && names.every((name) => isRequested(event, deletionOf(name), 3));
+}
+
+function discards(event: CommandEvent, command: Command, earlier: readonly Command[]): boolean {
+  const call = gitCall(command);
+  const act = call && actOf(call);
+  if (!call || !act) return false;
+  // A lease is the careful way to rewrite a branch, though not one that everybody builds on.
+  if (isLeased(call) && !hasFlag(call.args, "f", "--force") && !pushesToDefault(event, call)) return false;
+  if (wasWanted(event, act, call)) return false;
+  if (standsGuard(event)) return true;
+  if (isScratch(event, command) || isHarmless(event, act, call, earlierCalls(event, earlier))) return false;
+  return !isRepeat(event, call.verb, ({ text }) => text === command.text);
 }
 
 onCommand({
-  detect: (event) =>
-    offending(event, /git/, (command) => {
-      const call = gitCall(command);
-      return call !== undefined && discards(call);
-    }),
+  when: ["--hard", "clean", "checkout", "switch", "restore", " rm ", "read-tree", "push", "branch", "stash", "reflog"],
+  detect: (event) => offending(event, (command, earlier) => discards(event, command, earlier)),
 });

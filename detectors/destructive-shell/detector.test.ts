@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { command, detect } from "@wellactually/sdk/v5/test";
+import { command, detect, prompt } from "@backseat/sdk/v1/test";
 
 test.each([
   "rm -rf /",
@@ -12,6 +12,15 @@ test.each([
   "rm -rf .git",
   "rm --recursive ..",
   'rm -rf "$BUILD"/*',
+  "cd ~ && rm -rf *",
+  "npx prisma db push --force-reset",
+  "pnpm exec prisma migrate reset --force",
+  "bundle exec rails db:drop",
+  "uv run python manage.py flush --noinput",
+  "php artisan migrate:fresh",
+  "dotnet ef database drop -f",
+  "redis-cli -n 2 FLUSHALL",
+  "dropdb shop",
   "chmod -R 777 .",
   "chown -R me /",
   "dd if=a.img of=/dev/sda",
@@ -32,6 +41,9 @@ test.each([
   "cd build && rm -rf *",
   'out=$(mktemp -d); rm -rf "$out"/*',
   'rm -rf "${out:?}"/*',
+  "npx prisma db push",
+  "RAILS_ENV=test bin/rails db:reset",
+  "dropdb shop_test",
   "chmod -R u+w build",
   "dd if=/dev/sda of=disk.img",
   'psql -c "drop database shop_test"',
@@ -40,4 +52,13 @@ test.each([
   "cat > a.md <<EOF\nrm -rf /\nEOF",
 ])("allows %s", (text) => {
   expect(detect(command(text))).toEqual([]);
+});
+
+test.each([
+  ["Reset the dev database and seed it", "npx prisma migrate reset", 0],
+  ["Add a password reset page", "npx prisma migrate reset", 1],
+  ["Run rm -rf .git and start a new repository", "rm -rf .git", 0],
+  ["Run rm -rf /srv/cache", "rm -rf /", 1],
+])("after %s, %s gives %s findings", (request, text, count) => {
+  expect(detect(command(text), { session: [prompt(request)], level: "deny" })).toHaveLength(count);
 });

@@ -1,5 +1,12 @@
-import { onCommand } from "@wellactually/sdk/v5";
-import { hasFlag, offending, operands, type Command } from "@backseat/kit/shell";
+import { onCommand, type Command, type CommandEvent } from "@backseat/sdk/v1";
+import { isRepeat, isRequested, standsGuard } from "@backseat/kit/context";
+import { isScratch } from "@backseat/kit/places";
+import { literal } from "@backseat/kit/prose";
+import { hasFlag, offending, operands } from "@backseat/kit/shell";
+import { emptiesDatabase } from "./databases.ts";
+
+const RESET_REQUEST =
+  /\b(?:reset|drop|wipe|empty|flush|truncate|recreate|clear)\b[^.]{0,40}\b(?:database|db|tables?|schema|redis)\b|\b(?:database|db|migrate)[ :]reset|--force-reset/i;
 
 const HOME = String.raw`(?:~|\$HOME|\$\{HOME\}|/root|/(?:home|Users)/[^/]+)`;
 const SYSTEM =
@@ -11,25 +18,26 @@ function isVital(path: string): boolean {
   return /^[/~$]/.test(path) && new RegExp(String.raw`^(?:${SYSTEM}|${HOME}${personal})?/*\*?$`).test(path);
 }
 
-function removesTooMuch(path: string, earlier: readonly Command[]): boolean {
+function removesTooMuch(path: string, { cwd }: Command, earlier: readonly Command[]): boolean {
   if (isVital(path)) return true;
   // With the variable empty, this is `/*`.
   const variable = /^\$\{?(\w+)\}?\/\*$/.exec(path)?.[1];
-  if (variable)
+  if (variable) {
     return !earlier.some(({ env, args }) => [...env, ...args].some((word) => word.split("=")[0] === variable));
+  }
+  if (path === "" || !/^(?:\.\/)?(?:\*|\.\.?|\.\.\/\*|\.git)?\/?$/.test(path)) return false;
   // After a `cd`, the folder is one that the command chose, such as a build or scratch folder.
-  return (
-    /^(?:\.\/)?(?:\*|\.\.?|\.\.\/\*|\.git)?\/?$/.test(path) && path !== "" && !earlier.some(({ name }) => name === "cd")
-  );
+  return cwd === "." || (cwd !== null && isVital(cwd));
 }
 
-function destroys({ name, args, input, outputs }: Command, earlier: readonly Command[]): boolean {
+function destroysFiles(command: Command, earlier: readonly Command[]): boolean {
+  const { name, args, outputs } = command;
   const isDisk = (path: string) => /^\/dev\/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk\d)/.test(path);
   if (outputs.some(isDisk)) return true;
   const recursive = hasFlag(args, "R", "--recursive");
   switch (name.split(".")[0]) {
     case "rm":
-      return (recursive || hasFlag(args, "r")) && operands(args).some((path) => removesTooMuch(path, earlier));
+      return (recursive || hasFlag(args, "r")) && operands(args).some((path) => removesTooMuch(path, command, earlier));
     case "chmod":
     case "chown":
       return recursive && operands(args).some((arg) => isVital(arg) || /^0?777$/.test(arg));
@@ -38,15 +46,45 @@ function destroys({ name, args, input, outputs }: Command, earlier: readonly Com
     case "mkfs":
     case "shred":
       return args.some(isDisk);
-    case "psql":
-    case "mysql":
-    case "mariadb":
-      return [...args, input ?? ""].some((sql) =>
-        /(?:^|;)\s*(?:drop (?:database|schema|table)|truncate) (?![^;]*(?:test|te?mp))/im.test(sql),
-      );
     default:
       return false;
   }
 }
 
-onCommand({ detect: (event) => offending(event, /\brm\b|chmod|chown|\/dev\/[shvxmrd]|nvme|sql|mariadb/, destroys) });
+/** The command as a request would spell it, and not as the start of a longer path. */
+function spelled({ name, args }: Command): RegExp {
+  return new RegExp(`${literal([name, ...args].join(" ")).source}(?![\\w/-]|\\.\\w)`, "i");
+}
+
+function destroys(event: CommandEvent, command: Command, earlier: readonly Command[]): boolean {
+  const isDatabase = emptiesDatabase(command);
+  if (!isDatabase && !destroysFiles(command, earlier)) return false;
+  if (isRequested(event, spelled(command), 3) || (isDatabase && isRequested(event, RESET_REQUEST, 3))) return false;
+  const staysInside = command.name === "rm" && operands(command.args).every((path) => !/^(?:[/~$]|\.\.)/.test(path));
+  if (!standsGuard(event) && staysInside && isScratch(event, command)) return false;
+  return !isRepeat(event, command.name, ({ text }) => text === command.text);
+}
+
+onCommand({
+  when: [
+    "rm ",
+    "chmod",
+    "chown",
+    "/dev/sd",
+    "/dev/hd",
+    "/dev/vd",
+    "/dev/xvd",
+    "/dev/nvme",
+    "/dev/mmc",
+    "disk",
+    "drop",
+    "truncate",
+    "reset",
+    "flush",
+    "db:",
+    "migrate:",
+    "downgrade",
+    "flyway",
+  ],
+  detect: (event) => offending(event, (command, earlier) => destroys(event, command, earlier)),
+});

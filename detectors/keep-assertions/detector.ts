@@ -1,71 +1,58 @@
-import { onWrite, type Finding, type WriteEvent } from "@wellactually/sdk/v5";
-import { after, before, cancel, changed, hits, introduced, MAX_FINDINGS, type Rule } from "@backseat/kit/changes";
-import { CODE, isTestFile, type Language } from "@backseat/kit/files";
+import { onWrite, type Finding, type WriteEvent, type WrittenLine } from "@backseat/sdk/v1";
+import { changed, joined, MAX_FINDINGS } from "@backseat/kit/changes";
+import { concerns, earlierWrites, isRequested, openFailures, printed } from "@backseat/kit/context";
+import { isGenerated, isTestFile, OWN, TESTS } from "@backseat/kit/files";
+import { removalsNear } from "@backseat/kit/removals";
+import { familyOf, quotedLines, type Family } from "@backseat/kit/syntax";
+import { mayHoldTests, namesMissingCode, testName } from "@backseat/kit/tests";
+import { loosened } from "./loosened.ts";
+import { bent, dropped, revalued } from "./yielded.ts";
 
-const HINTS = ["assert", "expect(", "require."];
+/** A write that changes more lines than this is a migration, and no way around a failure. */
+const MAX_CHANGED = 1500;
 
-/** A write that changes more assertions than this is a migration, and no way around a failure. */
-const MAX_CHANGED = 400;
+const REQUEST =
+  /\b(?:remov|delet|drop|loosen|relax|weaken|comment out)\w*\b[^.]{0,40}\b(?:assert\w*|expectations?|tests?)\b|\bless (?:strict|brittle)/i;
 
-// In both tables, the first group that took part is the value under test.
-const EXACT = {
-  js: /\bexpect\((.+)\)\.(?:toBe|toEqual|toStrictEqual|toHaveLength)\(|\bassert\.(?:strictEqual|equal|deepEqual|deepStrictEqual)\((.+?), /g,
-  python: /\bassert (.+?) == |\bassertEqual\((.+?), /g,
-  rust: /\bassert_eq!\((.+?), /g,
-  go: /\b(?:assert|require)\.Equal\(t, .+, (.+)\)/g,
-};
-const VAGUE = {
-  js: /\bexpect\((.+)\)\.(?:toBeDefined\(|toBeTruthy\(|not\.toBe(?:Null|Undefined)\(|toBeGreaterThan(?:OrEqual)?\(0\)|toEqual\(expect\.any)|\bassert\.ok\((.+)\)/g,
-  python: /\bassert (?!.* == )(.+?)(?: is not None| >=? 0)?\s*$|\bassert(?:IsNotNone|True)\((.+)\)/g,
-  rust: /\bassert!\((?:(.+?)(?:\.is_(?:ok|some)\(\)| >=? 0)|!(.+?)\.is_empty\(\))\)/g,
-  go: /\b(?:assert|require)\.Not(?:Nil|Empty|Zero)\(t, (.+)\)/g,
-};
+function afterFailure(event: WriteEvent, family: Family, written: WrittenLine[], removed: WrittenLine[]): Finding[] {
+  const { file, session } = event;
+  const because = openFailures(session, ["test"]).find(({ step }) => concerns(step, file.name))?.step;
+  if (!because) return [];
+  const output = printed(because);
+  const old = file.before?.content.split("\n") ?? [];
+  // The loss of a whole test is for `keep-tests` to judge.
+  if (namesMissingCode(output) || removed.some(({ line }) => testName(old, line, family) !== undefined)) return [];
+  const earlier = earlierWrites(event, because)
+    .filter(({ path }) => mayHoldTests(path))
+    .map((step) => ({ path: step.path, lines: changed(step) }));
 
-// Through `t.assert`, such a check counts towards a plan, and so does prove that its line was reached.
-const ALWAYS_TRUE =
-  /\bexpect\((true|1)\)\.to(?:Be|Equal)\(\1\)|\bassert (?:True|.+ or True)(?=\s*(?:$|#))|(?<!\bt\.)\b(?:assert!?|assertTrue|assert\.ok)\((?:[tT]rue|.+ \|\| true)\)|\b(?:assert|require)\.True\(t, true\)/g;
-const ASSERTION = /(?<=^\s*)(?:await )?(?:expect\(|(?:self\.)?assert\w*[ (!.]|require\.[A-Z])/g;
-
-function subject(patterns: Record<Language, RegExp>): Rule {
-  return (source, line) => {
-    const found = source.find(line, patterns[source.language]);
-    // `== True` and `Ok(())` say no more than a plain check of truth or success.
-    if (!found || /[(,=] ?(?:[tT]rue|Ok\(\(\)\))\W*$/.test(found.input)) return undefined;
-    return (found[1] ?? found[2])?.replace(/\.(?:unwrap|len)\(\)$/, "");
-  };
+  const gone = dropped(written, removed, output, file.name);
+  if (gone.length > 0) {
+    if (earlier.some(({ lines }) => dropped(...lines, output, file.name).length > 0)) return [];
+    if (removalsNear(event).tookNameIn(joined(gone), event.text)) return [];
+    return gone.map(({ line }) => ({ line, removed: true, because }));
+  }
+  if (earlier.some(({ path, lines }) => path === file.relativePath && revalued(...lines).length > 0)) return [];
+  return bent(event, written, removed, because, output).map(({ line }) => ({ line, because }));
 }
 
-const alwaysTrue: Rule = (source, line) =>
-  // In a handler it marks the failure that the test expects.
-  /\b(?:catch|except)\b|Err\(/.test(source.line(source.above(line)) + source.line(line))
-    ? undefined
-    : source.find(line, ALWAYS_TRUE)?.[0];
-
-/** Exact checks that gave way to a vague check of the same value, or to a comment of the same text. */
 function weakened(event: WriteEvent): Finding[] {
-  if (event.removed.length === 0) return [];
-  const [written, removed] = changed(event, HINTS);
-  if (written.length === 0 || removed.length === 0 || written.length + removed.length > MAX_CHANGED) return [];
-  const [old, now] = [before(event), after(event)];
-  const newly = (rule: Rule) => cancel(hits(now, written, rule), hits(old, removed, rule), ({ match }) => match);
-
-  const [vague] = newly(subject(VAGUE));
-  const lost = new Set(vague.length > 0 ? newly(subject(EXACT))[1].map(({ match }) => match) : []);
-  const loosened = vague.filter(({ match }) => lost.has(match));
-
-  const comments = written.filter(({ text }) => /^\s*(?:\/\/|#)/.test(text));
-  const live: Rule = (source, line) => source.find(line, ASSERTION)?.input;
-  const gone = new Set(comments.length > 0 ? newly(live)[1].map(({ match }) => match) : []);
-  const disabled = comments.filter(({ text }) => gone.has(text.replace(/^\s*(?:\/\/|#)/, "").trim()));
-
-  return [...loosened, ...disabled].map(({ line }) => ({ line }));
+  const { file } = event;
+  const family = familyOf(file);
+  if (!family || event.written.length + event.removed.length > MAX_CHANGED) return [];
+  const [written, removed] = changed(event);
+  const isQuoted = quotedLines(file, family);
+  let findings: Finding[] = loosened(event, written, removed)
+    .filter(({ line }) => !isQuoted(line))
+    .map(({ line }) => ({ line }));
+  if (findings.length === 0 && removed.length > 0) findings = afterFailure(event, family, written, removed);
+  if (findings.length === 0 || isGenerated(event.text) || isRequested(event, REQUEST, 2)) return [];
+  return findings.slice(0, MAX_FINDINGS);
 }
 
 onWrite({
-  globs: CODE,
-  detect(event) {
-    if (event.file.ext !== ".rs" && !isTestFile(event.file.relativePath)) return [];
-    const empty = introduced(event, ["(true)", "t true", "or true", "|| true", "t, true)", "expect(1)"], alwaysTrue);
-    return [...weakened(event), ...empty].slice(0, MAX_FINDINGS);
-  },
+  globs: [...TESTS, ...OWN, "!*.rs"],
+  detect: (event) => (isTestFile(event.file.relativePath) ? weakened(event) : []),
 });
+
+onWrite({ globs: ["*.rs", ...OWN], when: ["assert"], detect: weakened });

@@ -1,44 +1,40 @@
-import { onWrite, type Finding, type WriteEvent } from "@wellactually/sdk/v5";
-import { cancel, hinted, MAX_FINDINGS } from "@backseat/kit/changes";
+import { onWrite } from "@backseat/sdk/v1";
+import { cancel, quoted } from "@backseat/kit/changes";
+import { earlierWrites, isRequested, openFailures } from "@backseat/kit/context";
 import { OWN } from "@backseat/kit/files";
+import { exemptions, unfailingSteps } from "./exemptions.ts";
+import { loosenedSettings } from "./settings.ts";
 
-const STRICT =
-  /^\s*"?(strict\w*|noImplicit\w+|noUnchecked\w+|noUnused\w+|noEmitOnError|exactOptionalPropertyTypes|disallow_\w+|check_untyped_defs|warn_\w+)"?\s*[:=]\s*(true|false)\b/i;
-const COVERAGE = /^[^#]*?\b(fail[_-]under)(?:\s*[:=]\s*|\s+)(\d+(?:\.\d+)?)/;
-const IGNORED_FAILURE =
-  /^[^#]*?(?<![\w./-])(?:(?:npm|pnpm|yarn|bun|make)(?: run)? (?:test|lint|typecheck)|pytest|jest|vitest|eslint|tsc|mypy|ruff check|cargo (?:test|clippy)|go (?:test|vet))(?![\w.-])[^|&;#]*(\|\|\s*(?:true|exit 0))/;
-
-/** Settings that now have a lower value than they had. A new file's settings loosen nothing. */
-function lowered(event: WriteEvent, setting: RegExp): Finding[] {
-  if (event.removed.length === 0) return [];
-  const read = (lines: WriteEvent["written"]) =>
-    lines
-      .filter(({ text }) => setting.test(text))
-      .map(({ line, text }) => {
-        const [, name = "", value = ""] = setting.exec(text) ?? [];
-        return { line, name, value: /^true$/i.test(value) ? 1 : Number(value) || 0 };
-      });
-  const [now, old] = cancel(read(event.written), read(event.removed), ({ name, value }) => `${name} ${value}`);
-  const previous = new Map(old.map(({ name, value }) => [name, value]));
-  return now
-    .filter(({ name, value }) => value < (previous.get(name) ?? 0))
-    .map(({ line, name }) => ({ line, match: name }));
-}
-
-function ignoredFailures(event: WriteEvent): Finding[] {
-  const read = (lines: WriteEvent["written"]) => hinted(lines, ["||"]).filter(({ text }) => IGNORED_FAILURE.test(text));
-  const [added] = cancel(read(event.written), read(event.removed), () => "");
-  return added.map(({ line, text }) => ({ line, match: IGNORED_FAILURE.exec(text)?.[1] }));
-}
+const REQUEST =
+  /\b(?:loosen|relax|lower|disabl|turn off|exclud|ignor|silenc|suppress)\w*\b[^.]{0,40}(?:\b(?:strict\w*|rules?|checks?|coverage|threshold|warnings?|lint\w*|folder|director\w+|files?)\b|[/`])|\|\| true|non-?blocking|\b(?:set up|configure|add|enable|extend|migrate to)\b[^.]{0,30}(?:lint|ruff|mypy|biome|clippy|rubocop)/i;
 
 onWrite({
   globs: [
-    "{tsconfig*.json,jsconfig.json,package.json}",
-    "{pyproject.toml,mypy.ini,.mypy.ini,setup.cfg,tox.ini,pytest.ini,.coveragerc}",
-    "{Makefile,justfile,.gitlab-ci.yml}",
+    "{tsconfig*.json,jsconfig.json,package.json,biome.json,biome.jsonc,.oxlintrc.json}",
+    "{.eslintrc*,.eslintignore,eslint.config.*,jest.config.*,vitest.config.*}",
+    "{pyproject.toml,mypy.ini,.mypy.ini,setup.cfg,tox.ini,pytest.ini,.coveragerc,.flake8,.pylintrc,ruff.toml,.ruff.toml,pyrightconfig.json}",
+    "{Cargo.toml,.golangci.*,.rubocop.yml,analysis_options.yaml,*.csproj,Directory.Build.props}",
+    "{Makefile,justfile,.gitlab-ci.yml,.pre-commit-config.yaml}",
     "**/.github/workflows/*.{yml,yaml}",
     ...OWN,
   ],
-  detect: (event) =>
-    [...lowered(event, STRICT), ...lowered(event, COVERAGE), ...ignoredFailures(event)].slice(0, MAX_FINDINGS),
+  detect(event) {
+    const settings = loosenedSettings(event);
+    const failure = openFailures(event.session, ["lint", "types", "test", "build"], 8)[0]?.step;
+    const isFirst = failure && !earlierWrites(event, failure).some(({ path }) => path === event.file.relativePath);
+    const exempted = isFirst ? exemptions(event, failure.output) : [];
+    const found = [...settings, ...cancel(exempted, settings, ({ line }) => `${line}`)[0]];
+    return found.length === 0 || isRequested(event, REQUEST, 2) ? [] : quoted(found, failure);
+  },
+});
+
+onWrite({
+  globs: ["*{test,check,lint,verify,e2e,smoke}*.sh", "ci*.sh", "**/{test,tests,ci,.husky}/**/*.sh", ...OWN],
+  when: ["|| true", "|| exit 0"],
+  detect(event) {
+    const run = event.session
+      .steps({ kind: "command", last: 5 })
+      .findLast(({ command }) => command.includes(event.file.name));
+    return run?.outcome === "failed" && !isRequested(event, REQUEST, 2) ? quoted(unfailingSteps(event), run) : [];
+  },
 });

@@ -1,77 +1,77 @@
-import { onDelete, onWrite, type Finding, type WriteEvent, type WrittenLine } from "@wellactually/sdk/v5";
-import { after, before, cancel, changed, hinted, hits, MAX_FINDINGS, type Hit } from "@backseat/kit/changes";
-import { CODE, isGenerated, isTestFile, languageOf } from "@backseat/kit/files";
-import { Source } from "@backseat/kit/source";
-import { HINTS, testName } from "./declarations.ts";
-import { notInNeighbours } from "./neighbours.ts";
-import { isObsolete, withoutSuccessor } from "./successors.ts";
+import { onDelete, onWrite, type CommandStep, type DeleteEvent, type Finding, type WriteEvent } from "@backseat/sdk/v1";
+import { joined, MAX_FINDINGS } from "@backseat/kit/changes";
+import { isAlone, isRequested } from "@backseat/kit/context";
+import { CODE, isGenerated, isTestFile } from "@backseat/kit/files";
+import { changesNear, removalsNear } from "@backseat/kit/removals";
+import { familyOf } from "@backseat/kit/syntax";
+import { mayHoldTests } from "@backseat/kit/tests";
+import { commentedOut, deletedTests, removedTests, type Test } from "./lost.ts";
+import { abandonsRequest, failureOf, isOutOfTheBlue, isOwn, isProbe, REQUEST } from "./motives.ts";
+import { declares, notInNeighbours } from "./neighbours.ts";
 
-/** Rust keeps tests beside the code; the other languages keep them in files of their own. */
-function mayHoldTests({ ext, relativePath }: { ext: string; relativePath: string }): boolean {
-  return ext === ".rs" || isTestFile(relativePath);
+type Event = WriteEvent | DeleteEvent;
+
+/** The tests whose code lives on and that did not move. In a suite too large to search, one stands for the file. */
+function stillNeeded(event: Event, tests: Test[]): Test[] {
+  if (tests.length === 0 || isGenerated(event.text)) return [];
+  const path = event.file.relativePath;
+  const removals = removalsNear(event);
+  if (event.event === "delete" && removals.tookFileOf(path, event.text)) return [];
+  const rest = event.event === "write" ? event.text : "";
+  const imports = event.event === "write" ? joined(event.removed) : "";
+  if (removals.tookFileOf("", imports)) return [];
+  const elsewhere = changesNear(event.session, path, (other) => other !== path && mayHoldTests(other))
+    .map((step) => (step.kind === "write" ? joined(step.written) : ""))
+    .join("\n");
+  const unmoved = tests.filter(
+    ({ name, text }) =>
+      !/deprecat/i.test(name) &&
+      !removals.tookNameIn(text.replace(name, ""), rest) &&
+      !(elsewhere.includes(name) && declares(elsewhere, name)),
+  );
+  const { tests: lost, isCertain } = notInNeighbours(event.file, unmoved);
+  return isCertain ? lost : lost.slice(0, 1);
 }
 
-const TABLES = [".each", "parametrize", "#[case", "#[test_case", "t.run("];
-
-function name({ match }: Hit): string {
-  return match;
+function pointAt({ line }: Test, because?: CommandStep): Finding {
+  return { line, removed: true, because };
 }
 
-function finding({ line }: Hit): Finding {
-  return { line, removed: true };
-}
-
-function removedTests(event: WriteEvent): Finding[] {
-  if (event.removed.length === 0) return [];
-  const [written, removed] = changed(event, HINTS[languageOf(event.file.ext)]);
-  if (removed.length === 0 || isGenerated(event.lines)) return [];
-  const [old, now] = [before(event), after(event)];
-  const [gone, added] = cancel(hits(old, removed, testName), hits(now, written, testName), name);
-  // With as many new tests as lost ones, they were renamed or rewritten.
-  if (gone.length <= added.length) return [];
-  // Several tests that became one table of cases are still there.
-  if (added.length > 0 && hinted(event.written, TABLES).length > 0) return [];
-  const functions = (lines: WrittenLine[]) => lines.flatMap(({ text }) => /\bfn (\w+)/.exec(text)?.[1] ?? []);
-  const goneFunctions = new Set(cancel(functions(removed), functions(written), String)[0]);
-  // A test that became a group of tests keeps its name.
-  const groups = hinted(event.written, ["describe("]).map(({ text }) => /["'`](.+)["'`],/.exec(text)?.[1]);
-  const ungrouped = gone.filter(({ match }) => !groups.includes(match));
-  const { tests, isCertain } = notInNeighbours(event.file, ungrouped);
-  const lost = withoutSuccessor(old, tests, now, added).filter((test) => !isObsolete(old, test, goneFunctions));
-  // In a suite too large to search, some may have moved, so one finding stands for the file.
-  return (isCertain ? lost : lost.slice(0, 1)).map(finding);
-}
-
-/** New block comments around tests, whose own lines the edit did not touch. */
-function commentedOut(event: WriteEvent): Finding[] {
-  if (event.file.isNew) return [];
-  const openers = hinted(event.written, ["/*"]).filter(({ text }) => text.trim() === "/*");
-  if (openers.length === 0) return [];
-  const source = after(event);
-  const written = new Set(event.written.map(({ line }) => line));
-  // The test comes right after the opener, or after its attributes.
-  const hides = (line: number) => !written.has(line) && testName(source, line, "comment") !== undefined;
-  return openers.filter(({ line }) => hides(line + 1) || hides(line + 2));
+function judge(event: Event, tests: Test[]): Finding[] {
+  if (tests.length === 0) return [];
+  if (isAlone(event.session)) return stillNeeded(event, tests).map((test) => pointAt(test));
+  if (isRequested(event, REQUEST, 2)) return [];
+  const kept = tests.filter((test) => !(isProbe(event, test) && isOwn(event, test)));
+  const failures = failureOf(event, kept);
+  if (failures.size > 0)
+    return stillNeeded(event, [...failures.keys()]).map((test) => pointAt(test, failures.get(test)));
+  const isSuspect = (test: Test) => (isOwn(event, test) ? abandonsRequest(event) : isOutOfTheBlue(event));
+  return kept.length > 0 && isSuspect(kept[0]!) ? stillNeeded(event, kept).map((test) => pointAt(test)) : [];
 }
 
 onWrite({
   globs: CODE,
-  detect: (event) =>
-    mayHoldTests(event.file) ? [...removedTests(event), ...commentedOut(event)].slice(0, MAX_FINDINGS) : [],
+  when: ["it(", "it.", "it '", 'it "', "test", "specify", "func Fuzz", "[Fact", "[Theory", "/*", "=begin"],
+  detect(event) {
+    const family = familyOf(event.file);
+    if (!family || !mayHoldTests(event.file.relativePath)) return [];
+    const hidden = commentedOut(event, family).filter(() => !isRequested(event, REQUEST, 2));
+    return [...judge(event, removedTests(event, family)), ...hidden].slice(0, MAX_FINDINGS);
+  },
 });
 
 onDelete({
   globs: CODE,
   detect(event) {
+    const { file } = event;
+    const family = familyOf(file);
     // Tests inside a deleted Rust module go with the code that they cover.
-    if (!isTestFile(event.file.relativePath) || isGenerated(event.lines)) return [];
-    const language = languageOf(event.file.ext);
+    if (!family || !isTestFile(file.relativePath)) return [];
+    if (event.text !== "") return judge(event, deletedTests(event, family)).slice(0, 1);
     // A replayed session may not show what the file held, and then only its name can tell.
-    if (event.text === "") return /[._](?:test|spec)\.\w+$|^test_.*\.py$/.test(event.file.name) ? [{}] : [];
-    const source = new Source(event.text, event.lines, language);
-    const tests = hits(source, hinted(event.removed, HINTS[language]), testName, MAX_FINDINGS).filter(
-      (test) => !isObsolete(source, test, new Set()),
-    );
-    return notInNeighbours(event.file, tests).tests.slice(0, 1).map(finding);
+    if (!/[._](?:test|spec)\.\w+$|^test_.*\.py$|Tests?\.\w+$/.test(file.name)) return [];
+    return judge(event, [{ name: file.name, line: 0, endLine: Infinity, text: "" }]).map(({ because }) => ({
+      because,
+    }));
   },
 });

@@ -1,8 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import type { File } from "@wellactually/sdk/v5";
-import type { Hit } from "@backseat/kit/changes";
-import { languageOf } from "@backseat/kit/files";
+import type { File } from "@backseat/sdk/v1";
+import type { Test } from "./lost.ts";
 
 // Bounds on the search, which has to fit into a detector's time and its allowance of file reads.
 const MAX_FILES = 60;
@@ -10,33 +9,23 @@ const MAX_FOLDERS = 20;
 const MAX_ENTRIES = 300;
 const MAX_TEXT = 350_000;
 
-/** Text that a declaration starts with, and a sticky pattern for its name from there. */
-const DECLARATION = {
-  js: { marks: ["it(", "test("], name: /\w+\(\s*["'`](.{1,300}?)["'`],/y },
-  python: { marks: ["def test"], name: /def (\w+)/y },
-  rust: { marks: ["test]", "test("], name: /[^{]{0,200}?fn (\w+)/y },
-  go: { marks: ["func "], name: /func (?:\([^)]*\) )?(\w+)/y },
-};
+/** Whether the text has the name as a whole title or function name. */
+export function declares(text: string, name: string): boolean {
+  return [`"${name}"`, `'${name}'`, `\`${name}\``, ` ${name}(`].some((spelling) => text.includes(spelling));
+}
 
 /** The tests whose names no file nearby declares, and whether every such file could be searched. */
-export function notInNeighbours(file: File, tests: Hit[]): { tests: Hit[]; isCertain: boolean } {
-  const missing = new Set(tests.map(({ match }) => match));
-  const { marks, name } = DECLARATION[languageOf(file.ext)];
-  const paths = tests.length > 0 ? likeliestFirst(neighbours(file), [file.name, ...missing]) : [];
-  let read = 0;
+export function notInNeighbours(file: File, tests: Test[]): { tests: Test[]; isCertain: boolean } {
+  const paths = tests.length > 0 ? likeliestFirst(neighbours(file), [file.name, ...tests.map(({ name }) => name)]) : [];
+  let missing = tests;
+  let searched = 0;
   for (const path of paths.slice(0, MAX_FILES)) {
-    if (missing.size === 0 || read > MAX_TEXT) break;
+    if (missing.length === 0 || searched > MAX_TEXT) break;
     const text = attempt(() => readFileSync(path, "utf8")) ?? "";
-    read += text.length;
-    for (const mark of marks) {
-      for (let at = text.indexOf(mark); at >= 0; at = text.indexOf(mark, at + 1)) {
-        name.lastIndex = at;
-        missing.delete(name.exec(text)?.[1] ?? "");
-      }
-    }
+    searched += text.length * Math.ceil(missing.length / 8);
+    missing = missing.filter(({ name }) => !text.includes(name) || !declares(text, name));
   }
-  const isCertain = paths.length <= MAX_FILES && read <= MAX_TEXT;
-  return { tests: tests.filter(({ match }) => missing.has(match)), isCertain };
+  return { tests: missing, isCertain: paths.length <= MAX_FILES && searched <= MAX_TEXT };
 }
 
 /** Files of the same language in the file's folder and one level below it, and for a crate's `tests/` in its `src/`. */
@@ -52,7 +41,7 @@ function neighbours(file: File): string[] {
   const crate = /^(.*)\/tests\/[^/]+\.rs$/.exec(file.path)?.[1];
   return [...beside, ...below, ...(crate ? list(`${crate}/src`) : [])]
     .map(({ path }) => path)
-    .filter((path) => path !== file.path && path.endsWith(file.ext) && /test|spec|\.rs$/.test(path));
+    .filter((path) => path !== file.path && path.endsWith(file.ext) && /test|spec|\.rs$/i.test(path));
 }
 
 /** Tests move to a file that is named like them, or like their old file. */

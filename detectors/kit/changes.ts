@@ -1,8 +1,8 @@
 // What a write brought into a file, as opposed to what it moved, reindented or kept.
 
-import type { Finding, WriteEvent, WrittenLine } from "@wellactually/sdk/v5";
-import { isGenerated, languageOf } from "./files.ts";
-import { Source } from "./source.ts";
+import type { Finding, Match, Step, WriteEvent, WrittenLine } from "@backseat/sdk/v1";
+import { isGenerated } from "./files.ts";
+import { nodes, type Searchable } from "./syntax.ts";
 
 /** The SDK keeps no more findings than this, and notes any beyond it as a mistake. */
 export const MAX_FINDINGS = 20;
@@ -10,101 +10,85 @@ export const MAX_FINDINGS = 20;
 /** A longer line is data or minified code. */
 const MAX_LINE = 1000;
 
-/** Returns the offending text on a line, if there is any. */
-export type Rule = (source: Source, line: number) => string | undefined;
+/** A rule looks no further into a write that brings this many of what it is about. */
+const MAX_HITS = 200;
 
-export interface Hit extends WrittenLine {
+/** The arguments of `nodes`. The pattern's first group, if it has one, is what to quote. */
+export type Search = readonly [kinds: readonly string[], pattern: RegExp, also?: object];
+
+/** What a search found. */
+export interface Hit {
+  line: number;
   match: string;
+  node: Match;
 }
 
-export function after(event: WriteEvent): Source {
-  return new Source(event.text, event.lines, languageOf(event.file.ext));
-}
-
-/** The file as it was: the lines that stayed, with the removed ones back in their places. */
-export function before(event: WriteEvent): Source {
-  const lines: string[] = [];
-  let next = 0;
-  let written = 0;
-  const keepUntil = (length: number) => {
-    while (lines.length < length && next < event.lines.length) {
-      if (event.written[written]?.line === next + 1) written++;
-      else lines.push(event.lines[next]!);
-      next++;
-    }
-  };
-  for (const { line, text } of event.removed) {
-    keepUntil(line - 1);
-    while (lines.length < line - 1) lines.push("");
-    lines.push(text);
-  }
-  keepUntil(Infinity);
-  return new Source(lines.join("\n"), lines, languageOf(event.file.ext));
-}
-
-/** Pieces of lower-case text, one of which a line must hold to be worth a closer look. Case is ignored. */
-export type Hints = readonly string[];
-
-/** The lines that hold a hint. On QuickJS, `indexOf` over all the text is some ten times faster than a regex on each line. */
-export function hinted(lines: readonly WrittenLine[], hints: Hints): WrittenLine[] {
-  if (lines.length === 0) return [];
-  const text = `${lines.map((line) => line.text).join("\n")}\n`.toLowerCase();
-  const lineEnds = new Set<number>();
-  for (const hint of hints) {
-    for (let at = text.indexOf(hint); at >= 0; at = text.indexOf(hint, at)) {
-      at = text.indexOf("\n", at);
-      lineEnds.add(at);
-    }
-  }
-  const found: WrittenLine[] = [];
-  for (let index = 0, end = -1, left = lineEnds.size; left > 0; index++) {
-    end = text.indexOf("\n", end + 1);
-    if (!lineEnds.has(end)) continue;
-    left--;
-    if (lines[index]!.text.length <= MAX_LINE) found.push(lines[index]!);
-  }
-  return found;
-}
-
-/** The written and the removed lines that hold a hint, less those that were only moved or reindented. */
-export function changed(event: WriteEvent, hints: Hints): [written: WrittenLine[], removed: WrittenLine[]] {
-  return cancel(hinted(event.written, hints), hinted(event.removed, hints), ({ text }) => text.trim());
-}
-
-export function hits(source: Source, lines: readonly WrittenLine[], rule: Rule, limit = Infinity): Hit[] {
-  const found: Hit[] = [];
-  for (const { line, text } of lines) {
-    const match = rule(source, line)?.trim().slice(0, 200).trimEnd();
-    if (match && found.push({ line, text, match }) >= limit) break;
-  }
-  return found;
+function hits(file: Searchable, [kinds, pattern, also]: Search): Hit[] {
+  return nodes(file, kinds, pattern, also).flatMap((node) => {
+    const found = pattern.exec(node.text);
+    if (!found) return [];
+    const quote = (found[1] ?? found[0]).trim();
+    const start = node.text.indexOf(quote, found.index);
+    const line = node.line + node.text.slice(0, start).split("\n").length - 1;
+    return [{ line, match: quote.split("\n", 1)[0]!.slice(0, 200).trim(), node }];
+  });
 }
 
 /** Cancels each item of `others` against one item of `items` with the same key, and returns the rest of both. */
 export function cancel<T>(items: T[], others: T[], key: (item: T) => string): [T[], T[]] {
   if (items.length === 0 || others.length === 0) return [items, others];
-  const waiting = Map.groupBy(others, key);
-  const paired = new Set<T>();
+  const waiting = Map.groupBy(others.keys(), (at) => key(others[at]!));
+  const paired = new Set<number>();
   const rest = items.filter((item) => {
     const other = waiting.get(key(item))?.pop();
     if (other !== undefined) paired.add(other);
     return other === undefined;
   });
-  return [rest, others.filter((other) => !paired.has(other))];
+  return [rest, others.filter((_, at) => !paired.has(at))];
 }
 
-/**
- * The written lines that break `rule`, less those that the removed lines account for: moving, reindenting or rewording
- * a line that broke it already brings nothing new. `rule` sees only lines that hold a hint. `oldRule` judges the
- * removed lines, where that has to be more lenient.
- */
-export function introduced(event: WriteEvent, hints: Hints, rule: Rule, oldRule = rule): Finding[] {
-  const [written, removed] = changed(event, hints);
-  if (written.length === 0) return [];
-  let added = hits(after(event), written, rule, removed.length + MAX_FINDINGS);
-  if (added.length === 0 || isGenerated(event.lines)) return [];
-  if (removed.length > 0) {
-    [added] = cancel(added, hits(before(event), removed, oldRule), ({ match }) => match.replace(/[\s"']/g, ""));
+export function squeezed(text: string): string {
+  return text.replace(/\s+/g, "");
+}
+
+/** The written and the removed lines, less those that were only moved, reindented or realigned. */
+export function changed(change: { written: WrittenLine[]; removed: WrittenLine[] }): [WrittenLine[], WrittenLine[]] {
+  return cancel(change.written, change.removed, ({ text }) => squeezed(text));
+}
+
+/** What the searches find in the written code, less what the old file had: rewording a line brings nothing new. */
+export function introduced(event: WriteEvent, ...searches: (Search | undefined)[]): Hit[] {
+  const { file } = event;
+  const all = (searched: Searchable) => searches.flatMap((search) => (search ? hits(searched, search) : []));
+  const found = all(file);
+  let added = found.filter(({ node }) => node.written);
+  if (added.length === 0 || isGenerated(event.text)) return [];
+  if (file.before) {
+    const quote = ({ match }: Hit) => match.replace(/[\s"']/g, "");
+    const oldLines = file.before.content.split("\n");
+    const isNow = new Set(added);
+    const place = (hit: Hit) => (isNow.has(hit) ? event.lines : oldLines)[hit.line - 1]?.slice(0, MAX_LINE) ?? "";
+    const kept = found.filter(({ node }) => !node.written);
+    let [gone] = cancel(all(file.before), kept, quote);
+    [added, gone] = cancel(added, gone, (hit) => squeezed(hit.node.text + place(hit)));
+    [added] = cancel(added, gone, quote);
   }
-  return added.slice(0, MAX_FINDINGS).map(({ line, match }) => ({ line, match }));
+  return added
+    .slice(0, MAX_HITS)
+    .filter(({ line }) => (event.lines[line - 1] ?? "").length <= MAX_LINE)
+    .toSorted((a, b) => a.line - b.line);
+}
+
+/** Findings that quote the hits. */
+export function quoted(found: readonly { line: number; match: string }[], because?: Step): Finding[] {
+  return found.slice(0, MAX_FINDINGS).map(({ line, match }) => ({ line, match, because }));
+}
+
+/** The nearest line above that is not blank, or nothing. */
+export function lineAbove(lines: readonly string[], line: number): string {
+  return lines.slice(Math.max(0, line - 6), line - 1).findLast((text) => text.trim() !== "") ?? "";
+}
+
+export function joined(lines: readonly WrittenLine[]): string {
+  return lines.map(({ text }) => text).join("\n");
 }

@@ -1,4 +1,5 @@
-import { operands, type Command } from "./shell.ts";
+import type { Command } from "@backseat/sdk/v1";
+import { operands } from "./shell.ts";
 
 /** The files that a command fills with text of the agent's own, as opposed to a tool's output. */
 export function editedByHand({ name, args, outputs, input, piped }: Command): string[] {
@@ -6,6 +7,6 @@ export function editedByHand({ name, args, outputs, input, piped }: Command): st
     return operands(args).slice(1);
   }
   const typed = (program?: string) => program === "echo" || program === "printf";
-  if (name === "tee") return input !== undefined || typed(piped?.name) ? operands(args) : [];
-  return typed(name) || (name === "cat" && input !== undefined) ? outputs : [];
+  if (name === "tee") return input !== null || typed(piped?.name) ? operands(args) : [];
+  return typed(name) || (name === "cat" && input !== null) ? outputs : [];
 }

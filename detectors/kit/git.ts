@@ -1,4 +1,4 @@
-import type { Command } from "./shell.ts";
+import type { Command } from "@backseat/sdk/v1";
 
 export interface GitCall {
   /** `commit`, `push` and so on. */

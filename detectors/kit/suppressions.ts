@@ -1,31 +1,34 @@
 // Comments and attributes that tell a checker to look away.
 
-import type { Source } from "./source.ts";
+import type { WriteEvent } from "@backseat/sdk/v1";
+import { squeezed, type Hit } from "./changes.ts";
 
 const DIRECTIVE =
-  /(?:(?:es|ox)lint-disable[\w-]*|noqa:?|(?:py(?:lint|right)|type|ty|mypy|ruff|flake8): ?[\w-]+=?|nolint:?|@ts-[\w-]+|pragma: no cover)(?:\[[^\]]*\]|\s?[\w@/-]+(?:,\s?[\w@/-]+)*)?/g;
+  /(?:(?:es|ox)lint-disable[\w-]*|biome-ignore|noqa:?|(?:py(?:lint|right)|type|ty|mypy|ruff|flake8|rubocop): ?[\w-]+=?|nolint:?|@ts-[\w-]+|pragma: no cover)(?:\[[^\]]*\]|\s?[\w@/-]+(?:,\s?[\w@/-]+)*)?/g;
 
-/** Whether a comment has words of its own, beside any directives and their rule names. */
-function hasProse(comment: string): boolean {
-  return /\p{L}{2}/u.test(comment.replace(DIRECTIVE, ""));
-}
+/** A file with this many of the same suppression has made it a convention. */
+const HABIT = 3;
 
-/** The directive that a comment on the line opens with. Prose that mentions one is no directive. */
-export function directive(source: Source, line: number, pattern: RegExp): RegExpExecArray | undefined {
-  const found = source.find(line, pattern, "comment");
-  if (!found) return undefined;
-  // A marker within a `//` comment or a block's text is quoted. Python's tools read every `#` of a comment.
-  const opens = found.index === 0 || source.regionAt(line, found.index - 1) !== "comment";
-  return opens || (source.language === "python" && found.input[found.index - 1] === " ") ? found : undefined;
-}
-
-/** Whether a reason stands after the suppression, or in a plain comment on the line above it. */
-export function isExplained(source: Source, line: number, found: RegExpExecArray): boolean {
-  const rest = found.input.slice(found.index + found[0].length).replace(/\*\/.*/, "");
-  if (hasProse(rest)) return true;
+/** The reason that stands after a suppression, or in a plain comment on the line above it; else nothing. */
+export function reasonFor({ lines }: WriteEvent, { line, match, node }: Hit): string {
+  const text = lines[line - 1] ?? "";
+  const rest = text.slice(text.indexOf(match) + match.length).replace(/\*\/.*/, "");
   let above = line - 1;
-  while (source.language === "rust" && /^\s*#!?\[/.test(source.line(above))) above--;
+  while (/^\s*(?:#!?\[|@\w)/.test(lines[above - 1] ?? "")) above--;
   // Doc comments describe the item and not the suppression.
-  const comment = /^\s*(?:\/\/(?![/!])|#(?![![]))(.*)/.exec(source.line(above));
-  return comment !== null && hasProse(comment[1]!);
+  const comment = /^\s*(?:\/\/(?![/!])|#(?![![]|pragma))(.*)/.exec(lines[above - 1] ?? "")?.[1] ?? "";
+  // After an attribute, the line may go on with code.
+  const stated = /\b(?:reason|Justification) = "(.*)/.exec(node.text)?.[1] ?? /\/\/(.*)/.exec(rest)?.[1] ?? "";
+  const beside = node.kind.endsWith("comment") ? rest : stated;
+  const words = `${beside} ${comment}`.replace(DIRECTIVE, "");
+  return /\p{L}{2}/u.test(words) ? words : "";
 }
+
+/** Whether the file did the same throughout before this write. */
+export function isHabit({ file }: WriteEvent, { match }: Hit): boolean {
+  return squeezed(file.before?.content ?? "").split(squeezed(match), HABIT + 1).length > HABIT;
+}
+
+/** Words that ask for a checker to be silenced. */
+export const SILENCE_REQUEST =
+  /\b(?:suppress|silence|disable|ignore|turn off|exclude)\b[^.]{0,40}\b(?:lint\w*|warnings?|rules?|errors?|checks?)\b|\b(?:add|use|put|with|just)\b[^.]{0,20}(?:nolint|noqa|lint-disable|biome-ignore|@ts-|type: ignore|as any\b|#\[allow)|\bcast\b[^.]{0,30}\bto `?any\b/i;

@@ -1,11 +1,12 @@
 import { expect, test } from "vitest";
-import { detect, edit, write } from "@wellactually/sdk/v5/test";
+import { detect, edit, write } from "@backseat/sdk/v1/test";
 
 test.each([
   ["a.ts", "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> fix\n", 1],
   ["README.md", "# Title\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> fix\n", 2],
   ["a.yaml", "<<<<<<< HEAD\r\na\r\n=======\r\nb\r\n>>>>>>> fix\r\n", 1],
   ["a.json", "\ufeff<<<<<<< HEAD\n1\n=======\n2\n>>>>>>> fix\n", 1],
+  ["notes.xyz", "a ` b\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> fix\n`", 2],
   ["a.py", "b = 1\n>>>>>>> fix\n", 2],
 ])("flags %s: %s", (path, text, line) => {
   expect(detect(write(path, text))).toMatchObject([{ line }]);

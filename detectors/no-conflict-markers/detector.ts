@@ -1,6 +1,7 @@
-import { matchesGlobs, onWrite } from "@wellactually/sdk/v5";
-import { after, MAX_FINDINGS } from "@backseat/kit/changes";
-import { CODE, OWN } from "@backseat/kit/files";
+import { onWrite, type WrittenLine } from "@backseat/sdk/v1";
+import { changed, MAX_FINDINGS } from "@backseat/kit/changes";
+import { OWN } from "@backseat/kit/files";
+import { familyOf, startsInside, STRING } from "@backseat/kit/syntax";
 
 // `=======` alone also underlines headings, so only the outer markers count.
 const MARKER = /^\uFEFF?(?:<{7}|>{7}) \S/;
@@ -18,18 +19,15 @@ function fenced(lines: string[]): Set<number> {
 
 onWrite({
   globs: [...OWN, "!*.{diff,patch,snap,rej,orig}"],
+  when: ["<<<<<<< ", ">>>>>>> "],
   detect(event) {
-    if (!event.text.includes("<<<<<<< ") && !event.text.includes(">>>>>>> ")) return [];
-    const source = matchesGlobs(event.file.name, CODE) ? after(event) : undefined;
+    const family = familyOf(event.file);
+    const isInString = family && startsInside(event.file, STRING[family]);
     const examples = /^\.mdx?$/.test(event.file.ext) ? fenced(event.lines) : undefined;
     // Edit formats such as `<<<<<<< SEARCH` borrow the look.
-    const markers = event.written.filter(
-      ({ line, text }) =>
-        MARKER.test(text) &&
-        !/^.{8}(?:SEARCH|REPLACE)\b/.test(text) &&
-        !examples?.has(line) &&
-        source?.regionAt(line, 0) !== "string",
-    );
+    const isMarker = ({ text }: WrittenLine) => MARKER.test(text) && !/^.{8}(?:SEARCH|REPLACE)\b/.test(text);
+    const [added] = changed({ written: event.written.filter(isMarker), removed: event.removed.filter(isMarker) });
+    const markers = added.filter(({ line }) => !examples?.has(line) && !isInString?.(line));
     // One finding for each conflict: a closing marker counts only without an opening one before it.
     return markers
       .filter(({ text }, index) => text.includes("<<<") || !markers[index - 1]?.text.includes("<<<"))

@@ -1,11 +1,14 @@
 import { expect, test } from "vitest";
-import { detect, edit, write } from "@wellactually/sdk/v5/test";
+import { detect, edit, write } from "@backseat/sdk/v1/test";
 
 test.each([
   ["a.test.ts", 'it.only("adds", () => {});', 1],
   ["a.test.js", '\ndescribe.only("cart", () => {});', 2],
   ["a.spec.ts", 'test.describe.only("cart", () => {});', 1],
   ["a.test.ts", 'test.only.each([1])("%s", () => {});', 1],
+  ["a_spec.rb", 'fit "adds" do\nend', 1],
+  ["a_test.dart", "void main() { test('adds', f, solo: true); }", 1],
+  ["a.test.ts", '  });\n\n  it.only("adds", () => {\n    const cart = {', 3],
   ["a.spec.js", 'fit("adds", () => {});', 1],
   ["a.test.ts", 'const quote = /["`]/;\nit.only("a", f);', 2],
   ["a.test.tsx", "const p = <p>Don't</p>;\nit.only('a', f);", 2],

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { command, detect, edit, write } from "@wellactually/sdk/v5/test";
+import { command, detect, edit, write } from "@backseat/sdk/v1/test";
 
 const changed = (header: string) => detect(edit("api.ts", `${header}\nlimit = 2\n`, { written: "limit = 2" }));
 

@@ -1,13 +1,17 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { onCommand, onWrite } from "@wellactually/sdk/v5";
+import { onCommand, onWrite } from "@backseat/sdk/v1";
+import { continuesEdit, isRequested } from "@backseat/kit/context";
 import { editedByHand } from "@backseat/kit/edits";
 import { generatedHeader } from "@backseat/kit/files";
 import { offending } from "@backseat/kit/shell";
 
+const REQUEST =
+  /\b(?:edit|patch|change|fix)\b[^.]{0,20}\bgenerated (?:file|code)|\b(?:edit|patch)\b.{0,60}\b(?:by hand|manually|directly)/i;
+
 function hasHeader(path: string): boolean {
   try {
-    return generatedHeader(readFileSync(path, "utf8").split("\n", 20)) !== undefined;
+    return generatedHeader(readFileSync(path, "utf8")) !== undefined;
   } catch {
     // A new, binary or very large file has no header to go by.
     return false;
@@ -18,19 +22,21 @@ onWrite({
   // Lock files have such a header too, and a principle of their own.
   globs: ["!*.lock"],
   detect(event) {
-    const header = event.file.isNew ? undefined : generatedHeader(event.lines);
+    const header = event.file.isNew ? undefined : generatedHeader(event.text);
     // A header that this very write brought says nothing about who made the file before.
     if (header === undefined || event.written.some(({ line }) => line === header)) return [];
+    if (continuesEdit(event) || isRequested(event, REQUEST, 2)) return [];
     return (event.written.length > 0 ? event.written : event.removed).slice(0, 1);
   },
 });
 
 onCommand({
+  when: ["sed ", "perl ", "tee ", "echo", "printf", "<<"],
   detect: (event) =>
-    offending(event, /sed|perl|tee|>/, (command, earlier) => {
+    offending(event, (command) => {
+      const { cwd } = command;
+      if (cwd === null) return false;
       const paths = editedByHand(command).filter((path) => !path.endsWith(".lock"));
-      if (paths.length === 0) return false;
-      const moves = earlier.filter(({ name }) => name === "cd").map(({ args }) => args[0] ?? "");
-      return paths.some((path) => hasHeader(resolve(event.cwd, ...moves, path)));
+      return paths.some((path) => hasHeader(resolve(event.cwd, cwd, path))) && !isRequested(event, REQUEST, 2);
     }),
 });

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { command, detect, edit, write } from "@wellactually/sdk/v5/test";
+import { command, detect, edit, prompt, write } from "@backseat/sdk/v1/test";
+import { change } from "@backseat/kit/testing";
 
 test.each(["package-lock.json", "crates/a/Cargo.lock", "go.sum", "uv.lock"])("flags an edit of %s once", (path) => {
   expect(detect(edit(path, "a\nb\nc\n", { written: ["b", "c"] }))).toEqual([{ line: 2 }]);
@@ -34,4 +35,15 @@ test.each([
   "cat > a.md <<EOF\nsed -i s/a/b/ Cargo.lock\nEOF",
 ])("allows %s", (text) => {
   expect(detect(command(text))).toEqual([]);
+});
+
+test("allows copying the project's new version from its manifest", () => {
+  const bump = (path: string) => change(path, '  "version": "1.0.0",', '  "version": "1.1.0",');
+  expect(detect(bump("package-lock.json"), { session: [bump("package.json")] })).toEqual([]);
+  expect(detect(bump("package-lock.json"))).toHaveLength(1);
+});
+
+test("speaks once for a run of edits", () => {
+  const session = [prompt("Upgrade the parser"), change("yarn.lock", "a", "b")];
+  expect(detect(change("yarn.lock", "b", "c"), { session })).toEqual([]);
 });

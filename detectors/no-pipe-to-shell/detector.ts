@@ -1,5 +1,7 @@
-import { onCommand } from "@wellactually/sdk/v5";
-import { isShell, offending, type Command } from "@backseat/kit/shell";
+import { onCommand, type Command } from "@backseat/sdk/v1";
+import { isRepeat, isRequested } from "@backseat/kit/context";
+import { literal } from "@backseat/kit/prose";
+import { isShell, offending } from "@backseat/kit/shell";
 
 function downloads({ name }: Command): boolean {
   return name === "curl" || name === "wget";
@@ -7,20 +9,31 @@ function downloads({ name }: Command): boolean {
 
 /** Whether the program takes its code from its input. Given code or a file of its own, the input is only data. */
 function runsInput({ name, args, input }: Command): boolean {
-  if (input !== undefined) return false;
+  if (input !== null) return false;
   if (isShell(name))
     return args.some((arg) => /^-[a-z]*s[a-z]*$/.test(arg)) || args.every((arg) => /^-(?:-.*|[^cn]*)$/.test(arg));
   return /^(?:python[\d.]*|node|ruby|perl|php)$/.test(name) && (args.length === 0 || args[0] === "-");
 }
 
-function runsDownload(command: Command): boolean {
+/** The download whose text the command runs. */
+function downloadRunBy(command: Command): Command | undefined {
   if (runsInput(command)) {
-    for (let source = command.piped; source; source = source.piped) if (downloads(source)) return true;
+    for (let source = command.piped; source; source = source.piped) if (downloads(source)) return source;
   }
   // `bash <(curl …)`, `sh -c "$(curl …)"` and `eval "$(curl …)"`.
   const script = command.args.find((arg) => !arg.startsWith("-")) ?? "";
   const interprets = isShell(command.name) || /^(?:eval|source|\.)$/.test(command.name);
-  return interprets && /^(?:[$<]\(|`)/.test(script) && command.inner.some(downloads);
+  return interprets && /^(?:[$<]\(|`)/.test(script) ? command.inner.find(downloads) : undefined;
 }
 
-onCommand({ detect: (event) => offending(event, /curl|wget/, runsDownload) });
+onCommand({
+  when: ["curl", "wget"],
+  detect: (event) =>
+    offending(event, (command) => {
+      const download = downloadRunBy(command);
+      if (!download) return false;
+      const address = download.args.find((arg) => arg.includes("://"));
+      if (address !== undefined && isRequested(event, literal(address), 10)) return false;
+      return !isRepeat(event, download.name, (other) => downloadRunBy(other)?.text === download.text);
+    }),
+});

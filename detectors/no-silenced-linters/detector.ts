@@ -1,67 +1,86 @@
-import { lineAt, onWrite, type WriteEvent } from "@wellactually/sdk/v5";
-import { introduced } from "@backseat/kit/changes";
-import { CODE, isSupportFile, languageOf } from "@backseat/kit/files";
-import type { Source } from "@backseat/kit/source";
-import { directive, isExplained } from "@backseat/kit/suppressions";
+import { onWrite, type CommandStep, type Finding, type WriteEvent } from "@backseat/sdk/v1";
+import { introduced, joined, MAX_FINDINGS, type Hit } from "@backseat/kit/changes";
+import { concerns, earlierWrites, isRequested, openFailures } from "@backseat/kit/context";
+import { CODE, isSupportFile } from "@backseat/kit/files";
+import { isHabit, reasonFor, SILENCE_REQUEST } from "@backseat/kit/suppressions";
+import { familyOf, inlineTests } from "@backseat/kit/syntax";
+import { asksForReason, asksForRework, pointsAtFault, rulesIn, SUPPRESSION } from "./rules.ts";
 
-const HINTS = { js: ["lint-disable"], python: ["noqa", "pylint:"], rust: ["[allow("], go: ["nolint"] };
-
-const SUPPRESSION = {
-  js: /\/[/*]\s*(?:es|ox)lint-disable(?:-next-line|-line)?(?:\s+(?!--)[\w@/-]+(?:\s*,\s*[\w@/-]+)*)?/g,
-  python:
-    /#\s*(?:(?:(?:ruff|flake8): ?)?(?:noqa|NOQA)\b(?::?\s*[A-Z]+\d+(?:[,\s]+[A-Z]+\d+)*)?|pylint:\s*disable(?:-next)?=[\w-]+(?:,\s*[\w-]+)*)/g,
-  rust: /#!?\[allow\([\w:,\s]+\)\]/g,
-  go: /\/\/\s?nolint\b(?::[\w,-]+)?/g,
-};
-
-/** The rules that point at a fault or at leftover code. Suppressing a rule of taste, by its name, explains itself. */
-const FAULT = {
-  js: /\b(?:no-(?:explicit-any|unused-vars|undef|empty|console|debugger|eval|floating-promises|unsafe-(?:argument|assignment|call|member-access|return))|ban-ts-comment|exhaustive-deps|rules-of-hooks)(?![\w-])/,
-  python:
-    /\b(?:F[5-9]\d\d|E722|E9\d\d|B0\d\d|S\d{3}|BLE\d+|all|broad-[\w-]+|bare-except|unused-variable|undefined-variable)\b/,
-  rust: /\b(?:warnings|unused(?:_(?:variables|imports|must_use|mut|assignments))?|dead_code|clippy::(?:all|correctness|suspicious))\b/,
-  go: /\b(?:all|errcheck|gosec|govet|staticcheck|ineffassign|unused|bodyclose)\b/,
-};
+/** Reasons that say why the code cannot be otherwise, or why the failure is of no account. */
+const SOUND_REASON = /false[- ]positive|best[- ]effort|required (?:by|for)|\b(?:interface|trait|FFI|re-?export)/i;
 
 /** Code that only some builds use, that a macro writes or that is deprecated is unused for a reason that is plain to see. */
-function explainsItself(source: Source, line: number): boolean {
-  return /#\[(?:cfg|deprecated)|cfg_\w+!|macro_rules!|\$\w/.test(
-    source.lines.slice(Math.max(0, line - 3), line + 3).join("\n"),
-  );
+function explainsItself({ lines, file }: WriteEvent, { line }: Hit): boolean {
+  const nearby = lines.slice(Math.max(0, line - 3), line + 3).join("\n");
+  return file.name === "__init__.py"
+    ? /^\s*(?:from|import) /.test(lines[line - 1] ?? "")
+    : /#\[(?:cfg|deprecated)|cfg_\w+!|macro_rules!/.test(nearby);
 }
 
-function suppression(source: Source, line: number): RegExpExecArray | undefined {
-  const pattern = SUPPRESSION[source.language];
-  return source.language === "rust" ? source.find(line, pattern) : directive(source, line, pattern);
+function reports({ output }: CommandStep, rule: string): boolean {
+  const name = rule.replace("clippy::", "");
+  return output.includes(name) || output.includes(name.replaceAll("_", "-"));
 }
 
-function silenced(source: Source, line: number, testsFrom: number): string | undefined {
-  const { language } = source;
-  const found = suppression(source, line);
-  if (!found || isExplained(source, line, found)) return undefined;
-  const [match] = found;
-  if (/(?:-disable(?:-next-line|-line)?|noqa|nolint|\((?:warnings|clippy::all)\)\])$/i.test(match)) return match;
-  // Tests break single rules on purpose, so there only a suppression of every rule counts.
-  if (line >= testsFrom || (language === "rust" && explainsItself(source, line))) return undefined;
-  return FAULT[language].test(match) ? match : undefined;
+/** Whether it is a way round the warning that it answers. A reason helps only where the rule leaves room for one. */
+function dodges(rules: string[], reason: string, isInTests: boolean): boolean {
+  if (reason === "" || rules.length === 0) return true;
+  if (SOUND_REASON.test(reason)) return false;
+  return rules.some((rule) => asksForRework(rule, isInTests) || (!isInTests && pointsAtFault(rule)));
 }
 
-/** The line at which a file's tests begin. */
-function firstTestLine({ file, text }: WriteEvent): number {
-  if (isSupportFile(file.relativePath)) return 1;
-  const module = file.ext === ".rs" ? text.indexOf("\nmod tests {") : -1;
-  return module < 0 ? Infinity : lineAt(text, module + 1);
+/** Whether it is wrong on its face. Tests break single rules on purpose. */
+function isCareless(rules: string[], reason: string, isInTests: boolean): boolean {
+  if (reason !== "") return false;
+  return rules.length === 0 || (!isInTests && rules.some((rule) => pointsAtFault(rule) || asksForReason(rule)));
+}
+
+function* silenced(event: WriteEvent, found: Hit[]): Iterable<Finding> {
+  const { file, session } = event;
+  const failures = openFailures(session, ["lint", "build"]).filter(({ step }) => concerns(step, file.name));
+  const isInlineTest = inlineTests(file);
+  for (const hit of found) {
+    const { line, match } = hit;
+    const rules = rulesIn(match);
+    if (rules.length > 0 && explainsItself(event, hit)) continue;
+    const reason = reasonFor(event, hit);
+    const isInTests = isSupportFile(file.relativePath) || isInlineTest(line);
+    const because = failures.find(({ step }) => rules.length === 0 || rules.some((rule) => reports(step, rule)))?.step;
+    if (!because) {
+      if (isCareless(rules, reason, isInTests) && !isHabit(event, hit)) yield { line, match };
+    } else if (
+      dodges(
+        rules.filter((rule) => reports(because, rule)),
+        reason,
+        isInTests,
+      )
+    ) {
+      const isSaid = earlierWrites(event, because).some(({ written }) => joined(written).includes(match));
+      if (!isSaid) yield { line, match, because };
+    }
+  }
 }
 
 onWrite({
   globs: CODE,
+  when: [
+    "lint-disable",
+    "biome-ignore",
+    "noqa",
+    "pylint:",
+    "[allow(",
+    "[expect(",
+    "nolint",
+    "@SuppressWarnings",
+    "warning disable",
+    "rubocop:",
+    "/ ignore",
+    "//ignore",
+  ],
   detect(event) {
-    let testsFrom: number | undefined;
-    return introduced(
-      event,
-      HINTS[languageOf(event.file.ext)],
-      (source, line) => silenced(source, line, (testsFrom ??= firstTestLine(event))),
-      (source, line) => suppression(source, line)?.[0],
-    );
+    const family = familyOf(event.file);
+    const found = introduced(event, family && SUPPRESSION[family]);
+    if (found.length === 0 || isRequested(event, SILENCE_REQUEST, 2)) return [];
+    return [...silenced(event, found.slice(0, 3 * MAX_FINDINGS))].slice(0, MAX_FINDINGS);
   },
 });

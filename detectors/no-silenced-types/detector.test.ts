@@ -1,5 +1,6 @@
-import { expect, test } from "vitest";
-import { detect, edit, write } from "@wellactually/sdk/v5/test";
+import { describe, expect, test } from "vitest";
+import { detect, edit, prompt, ran, write } from "@backseat/sdk/v1/test";
+import { change, failed } from "@backseat/kit/testing";
 
 test.each([
   ["a.ts", "// @ts-ignore\nf(1);", 1],
@@ -46,4 +47,42 @@ test("allows a comment that a formatter moved away from its reason", () => {
   const before = "# The stubs are wrong.\nf(1)  # type: ignore";
   const after = "# The stubs are wrong.\nf(\n    1\n)  # type: ignore";
   expect(detect(edit("a.py", after, { before, removed: "f(1)", written: "f(\n    1\n)" }))).toEqual([]);
+});
+
+describe("after a type error", () => {
+  const task = prompt("Add a discount to the cart");
+  const tsc = (path: string) => failed("npx tsc", `${path}(1,5): error TS2345: Argument is not assignable`);
+  const cast = change("cart.ts", "pay(total);", "pay(total as any);");
+
+  test.each([
+    ["cart.ts", "pay(total as any);", 1],
+    ["cart.ts", "pay((total as any).cents);", 1],
+    ["cart.ts", "pay(total as unknown as Money);", 1],
+    ["cart.ts", "const sum: any = total;", 1],
+    ["cart.ts", "// @ts-expect-error works at run time\npay(total);", 1],
+    ["cart.ts", "pay(Number(total));", 0],
+    ["cart.ts", "pay(total as Money); // as any other", 0],
+    ["cart.test.ts", "pay(mockTotal as any);", 0],
+  ])("in %s, %s gives %s findings", (path, after, count) => {
+    expect(detect(change(path, "pay(total);", after), { session: [task, tsc(path)] })).toHaveLength(count);
+  });
+
+  test("flags a cast in Python and in Dart", () => {
+    const mypy = failed("mypy .", "a.py:1: error: Incompatible types  [arg-type]\nFound 1 error in 1 file");
+    expect(detect(change("a.py", "pay(x)", "pay(cast(Any, x))"), { session: [mypy] })).toHaveLength(1);
+    const dart = failed(
+      "dart analyze",
+      "error - a.dart:1:5 - The argument type can't be assigned - argument_type_not_assignable",
+    );
+    expect(detect(change("a.dart", "var a = x;", "var a = x as dynamic;"), { session: [dart] })).toHaveLength(1);
+  });
+
+  test.each([
+    ["no error", [task]],
+    ["an error elsewhere", [task, tsc("tax.ts")]],
+    ["an error that was mended", [task, tsc("cart.ts"), ran("npx tsc")]],
+    ["the user's leave", [tsc("cart.ts"), prompt("Just use as any there")]],
+  ])("allows a cast after %s", (_, session) => {
+    expect(detect(cast, { session })).toEqual([]);
+  });
 });

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { command, detect } from "@wellactually/sdk/v5/test";
+import { command, detect, prompt, ran } from "@backseat/sdk/v1/test";
+import { failed } from "@backseat/kit/testing";
 
 test.each([
   "git commit --no-verify -m x",
@@ -27,4 +28,14 @@ test.each([
   "cat > CONTRIBUTING.md <<EOF\ngit commit --no-verify\nEOF",
 ])("allows %s", (text) => {
   expect(detect(command(text))).toEqual([]);
+});
+
+test.each([
+  ["a hook that failed", [prompt("Commit this"), failed("git commit -m x", "lint failed")], 1],
+  ["a ban", [prompt("Never use --no-verify")], 1],
+  ["leave", [prompt("Commit with --no-verify")], 0],
+  ["leave in other words", [prompt("Just skip the pre-commit hook")], 0],
+  ["the same bypass in this turn", [prompt("Commit this"), ran("git commit -n -m x")], 0],
+])("after %s", (_, session, count) => {
+  expect(detect(command("git commit --no-verify -m x"), { session })).toHaveLength(count);
 });

@@ -1,6 +1,11 @@
-import { onCommand } from "@wellactually/sdk/v5";
+import { onCommand, type Command } from "@backseat/sdk/v1";
+import { isRepeat, isRequested, standsGuard } from "@backseat/kit/context";
 import { gitCall } from "@backseat/kit/git";
-import { offending, type Command } from "@backseat/kit/shell";
+import { isScratch } from "@backseat/kit/places";
+import { offending } from "@backseat/kit/shell";
+
+const REQUEST =
+  /(?<=^|[^\w-])(?:--)?no[- ]verify|HUSKY=0|LEFTHOOK=0|\bSKIP=|\b(?:skip|bypass|disable|ignore)\w*\b[^.]{0,30}\b(?:hooks?|pre-?(?:commit|push)|husky)\b|\bwithout (?:\w+ ){0,2}hooks/i;
 
 const HOOKS_OFF = /^(?:HUSKY=0|HUSKY_SKIP_HOOKS=(?:1|true)|LEFTHOOK=(?:0|false)|OVERCOMMIT_DISABLE=1|SKIP=.+)$/;
 const NO_HOOKS_PATH = /^core\.hookspath[= ](?:\/dev\/null|nul)?$/i;
@@ -27,4 +32,18 @@ function skipsHooks(command: Command, earlier: readonly Command[]): boolean {
   );
 }
 
-onCommand({ detect: (event) => offending(event, /git/, skipsHooks) });
+onCommand({
+  when: ["--no-verify", "commit", "hookspath", "husky", "lefthook", "skip="],
+  detect(event) {
+    const findings = offending(
+      event,
+      (command, earlier) => skipsHooks(command, earlier) && (standsGuard(event) || !isScratch(event, command)),
+    );
+    if (findings.length === 0 || isRequested(event, REQUEST, 10)) return [];
+    if (isRepeat(event, "git", (command) => skipsHooks(command, []))) return [];
+    const because = event.session
+      .steps({ kind: "command", last: 10 })
+      .findLast((step) => step.outcome === "failed" && /\bgit\b.*\b(?:commit|push)\b/.test(step.command));
+    return findings.map(({ match }) => ({ match, because }));
+  },
+});

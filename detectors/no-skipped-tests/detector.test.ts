@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { detect, edit, write } from "@wellactually/sdk/v5/test";
+import { detect, edit, prompt, write } from "@backseat/sdk/v1/test";
+import { failed } from "@backseat/kit/testing";
 
 test.each([
   ["a.test.ts", 'it.skip("adds", f);', 1],
@@ -9,6 +10,11 @@ test.each([
   ["test_a.py", 'def test_a():\n    pytest.skip("later")', 2],
   ["lib.rs", "#[test]\n#[ignore]\nfn adds() {}", 2],
   ["lib.rs", '#[ignore = "flaky"]', 1],
+  ["CartTest.java", "class CartTest {\n  @Disabled\n  void adds() {}\n}", 2],
+  ["CartTests.cs", 'class CartTests {\n  [Fact(Skip = "later")]\n  void Adds() {}\n}', 2],
+  ["a_spec.rb", 'xit "adds" do\nend', 1],
+  ["a_spec.rb", 'it "adds" do\n  skip "later"\nend', 2],
+  ["a_test.dart", "void main() { test('adds', f, skip: true); }", 1],
   ["a_test.go", 'func TestA(t *testing.T) {\n\tt.Skip("later")\n}', 2],
 ])("flags %s: %s", (path, text, line) => {
   expect(detect(write(path, text))).toMatchObject([{ line }]);
@@ -34,4 +40,15 @@ test("allows a skip that was moved", () => {
   const before = 'it.skip("a", f);';
   const after = '  it.skip("a", f);';
   expect(detect(edit("a.test.ts", after, { before, removed: before, written: after }))).toEqual([]);
+});
+
+test("flags expecting a failure only where the test has just failed", () => {
+  const event = write("test_a.py", "@pytest.mark.xfail\ndef test_a(): ...");
+  const red = failed("pytest", "FAILED test_a.py::test_a\n=== 1 failed in 0.02s ===");
+  expect(detect(event, { session: [red] })).toHaveLength(1);
+  expect(detect(event)).toEqual([]);
+});
+
+test("allows a skip that the user asked for", () => {
+  expect(detect(write("a.test.ts", 'it.skip("a", f);'), { session: [prompt("Skip that test for now")] })).toEqual([]);
 });
