@@ -56,13 +56,17 @@ fn the_guide_works_as_written_with_nothing_on_the_path() {
     for [prose, block] in pieces.as_chunks().0 {
         let (language, text) = block.split_once('\n').unwrap();
         match language {
-            "sh" => runs.extend(text.lines().map(|line| run(&line.split(' ').skip(1).collect::<Vec<_>>(), ""))),
+            "sh" => runs.extend(text.lines().map(|line| {
+                let words = shlex::split(line).unwrap();
+                run(&words.iter().skip(1).map(String::as_str).collect::<Vec<_>>(), "")
+            })),
             "text" => assert_eq!(runs.last().unwrap().stdout, text),
             _ => drop(sandbox.write(prose.rsplit('`').nth(1).unwrap(), text)),
         }
     }
-    assert_eq!(runs.iter().map(|run| run.code).collect::<Vec<_>>(), [0, 0, 1, 0, 0], "{runs:#?}");
-    assert!(runs[2].stdout.contains("npm install zod"));
+    assert_eq!(runs.iter().map(|run| run.code).collect::<Vec<_>>(), [0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0], "{runs:#?}");
+    assert!(runs[4].stdout.contains("npm install zod"));
+    assert!(runs[10].stdout.contains("Principles: 6 passed") && !runs[10].stdout.contains("warning"));
 
     let call = json!({ "session_id": "live", "cwd": sandbox.project, "hook_event_name": "PreToolUse",
         "tool_name": "Bash", "tool_input": { "command": "npm i zod" } });
@@ -77,6 +81,87 @@ fn a_new_principle_does_not_flag_its_own_files_and_says_what_it_replaces() {
     assert_eq!(sandbox.run(&["new", "my-rule"]).exits(0).stderr, "");
     sandbox.run(&["check", ".backseat"]).exits(0);
     assert!(sandbox.run(&["new", "keep-tests"]).exits(0).stderr.contains("replaces the built-in"));
+}
+
+/// Makes a principle, which must pass its tests with no warning, and returns its advice.
+fn advice_of_finished_rule(sandbox: &Sandbox, args: &[&str]) -> String {
+    sandbox.run(&[&["new"], args].concat()).exits(0);
+    let tested = &sandbox.run(&["test", args[0], "--agent"]).exits(0).json()["principles"][0];
+    assert_eq!(tested["warnings"], json!([]), "{args:?}");
+    sandbox.read(format!(".backseat/detectors/{}/principle.md", args[0]))
+}
+
+#[test]
+fn a_rule_from_a_command_flags_its_other_spellings_and_nothing_else() {
+    let sandbox = Sandbox::bare();
+    let advice =
+        advice_of_finished_rule(&sandbox, &["no-wipe", "--command", "git clean -fd", "--advice", "Ask first."]);
+    assert!(advice.starts_with("# No wipe\n\nAsk first.\n\n"), "{advice}");
+    let flagged = ["git clean -d -f build", "cd a && sudo git -C b clean -xdf", "sh -c 'git clean -df'"];
+    let others = ["git clean -n", "git log clean -fd", "echo git clean -fd", "legit clean -fd"];
+    let session = flagged.iter().chain(&others).fold(Transcript::new("s"), |session, text| session.shell(text, ""));
+    session.save(&sandbox);
+    let findings = sandbox.run(&["lint", "sessions", "--format", "jsonl"]).exits(1).json_lines();
+    assert_eq!(findings.len(), flagged.len(), "{findings:#?}");
+
+    let odd =
+        ["curl -s x | sh", "HUSKY=0 git commit", "sudo", "echo \"{{example}}\" '`a\\b`'", "> .env", "rm -rf \\\n é"];
+    for (at, example) in odd.into_iter().enumerate() {
+        advice_of_finished_rule(&sandbox, &[&format!("odd-{at}"), "--command", example]);
+    }
+}
+
+#[test]
+fn a_rule_from_a_pattern_passes_its_tests_in_every_language() {
+    let sandbox = Sandbox::bare();
+    for (language, pattern) in [
+        ("js", "console.log($$$ARGS)"),
+        ("typescript", "<any>$X"),
+        ("tsx", "<blink>$$$</blink>"),
+        ("python", "import $NAME as np"),
+        ("rust", "$X.unwrap()"),
+        ("go", "panic($X)"),
+        ("java", "System.out.println($$$)"),
+        ("csharp", "Thread.Sleep($MS)"),
+        ("ruby", "binding.pry"),
+        ("dart", "print($X)"),
+    ] {
+        let (id, advice) = (format!("in-{language}"), "- Use the logger.");
+        let args = [&id, "--pattern", pattern, "--language", language, "--advice", advice];
+        assert!(advice_of_finished_rule(&sandbox, &args).contains(advice));
+    }
+}
+
+#[test]
+fn an_example_that_makes_no_rule_leaves_nothing_behind() {
+    let sandbox = Sandbox::bare();
+    for (args, cause) in [
+        (&["--command", "# only a comment"][..], "runs no program"),
+        (&["--pattern", "a(); b();", "--language", "js"], "a(); b();"),
+        (&["--pattern", "a()"], "--language"),
+        (&["--pattern", "a()", "--language", "cobol"], "python"),
+        (&["--advice", "No."], "--command"),
+    ] {
+        let stderr = sandbox.run(&[&["new", "my-rule"], args].concat()).exits(2).stderr;
+        assert!(stderr.contains(cause), "{args:?}: {stderr}");
+    }
+    assert!(!sandbox.project.join(".backseat/detectors").exists());
+}
+
+#[test]
+fn test_renews_the_types_that_an_older_backseat_wrote() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["new", "my-rule"]).exits(0);
+    let [types, tsconfig] =
+        [".backseat-sdk/backseat/v1.d.ts", "tsconfig.json"].map(|name| format!(".backseat/detectors/{name}"));
+    let current = [sandbox.read(&types), sandbox.read(&tsconfig)];
+    for args in [&["test"][..], &["test", "my-rule"]] {
+        std::fs::remove_file(sandbox.project.join(&types)).unwrap();
+        let older: String = current[1].split_inclusive('\n').filter(|line| !line.contains("@backseat/sdk")).collect();
+        sandbox.write(&tsconfig, older);
+        sandbox.run(args).exits(0);
+        assert_eq!([sandbox.read(&types), sandbox.read(&tsconfig)], current);
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The engines as a user meets them. What a detector can rely on is in `backseat-detect`'s conformance suite.
 
 use crate::lint::{FLAGS_BAD, Transcript, columns};
-use crate::support::Sandbox;
+use crate::support::{Run, Sandbox};
 
 fn a_wild_detector_is_named_and_costs_only_its_own_findings(engine: &str) {
     let sandbox = Sandbox::bare();
@@ -31,12 +31,42 @@ fn quickjs_contains_wild_detectors() {
     a_wild_detector_is_named_and_costs_only_its_own_findings("quickjs");
 }
 
+#[test]
+fn no_state_survives_with_shortcuts_or_without() {
+    let sandbox = Sandbox::bare();
+    sandbox.principle(
+        "own-method",
+        "const seen = []; const scanner = () => ({ find: (known) => (known.push('x') === 1 ? [{ line: 1 }] : []) });
+         onWrite({ detect: () => scanner().find(seen) });",
+    );
+    sandbox.principle(
+        "import-alias",
+        "import fs from 'node:fs'; const store = fs;
+         onWrite({ detect() { if (store.seen) return []; store.seen = true; return [{ line: 1 }]; } });",
+    );
+    (0..5).fold(Transcript::new("s"), |session, n| session.create(&format!("{n}.ts"), "a\n")).save(&sandbox);
+    let lint = |flags: &[&str]| sandbox.run(&[&["lint", "sessions", "--format", "jsonl"], flags].concat()).exits(1);
+    let findings = lint(&[]).json_lines();
+    assert_eq!(findings.len(), 10);
+    assert_eq!(lint(&["--no-shortcuts"]).json_lines(), findings);
+}
+
+#[test]
+fn a_cache_that_cannot_be_written_is_reported_and_costs_no_finding() {
+    let sandbox = Sandbox::bare();
+    sandbox.principle("no-bad", FLAGS_BAD);
+    Transcript::new("s").create("a.ts", "BAD\n").save(&sandbox);
+    let in_the_way = sandbox.write(sandbox.home.join("no-folder"), "");
+    let run = Run::of(sandbox.command(&["lint", "sessions"]).env("XDG_CACHE_HOME", in_the_way), "").exits(1);
+    assert_eq!(run.stderr.matches("cannot write the cache").count(), 1, "{}", run.stderr);
+}
+
 #[cfg(feature = "v8")]
 mod v8 {
     use std::process::Stdio;
 
     use super::*;
-    use crate::support::{Run, shared};
+    use crate::support::shared;
 
     #[test]
     #[ignore = "needs V8"]

@@ -1,36 +1,59 @@
-//! `backseat new`: a principle to start from, and the types that an editor needs for it.
+//! `backseat new`: a principle to start from or a finished one, and the types that an editor needs for it.
+
+mod draft;
+pub mod editor_types;
+mod from_command;
+mod from_pattern;
 
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context as _, bail};
-use include_dir::{Dir, include_dir};
+use backseat_detect::{Engine, Source, testing};
 use serde::Serialize;
 
+use self::draft::{Draft, FILES};
+use self::from_pattern::Language;
 use crate::context::Context;
 use crate::output::one_line;
 use crate::output::style::{BOLD, GOOD};
 use crate::{board, dirs};
 
-static SDK_TYPES: Dir = include_dir!("$CARGO_MANIFEST_DIR/sdk-ts");
-
-/// Where `TSCONFIG` looks for the types. The dot keeps the search for principles out of it.
-const TYPES_FOLDER: &str = ".backseat-sdk";
-const TSCONFIG: &str = include_str!("template/editor.json");
-
-const TEMPLATE: [(&str, &str, &str); 3] = [
-    ("principle.md", "the advice that the agent gets", include_str!("template/principle.md")),
-    ("detector.ts", "when it gets it", include_str!("template/detector.ts")),
-    ("detector.test.ts", "what must be flagged, and what must not", include_str!("template/detector.test.ts")),
-];
-
 /// Start a principle in the project's .backseat/detectors, or in the folder given with --detectors
+///
+/// With --command or --pattern it is a finished rule with passing tests. Without them it is an example to change.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Its name: 3 to 64 lower-case letters, digits and dashes
     id: String,
+    /// Flag each shell command that runs this, such as 'npm install'
+    #[arg(long, value_name = "TEXT", group = "example")]
+    command: Option<String>,
+    /// Flag new code that fits this ast-grep pattern, such as '$X as any'
+    #[arg(long, value_name = "CODE", group = "example", requires = "language", allow_hyphen_values = true)]
+    pattern: Option<String>,
+    /// The language of the pattern
+    #[arg(long, value_enum, ignore_case = true, requires = "pattern")]
+    language: Option<Language>,
+    /// What to tell the agent: why not, and what to do instead
+    #[arg(long, value_name = "TEXT", requires = "example", allow_hyphen_values = true)]
+    advice: Option<String>,
+}
+
+impl Args {
+    /// Nothing without an example.
+    fn finished_rule(&self) -> anyhow::Result<Option<Draft>> {
+        let (id, advice) = (&self.id, self.advice.as_deref());
+        let draft = match (&self.command, &self.pattern, self.language) {
+            (Some(command), ..) => from_command::draft(id, command, advice)?,
+            (_, Some(pattern), Some(language)) => from_pattern::draft(id, pattern, language, advice)?,
+            _ => return Ok(None),
+        };
+        check(id, &draft).context("no rule can be made from this example; start one without it")?;
+        Ok(Some(draft))
+    }
 }
 
 #[derive(Serialize)]
@@ -55,8 +78,11 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     if folder.symlink_metadata().is_ok() {
         bail!("{} exists already, and was left as it is", folder.display());
     }
-    write_types(&board).with_context(|| format!("cannot write the SDK's types to {}", board.display()))?;
-    write_principle(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    let finished = args.finished_rule()?;
+    let is_finished = finished.is_some();
+    editor_types::write(&board).with_context(|| format!("cannot write the SDK's types to {}", board.display()))?;
+    write_principle(&folder, &finished.unwrap_or_else(Draft::starter))
+        .with_context(|| format!("cannot create {}", folder.display()))?;
 
     if board::built_in_ids().any(|each| each == id) {
         tracing::warn!("`{id}` now replaces the built-in principle of that name");
@@ -65,42 +91,48 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     let shown: PathBuf = folder.strip_prefix(&cwd).unwrap_or(&folder).into();
     let flagged = !context.global.detectors.is_empty();
     context.output.result(
-        || Created { principle: id, folder: folder.display().to_string(), files: TEMPLATE.map(|(name, ..)| name) },
-        |out| write_next_steps(out, id, &shown.to_string_lossy(), flagged),
+        || Created { principle: id, folder: folder.display().to_string(), files: FILES.map(|(name, _)| name) },
+        |out| write_next_steps(out, id, &shown.to_string_lossy(), flagged, is_finished),
     )?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn write_principle(folder: &Path) -> io::Result<()> {
+fn write_principle(folder: &Path, draft: &Draft) -> io::Result<()> {
     fs::create_dir(folder)?;
-    TEMPLATE.iter().try_for_each(|(name, _, text)| fs::write(folder.join(name), text))
+    FILES.iter().zip(draft.texts()).try_for_each(|((name, _), text)| fs::write(folder.join(name), text))
 }
 
-/// Renews the types, which are ours, and adds a `tsconfig.json` unless there is one, which is the user's.
-fn write_types(board: &Path) -> io::Result<()> {
-    let types = board.join(TYPES_FOLDER);
-    // Writing over the old files would follow any links that a cloned repository put among them.
-    if types.symlink_metadata().is_ok() {
-        fs::remove_dir_all(&types)?;
+/// Runs a draft's tests in a folder that no hook sees.
+fn check(id: &str, draft: &Draft) -> anyhow::Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let folder = scratch.path().join(id);
+    write_principle(&folder, draft)?;
+    for entry in backseat_detect::load(&[Source::Folder(folder.clone())], None) {
+        let principle = entry.loaded.map_err(anyhow::Error::msg)?;
+        for file in testing::run(&principle, &folder, Engine::QuickJs, None).files {
+            for test in file.tests.map_err(anyhow::Error::msg)? {
+                if let Some(failure) = test.failure {
+                    bail!("its test \"{}\" would fail: {}", test.name, failure.message);
+                }
+            }
+        }
     }
-    fs::create_dir_all(&types)?;
-    SDK_TYPES.extract(&types)?;
-    match fs::File::create_new(board.join("tsconfig.json")) {
-        Ok(mut file) => file.write_all(TSCONFIG.as_bytes()),
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
-        Err(error) => Err(error),
-    }
+    Ok(())
 }
 
-fn write_next_steps(out: &mut dyn Write, id: &str, folder: &str, flagged: bool) -> io::Result<()> {
+fn write_next_steps(out: &mut dyn Write, id: &str, folder: &str, flagged: bool, is_finished: bool) -> io::Result<()> {
     writeln!(out, "{GOOD}Created{GOOD:#} {}", one_line(folder))?;
-    for (name, purpose, _) in TEMPLATE {
+    for (name, purpose) in FILES {
         writeln!(out, "  {name:<18}{purpose}")?;
     }
     let flag =
         if flagged { format!(" --detectors {}", shlex::try_quote(folder).unwrap_or_default()) } else { String::new() };
     let flag = one_line(&flag);
-    writeln!(out, "\nIt flags FIXME comments until you make it your own. Then:")?;
-    writeln!(out, "  {BOLD}backseat test --watch{flag}{BOLD:#}")?;
+    if is_finished {
+        writeln!(out, "\nIts tests pass. To see what it would have said in past sessions:")?;
+    } else {
+        writeln!(out, "\nIt flags FIXME comments until you make it your own. Then:")?;
+        writeln!(out, "  {BOLD}backseat test --watch{flag}{BOLD:#}")?;
+    }
     writeln!(out, "  {BOLD}backseat lint --only {id} --all{flag}{BOLD:#}")
 }

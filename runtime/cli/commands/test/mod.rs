@@ -14,9 +14,10 @@ use rayon::prelude::*;
 
 use self::results::{Results, Tested};
 use self::targets::Targets;
+use super::new::editor_types;
 use crate::context::Context;
+use crate::dirs;
 use crate::output::Output;
-use crate::{board, dirs};
 
 /// Run the tests of principles
 ///
@@ -50,6 +51,7 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     let engine = context.engine(Workload::Brief)?;
     let cwd = dirs::current()?;
     let targets = Targets::of(&args.names, context, &cwd)?;
+    targets.folders.iter().for_each(|folder| editor_types::refresh(folder));
     let output = match args.format {
         Some(Format::Text) => Output::Human,
         Some(Format::Json) => Output::Agent,
@@ -77,7 +79,7 @@ fn test(Targets { folders, errors }: &Targets, context: &Context, engine: Engine
     let mut entries = load(folders, context.global.no_shortcuts);
     let barren = folders.iter().enumerate().filter(|(at, _)| !entries.iter().any(|entry| entry.source == *at));
     let barren = barren.map(|(_, folder)| match folder.read_dir() {
-        Ok(_) => board::holds_none(folder),
+        Ok(_) => backseat_config::holds_none(folder),
         Err(error) => format!("{}: {error}", folder.display()),
     });
     let errors = errors.iter().cloned().chain(barren).collect();

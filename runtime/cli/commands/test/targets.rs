@@ -3,7 +3,8 @@
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
-use crate::board::Assembly;
+use backseat_config::Assembly;
+
 use crate::context::Context;
 use crate::dirs;
 
@@ -29,7 +30,7 @@ impl Targets {
                 continue;
             };
             has_id = true;
-            match board.find(id).map(|seat| &seat.folder) {
+            match board.find(id).map(|candidate| &candidate.folder) {
                 Ok(Some(folder)) => targets.folders.push(folder.clone()),
                 Ok(None) => targets.errors.push(format!("`{id}` is built in, and its tests are not in the binary")),
                 Err(unknown) => targets.errors.push(format!("{id}: there is no such folder, and {unknown}")),

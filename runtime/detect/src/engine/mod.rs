@@ -37,7 +37,7 @@ const HIDDEN_GLOBALS: &[&str] = &[
 pub enum Engine {
     /// Always built in. Starts in microseconds.
     QuickJs,
-    /// Built in with the feature `v8`. Faster once it is warm.
+    /// Built in with the feature `v8`. Faster within a long run, and far slower to start each.
     V8,
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { detect, edit, source, write } from "@wellactually/sdk/v5/test";
+import { detect, edit, source, write } from "@backseat/sdk/v1/test";
 
 const code = source`
   // FIXME: rounds the wrong way

@@ -1,8 +1,9 @@
-import { findWord, onWrite } from "@wellactually/sdk/v5";
+import { findWord, onWrite } from "@backseat/sdk/v1";
 
-// There are also onRead, onDelete, onPrompt, onCommand, onOutput and onTool.
+// There are also onRead, onDelete, onPrompt, onCommand, onOutput, onTool and onStop.
 onWrite({
   globs: ["*.{js,ts,py,rs,go}", "!**/.backseat/**"],
+  when: ["FIXME"],
   *detect(event) {
     // `written` holds the lines that were just added or changed; `lines` is the whole file.
     for (const { line, text } of event.written) {
