@@ -54,9 +54,9 @@ impl Engine {
     /// The engines in this binary.
     pub const BUILT_IN: &[Self] = if cfg!(feature = "v8") { &[Self::QuickJs, Self::V8] } else { &[Self::QuickJs] };
 
-    /// The faster of the engines in this binary for such work.
-    pub fn auto(workload: Workload) -> Self {
-        if workload == Workload::Lasting && Self::BUILT_IN.contains(&Self::V8) { Self::V8 } else { Self::QuickJs }
+    /// The faster of the engines in this binary for such work. V8 makes a realm for each run, so that is never V8.
+    pub fn auto(_: Workload) -> Self {
+        Self::QuickJs
     }
 
     /// Its name on the command line.
