@@ -1,6 +1,6 @@
 //! `new --pattern`: a rule against code of one shape.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Context as _;
 use backseat_syntax::{Rule, Tree};
@@ -73,8 +73,7 @@ pub fn draft(id: &str, pattern: &str, language: Language, advice: Option<&str>) 
     };
     let (grammar, rule) = compile(language.extensions()[0])?;
     let fits = |code: &String| {
-        let found =
-            Tree::parse(grammar, code).and_then(|tree| tree.find(&rule, Instant::now() + Duration::from_secs(10)));
+        let found = Tree::parse(grammar, code).and_then(|tree| tree.find(&rule, Duration::from_secs(10)));
         found.is_ok_and(|matches| !matches.is_empty())
     };
     let sample = samples(pattern).find(fits).with_context(|| {
