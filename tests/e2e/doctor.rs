@@ -5,7 +5,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::install::{HOSTS, SYSTEM_PATH, run};
+use crate::install::{HOSTS, SYSTEM_PATH, earlier, path_with_backseat, run};
 use crate::support::{BACKSEAT, Run, Sandbox};
 
 /// A project with one principle and no built-in ones.
@@ -142,4 +142,31 @@ fn it_says_why_a_principle_is_dead() {
     let [endless, throws] = &checkup["troubles"].as_array().unwrap()[..] else { panic!("{checkup}") };
     assert_eq!([&endless["principle"], &throws["sample"]], ["endless", "a write of a.ts"]);
     assert!(throws["failure"].as_str().unwrap().contains("oops"));
+}
+
+#[test]
+fn below_the_root_a_host_that_looks_only_where_it_starts_has_no_hook() {
+    let sandbox = project();
+    assert!(run(&sandbox, &["install", "gemini"]).exits(0).stdout.contains("gemini --user"));
+    let below = sandbox.write("sub/a.ts", "");
+    let mut doctor = sandbox.command(&["doctor"]);
+    doctor.current_dir(below.parent().unwrap()).env("PATH", path_with_backseat(&sandbox));
+    assert!(Run::of(&mut doctor, "").exits(1).stdout.contains("gemini --user"));
+    run(&sandbox, &["install", "gemini", "--user"]).exits(0);
+    Run::of(&mut doctor, "").exits(0);
+}
+
+#[test]
+fn an_earlier_install_is_a_problem_only_where_a_read_is_to_be_stopped() {
+    let sandbox = project();
+    sandbox.write(".claude/settings.json", earlier("claude"));
+    sandbox.write(".pi/extensions/backseat.js", earlier("pi"));
+    sandbox.write(".opencode/plugins/backseat.js", earlier("opencode"));
+    doctor(&sandbox, 0);
+    let detector = "import { onRead } from '@backseat/sdk/v1';\nonRead({ detect: () => [] });";
+    sandbox.write(".backseat/detectors/quiet/detector.ts", detector);
+    sandbox.write(".backseat/config.toml", "builtin = false\n[levels]\nquiet = \"deny\"\n");
+    assert!(doctor(&sandbox, 1)["hooks"][0]["problems"][0].as_str().unwrap().contains("before a read"));
+    run(&sandbox, &["install", "claude"]).exits(0);
+    doctor(&sandbox, 0);
 }

@@ -5,11 +5,12 @@ use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 
+use backseat_hosts::{Env, Host, install};
 use serde_json::Value;
 
-use crate::support::{BACKSEAT, Run, Sandbox};
+use crate::support::{BACKSEAT, Run, Sandbox, checkout};
 
-pub const HOSTS: [&str; 5] = ["claude", "codex", "gemini", "pi", "opencode"];
+pub const HOSTS: [&str; 8] = ["claude", "codex", "gemini", "pi", "opencode", "copilot", "qwen", "cursor"];
 /// A `PATH` with a shell and git, but without us.
 pub const SYSTEM_PATH: &str = "/usr/bin:/bin";
 
@@ -30,6 +31,11 @@ pub fn run(sandbox: &Sandbox, args: &[&str]) -> Run {
 fn command(sandbox: &Sandbox, event: &str) -> String {
     let settings: Value = serde_json::from_str(&sandbox.read(".claude/settings.json")).unwrap();
     settings["hooks"][event][0]["hooks"][0]["command"].as_str().unwrap().to_owned()
+}
+
+/// What version 0.1.0 installed for a host.
+pub fn earlier(host: &str) -> String {
+    fs::read_to_string(checkout(&format!("tests/fixtures/installs/{host}.txt"))).unwrap()
 }
 
 fn names(folder: &Path) -> Vec<OsString> {
@@ -126,4 +132,73 @@ fn the_committed_command_is_silent_for_a_colleague_without_the_binary() {
     assert!(!command.contains(sandbox.root.to_str().unwrap()));
     let run = Run::of(sandbox.program("/bin/sh").args(["-c", &command]).env("PATH", SYSTEM_PATH), "{}").exits(0);
     assert_eq!(run.stdout + &run.stderr, "");
+}
+
+#[test]
+fn a_users_install_works_where_the_hosts_path_lacks_the_binary() {
+    let sandbox = Sandbox::bare();
+    sandbox.principle("always", "onPrompt({ detect: () => [{}] });");
+    run(&sandbox, &["install", "claude", "--user"]).exits(0);
+    let settings: Value = serde_json::from_str(&sandbox.read(sandbox.home.join(".claude/settings.json"))).unwrap();
+    let command = settings["hooks"]["Stop"][0]["hooks"][0]["command"].as_str().unwrap();
+    let prompt = backseat_hosts::hook::sample(Host::Claude, "s", sandbox.project.to_str().unwrap(), "Hi");
+    let answer = Run::of(sandbox.program("/bin/sh").args(["-c", command]).env("PATH", SYSTEM_PATH), prompt).exits(0);
+    assert!(answer.stdout.contains("The full advice of always"), "{answer:?}");
+
+    // Codex has approved the earlier command.
+    sandbox.write(sandbox.home.join(".codex/hooks.json"), earlier("codex"));
+    assert_eq!(run(&sandbox, &["install", "codex", "--user", "--agent"]).exits(0).json()["changed"], false);
+}
+
+#[test]
+fn the_skill_comes_and_goes_with_the_hook_unless_it_is_the_users_own() {
+    let (sandbox, skill) = (Sandbox::new(), ".claude/skills/backseat/SKILL.md");
+    run(&sandbox, &["install", "claude", "--no-skill"]).exits(0);
+    run(&sandbox, &["install", "claude", "--dry-run"]).exits(0);
+    assert!(!sandbox.project.join(skill).exists());
+    assert!(run(&sandbox, &["install", "claude"]).exits(0).stdout.contains(skill));
+    assert!(sandbox.read(skill).starts_with("---\nname: backseat\n"));
+    sandbox.write(skill, "Mine.");
+    for verb in ["install", "uninstall"] {
+        run(&sandbox, &[verb, "claude"]).exits(0);
+        assert_eq!(sandbox.read(skill), "Mine.");
+    }
+}
+
+#[test]
+fn in_a_linked_worktree_codex_gets_the_hook_in_the_main_checkout() {
+    let sandbox = Sandbox::new();
+    let own = sandbox.write(".git/worktrees/other/HEAD", "");
+    let link = sandbox.write("../other/.git", format!("gitdir: {}\n", own.parent().unwrap().display()));
+    Run::of(sandbox.command(&["install", "codex"]).current_dir(link.parent().unwrap()), "").exits(0);
+    assert!(sandbox.project.join(".codex/hooks.json").exists() && !link.with_file_name(".codex").exists());
+}
+
+#[test]
+fn the_wiring_loses_what_is_taken_out_or_switched_off() {
+    let sandbox = Sandbox::new();
+    run(&sandbox, &["install", "claude"]).exits(0);
+    let has = |point: &str| {
+        let wiring =
+            install::wiring(&sandbox.project, &Env::with_home(&sandbox.home), &|file| fs::read_to_string(file).ok());
+        wiring.iter().any(|(_, _, name)| name == point)
+    };
+    assert!(has("PreToolUse Bash") && has("Stop"));
+    sandbox.write(".claude/settings.json", sandbox.read(".claude/settings.json").replace("Bash|", ""));
+    assert!(!has("PreToolUse Bash") && has("Stop"));
+    sandbox.write(".claude/settings.local.json", r#"{"disableAllHooks":true}"#);
+    assert!(!has("Stop"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_administrators_ban_on_hooks_is_an_obstacle() {
+    let sandbox = Sandbox::new();
+    sandbox.write("etc/claude-code/managed-settings.d/a.json", r#"{"allowManagedHooksOnly":true}"#);
+    sandbox.write("etc/codex/requirements.toml", "allow_managed_hooks_only = true");
+    for host in [Host::Claude, Host::Codex] {
+        let env = Env::with_home(&sandbox.home).rooted(&sandbox.project);
+        let trust = install::Site::project(host, &sandbox.project).trust("", &sandbox.project, &env);
+        assert!(trust.obstacles[0].silent && trust.obstacles[0].step.contains("administrator"), "{trust:?}");
+    }
 }

@@ -2,7 +2,6 @@
 
 use std::process::ExitCode;
 
-use backseat_hosts::Host;
 use backseat_hosts::install::{Scope, Site};
 
 use super::install::outcome::{self, Outcome, Verb};
@@ -28,12 +27,16 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
         let (path, host) = (other.path.display(), other.host);
         outcome.notes.push(format!("It is still installed in {path}; `backseat uninstall {host}{flag}` removes that."));
     }
-    if site.host == Host::Codex && !change.is_empty() && change.new.is_some() {
-        outcome.notes.push("Codex knows a hook by its place, so any that came after ours needs approval again.".into());
+    if site.needs_approval() && !change.is_empty() && change.new.is_some() {
+        let title = site.host.title();
+        outcome
+            .notes
+            .push(format!("{title} knows a hook by its place, so any that came after ours needs approval again."));
     }
     if site.scope == Scope::Project && !change.is_empty() && !args.target.dry_run {
-        change.prune(&root);
+        change.prune(site.base());
     }
+    outcome.add_skill(&site, None);
     outcome.print(context.output)?;
     Ok(ExitCode::SUCCESS)
 }

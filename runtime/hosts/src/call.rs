@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 
 use backseat_model::history::{Outcome, Speaker};
-use backseat_model::{Action, Before, Effect, FileChange, Hunk, Replacement, ShellResult};
+use backseat_model::{Action, Before, Effect, FileChange, Hunk, Replacement, ShellResult, patch, path};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use crate::descriptor::Surroundings;
 use crate::json::{self, Parts};
 
 /// What a tool call means to detectors.
@@ -74,6 +75,22 @@ impl Call {
         Some(Action::Change(vec![change]).into())
     }
 
+    /// An `apply_patch` body. If we cannot read it as the host may, its files are taken to change in unknown ways.
+    pub fn patch(body: &str) -> Option<Self> {
+        let unknown = |line: &str| {
+            let (_, path) =
+                line.trim().strip_prefix("*** ")?.split_once("File:").or_else(|| line.split_once("Move to:"))?;
+            Some(FileChange {
+                path: path.trim().into(),
+                moved_to: None,
+                before: Before::Unknown,
+                effect: Effect::Unknown,
+            })
+        };
+        let changes = patch::parse_apply_patch(body).unwrap_or_else(|_| body.lines().filter_map(unknown).collect());
+        (!changes.is_empty()).then(|| Action::Change(changes).into())
+    }
+
     pub fn command(command: String, folder: Option<String>) -> Self {
         Self { folder: folder.filter(|folder| !folder.is_empty()), ..Action::Command { command }.into() }
     }
@@ -98,14 +115,6 @@ impl Call {
 }
 
 /// A host's answer to a tool call.
-///
-/// | Host | `content` | `details` |
-/// |---|---|---|
-/// | Claude Code | a failure's `error` | `tool_response` |
-/// | Codex | `tool_response` | |
-/// | Gemini CLI | `llmContent` | `returnDisplay` |
-/// | Pi | `content` | `details` |
-/// | `OpenCode` | `output` | `metadata` |
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Response<'a> {
     /// What the model was shown: a string, or a list of parts that have a `text`.
@@ -169,14 +178,37 @@ pub(crate) fn unrefused(asked: &Action) -> Outcome {
 }
 
 /// Stands for a call's id where the host's hooks give none. Equal calls share it.
-pub(crate) fn made_up_id(tool: &str, input: &RawValue) -> String {
-    format!("{tool}-{:016x}", xxhash_rust::xxh3::xxh3_64(input.get().as_bytes()))
+pub(crate) fn made_up_id(input: &RawValue) -> String {
+    format!("call-{:016x}", xxhash_rust::xxh3::xxh3_64(input.get().as_bytes()))
 }
 
 /// Whether a reason that a host passes on unmarked starts as a plugin's refusal does.
 pub(crate) fn speaks_of_refusal(reason: &str) -> bool {
     let openings = ["blocked", "denied", "refused", "rejected", "not allowed", "tool execution was blocked"];
     opens_with(&reason[..reason.floor_char_boundary(40)].to_lowercase(), &openings)
+}
+
+/// A message, unless it starts in one of the ways that mark it as the host's own.
+pub(crate) fn unless_opening<'a>(text: &'a str, openings: &[&str]) -> Option<&'a str> {
+    (!opens_with(text.trim_start(), openings)).then_some(text)
+}
+
+/// A path that starts with `~`, for a host that takes that for the home folder.
+///
+/// No transcript names that folder. It is the one that the session ran below, or else this machine's.
+pub(crate) fn expand_home(asked: &str, around: &Surroundings) -> Option<String> {
+    let rest = asked.strip_prefix("~/").or_else(|| asked.strip_prefix("~\\"))?;
+    let own = std::env::home_dir().and_then(|home| Some(path::absolute("/", home.to_str()?)));
+    let holds = |home: &String| around.transcript.is_none() || path::inside(home, around.folder).is_some();
+    let is_home = |folder: &&str| {
+        *folder == "/root" || path::parent(folder).is_some_and(|all| all == "/home" || path::name(all) == "Users")
+    };
+    let inner = format!("{}/.", around.folder);
+    let usual = || path::ancestors(&inner).find(is_home).map(str::to_owned);
+    // A host keeps its sessions in a hidden folder in the home.
+    let beside = || Some(around.transcript?.rsplit_once("/.")?.0.to_owned()).filter(|home| path::is_absolute(home));
+    let home = own.clone().filter(holds).or_else(usual).or_else(beside).or(own)?;
+    Some(path::absolute(&home, rest))
 }
 
 /// Whether a text starts in one of these ways.
@@ -188,5 +220,16 @@ pub(crate) fn opens_with(text: &str, openings: &[&str]) -> bool {
 pub(crate) fn hint(change: &mut FileChange, diff: Vec<Hunk>) {
     if let Effect::Edit { hints, .. } = &mut change.effect {
         *hints = diff;
+    }
+}
+
+/// A path that may be given as a `file://` URL.
+pub(crate) fn from_file_url(given: String) -> String {
+    let Some(rest) = given.strip_prefix("file://") else { return given };
+    let path = percent_encoding::percent_decode_str(rest).decode_utf8_lossy();
+    match path.as_bytes() {
+        [b'/', _, b':', ..] => path[1..].to_owned(),
+        [b'/', ..] => path.into_owned(),
+        _ => format!("//{path}"),
     }
 }

@@ -1,10 +1,10 @@
 //! The hooks, transcripts and settings of each coding agent. Internal to Backseat: its interface may change in any
 //! release.
 //!
-//! Each [`Host`] has a folder with its transcript formats and its tool vocabulary, which turns a tool call into an
-//! [`Action`](backseat_model::Action) for its hooks and its transcripts alike. [`discover`] finds saved sessions, and
-//! [`transcript`] reads one as a stream of steps. [`hook`] speaks each host's hook protocol, and [`install`] edits its
-//! settings.
+//! Each [`Host`] has a folder that fills in one descriptor: its tool vocabulary, which turns a tool call into an
+//! [`Action`](backseat_model::Action) for its hooks and its transcripts alike, its hook protocol, its transcript
+//! formats and its settings. The rest names no host. [`discover`] finds saved sessions, and [`transcript`] reads one as
+//! a stream of steps. [`hook`] reads a payload and words the answer, and [`install`] edits a host's settings.
 //!
 //! ```
 //! use backseat_hosts::transcript::{self, Session, Source};
@@ -20,6 +20,9 @@
 mod call;
 mod claude;
 mod codex;
+mod copilot;
+mod cursor;
+mod descriptor;
 pub mod discover;
 mod env;
 mod gemini;
@@ -31,6 +34,7 @@ mod names;
 mod opencode;
 pub mod own;
 mod pi;
+mod qwen;
 mod shown;
 pub mod transcript;
 

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::Agent;
+use super::{Agent, step};
+use crate::install;
 
 const PRINCIPLES: &[(&str, &str, &str)] = &[
     ("asked", "advise", "onPrompt({ detect: (e) => (e.text.includes('greeting') ? [{}] : []) });"),
@@ -15,7 +16,10 @@ const PRINCIPLES: &[(&str, &str, &str)] = &[
 ];
 
 fn is_advised_and_obeys(host: &'static str) {
-    let agent = Agent::new(host, PRINCIPLES);
+    follows_advice(&Agent::new(host, PRINCIPLES));
+}
+
+fn follows_advice(agent: &Agent) {
     agent.sandbox.write("old.txt", "one\nby hand\n");
     let steps = [
         ("by-tool", agent.write("new.txt", "by tool")),
@@ -34,10 +38,11 @@ fn is_advised_and_obeys(host: &'static str) {
         assert_eq!(requests[at].reply["tool"], step["tool"]);
         assert_eq!(first_with(&format!("The full advice of {id}")), Some(at + 1), "{id}");
     }
+    assert_eq!(first_with("&lt;backseat"), None);
     assert_eq!(first_with("line 2: by shell"), Some(2));
     assert!(!agent.sandbox.project.join("touched.txt").exists() && !agent.sandbox.project.join("written.txt").exists());
     // `opencode run` exits as soon as its session is idle, so only its other modes can be held open.
-    if host != "opencode" {
+    if agent.host != "opencode" {
         assert_eq!((first_with("still open"), requests.len()), (Some(steps.len() + 1), steps.len() + 2));
     }
 }
@@ -70,4 +75,47 @@ fn pi() {
 #[ignore = "needs OpenCode"]
 fn opencode() {
     is_advised_and_obeys("opencode");
+}
+
+#[test]
+#[ignore = "needs OpenCode 2"]
+fn opencode_2() {
+    is_advised_and_obeys("opencode2");
+}
+
+#[test]
+#[ignore = "needs Qwen Code"]
+fn qwen() {
+    is_advised_and_obeys("qwen");
+}
+
+#[test]
+#[ignore = "needs Copilot CLI"]
+fn copilot() {
+    is_advised_and_obeys("copilot");
+}
+
+#[test]
+#[ignore = "needs Copilot CLI"]
+fn copilot_through_claudes_settings() {
+    follows_advice(&Agent::after_installing("copilot", "claude", PRINCIPLES));
+}
+
+#[test]
+#[ignore = "needs Copilot CLI"]
+fn copilot_with_both_hooks_is_advised_once() {
+    let agent = Agent::new("copilot", PRINCIPLES);
+    install::run(&agent.sandbox, &["install", "claude"]).exits(0);
+    let requests = agent.play(&json!({ "turns": [{ "prompt": "Add a greeting.", "steps": [agent.shell("true")] }] }));
+    assert_eq!(requests[1].text.matches("<backseat>").count(), 2, "{}", requests[1].text);
+}
+
+#[test]
+#[ignore = "needs Pi"]
+fn advice_on_a_scripts_call_reaches_pis_model() {
+    let agent = Agent::new("pi", PRINCIPLES);
+    let script = step("codemode", &json!({ "code": "await tools.write({ path: 'new.txt', content: 'by tool' });" }));
+    let turn = json!({ "prompt": "Go.", "steps": [script], "args": ["--tools", "write,codemode"] });
+    assert!(agent.play(&json!({ "turns": [turn] }))[1].text.contains("The full advice of by-tool"));
+    assert!(agent.sandbox.run(&["lint"]).stdout.contains("by-tool"));
 }

@@ -110,7 +110,7 @@ fn assert_agreement(agent: &Agent, script: &Value, whole: &[&str], unrecorded: i
     assert_eq!((only(&live, &confirmed), only(&confirmed, &live)), (vec![], vec![]), "only live, and only in lint");
     let events: BTreeSet<_> =
         confirmed.iter().map(|(kind, path, _)| format!("{kind} {path}").trim().to_owned()).collect();
-    let common = ["prompt", "command", "output", "tool", "write made.txt", "delete gone.txt", "write CHANGES.md"];
+    let common = ["prompt", "command", "output", "write made.txt", "delete gone.txt"];
     let missing: Vec<_> = common.iter().chain(whole).filter(|event| !events.contains(**event)).collect();
     assert!(missing.is_empty(), "{missing:?} are not among {events:?}");
 }
@@ -150,6 +150,7 @@ fn claude() {
         "subagents": [{ "match": BRIEF, "steps": [agent.write("CHANGES.md", "# Changes")] }],
     });
     let whole = ["write crlf.txt", "write tabs.go", "write src/größe 日本.txt", "write long.js", "write book.ipynb"];
+    let whole = [&whole[..], &["tool", "write CHANGES.md"]].concat();
     // A notebook is shown as cells, not as its text.
     assert_agreement(&agent, &script, &whole, |(kind, path, _)| kind == "read" && path == "book.ipynb");
 }
@@ -187,6 +188,39 @@ fn codex() {
         "subagents": [{ "match": BRIEF, "steps": [agent.write("CHANGES.md", "# Changes")] }],
     });
     let whole = ["write crlf.txt", "write moved.go", "write src/größe 日本.txt", "write long.js", "delete book.ipynb"];
+    let whole = [&whole[..], &["tool", "write CHANGES.md"]].concat();
     // A rollout holds a brief as encrypted content.
     assert_agreement(&agent, &script, &whole, |(kind, _, note)| kind == "prompt" && note.contains(BRIEF));
+}
+
+/// Reads and edits a file with the tools of these names and keys, writes another, and runs the shell's steps.
+fn agrees_on_files_and_commands(host: &'static str, read: &str, [path, old, new]: [&str; 3]) {
+    let agent = agent(host);
+    let mut steps = Vec::new();
+    for (file, from, to) in [("tabs.go", "\tif a", "\tif b"), ("long.js", "value300 =", "other =")] {
+        let file = format!("{{project}}/{file}");
+        steps.extend([step(read, &json!({ path: file })), step("edit", &json!({ path: file, old: from, new: to }))]);
+    }
+    steps.push(agent.write("CHANGES.md", "# Changes"));
+    steps.extend(shell_steps(&agent));
+    let script = json!({ "turns": [{ "prompt": "Tidy up.", "steps": steps }] });
+    assert_agreement(&agent, &script, &["read tabs.go", "write tabs.go", "write CHANGES.md"], |_| false);
+}
+
+#[test]
+#[ignore = "needs Copilot CLI"]
+fn copilot() {
+    agrees_on_files_and_commands("copilot", "view", ["path", "old_str", "new_str"]);
+}
+
+#[test]
+#[ignore = "needs Qwen Code"]
+fn qwen() {
+    agrees_on_files_and_commands("qwen", "read_file", ["file_path", "old_string", "new_string"]);
+}
+
+#[test]
+#[ignore = "needs OpenCode 2"]
+fn opencode_2() {
+    agrees_on_files_and_commands("opencode2", "read", ["path", "oldString", "newString"]);
 }

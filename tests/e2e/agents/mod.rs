@@ -27,6 +27,11 @@ struct Request {
 impl Agent {
     /// `principles` holds the id, level and code of each.
     fn new(host: &'static str, principles: &[(&str, &str, &str)]) -> Self {
+        Self::after_installing(host, host.trim_end_matches('2'), principles)
+    }
+
+    /// The same, with the hook of the host `installed`.
+    fn after_installing(host: &'static str, installed: &str, principles: &[(&str, &str, &str)]) -> Self {
         let sandbox = Sandbox::new();
         let mut config = String::from("builtin = false\n[levels]\n");
         for (id, level, code) in principles {
@@ -34,7 +39,7 @@ impl Agent {
             config.extend([id, " = \"", level, "\"\n"]);
         }
         sandbox.write(".backseat/config.toml", config);
-        install::run(&sandbox, &["install", host]).exits(0);
+        install::run(&sandbox, &["install", installed]).exits(0);
         // Codex gets no flag that bypasses trust, so its runs also prove the hashes that `doctor` shows.
         if host == "codex" {
             approve_in_codex(&sandbox);
@@ -50,6 +55,9 @@ impl Agent {
             "gemini" => {
                 (".bin/gemini", &["--env", "GEMINI_CLI_TRUST_WORKSPACE=true", "--", "--model", "gemini-2.5-pro"])
             }
+            "copilot" => ("@github/copilot-linux-x64/copilot", &[]),
+            "qwen" => (".bin/qwen", &[]),
+            "opencode2" => ("@opencode/cli-linux-x64-baseline/bin/opencode", &[]),
             "pi" => (".bin/pi", &["--", "--approve"]),
             _ => ("opencode-linux-x64-baseline/bin/opencode", &[]),
         };
@@ -62,8 +70,9 @@ impl Agent {
         match self.host {
             "claude" => step("Write", &json!({ "file_path": path, "content": content })),
             "codex" => patch(&format!("*** Add File: {path}\n+{content}")),
-            "gemini" => step("write_file", &json!({ "file_path": path, "content": content })),
-            "pi" => step("write", &json!({ "path": path, "content": content })),
+            "copilot" => step("create", &json!({ "path": path, "file_text": content })),
+            "gemini" | "qwen" => step("write_file", &json!({ "file_path": path, "content": content })),
+            "pi" | "opencode2" => step("write", &json!({ "path": path, "content": content })),
             _ => step("write", &json!({ "filePath": path, "content": content })),
         }
     }
@@ -72,7 +81,8 @@ impl Agent {
         match self.host {
             "claude" => step("Bash", &json!({ "command": command })),
             "codex" => code("exec_command", &json!({ "cmd": command })),
-            "gemini" => step("run_shell_command", &json!({ "command": command })),
+            "opencode2" => step("shell", &json!({ "command": command })),
+            "gemini" | "qwen" => step("run_shell_command", &json!({ "command": command })),
             _ => step("bash", &json!({ "command": command, "description": "Run it" })),
         }
     }
@@ -93,7 +103,7 @@ impl Agent {
 
         let requests = self.sandbox.read("../out/requests.jsonl");
         let requests = requests.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-        let request = |each: Value| Request { text: strings(&each["body"]), reply: each["reply"].clone() };
+        let request = |each: Value| Request { text: narrow(&strings(&each["body"])), reply: each["reply"].clone() };
         requests.filter(|each| each["thread"] != "side").map(request).collect()
     }
 }
@@ -109,6 +119,11 @@ fn code(tool: &str, input: &Value) -> Value {
 
 fn patch(body: &str) -> Value {
     code("apply_patch", &json!(format!("*** Begin Patch\n{body}*** End Patch\n")))
+}
+
+/// Advice with its angle brackets as they were before it was made readable for a host that escapes them.
+pub fn narrow(advice: &str) -> String {
+    advice.replace('＜', "<").replace('＞', ">")
 }
 
 /// Every string in a value, each ending a line.

@@ -16,7 +16,7 @@ fn play(program: Option<&str>, test: &str) -> String {
     sandbox.write("package.json", r#"{ "type": "module" }"#);
     let hosts = "
         import extension from './.pi/extensions/backseat.js';
-        import { backseat } from './.opencode/plugins/backseat.js';
+        import backseat from './.opencode/plugins/backseat.js';
         const [pi, sent] = [{}, []];
         const sessionManager = { getSessionId: () => 's', getSessionFile() {}, getLeafId: () => null };
         extension({
@@ -24,7 +24,7 @@ fn play(program: Option<&str>, test: &str) -> String {
           sendMessage: (message) => sent.push(message.content),
         });
         const session = { promptAsync: async ({ body }) => sent.push(body.parts[0].text) };
-        const opencode = await backseat({ client: { session }, directory: '/' });";
+        const opencode = await backseat.server({ client: { session }, directory: '/' });";
     let mut node = sandbox.program(which::which("node").unwrap());
     node.arg(sandbox.write("test.js", format!("{hosts}\n{test}"))).env("PATH", sandbox.project.join("fake"));
     Run::of(&mut node, "").exits(0).stdout

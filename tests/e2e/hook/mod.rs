@@ -13,6 +13,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use serde_json::{Value, json};
 
+use crate::agents::narrow;
 use crate::support::{Run, Sandbox};
 
 /// Points at every line that an event wrote or removed, so the advice shows what detectors were given.
@@ -153,7 +154,7 @@ impl Answer {
     fn of(run: Run) -> Self {
         let run = run.exits(0);
         assert_eq!(run.stderr, "");
-        Self(if run.stdout.is_empty() { Value::Null } else { run.json() })
+        Self(if run.stdout.is_empty() { Value::Null } else { serde_json::from_str(&narrow(&run.stdout)).unwrap() })
     }
 
     fn is_silent(&self) -> bool {

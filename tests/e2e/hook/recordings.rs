@@ -16,7 +16,7 @@ const OTHERS: &str = "for (const on of [onPrompt, onCommand, onOutput]) on({ det
 #[test]
 #[ignore = "needs ../shared"]
 fn each_recording_gives_its_expected_events() {
-    for host in Host::ALL {
+    for host in [Host::Claude, Host::Codex, Host::Gemini, Host::Pi, Host::OpenCode] {
         let name = host.name();
         let read = |file: String| fs::read_to_string(shared(&format!("hosts/{file}"))).unwrap();
         let json = |file| serde_json::from_str::<Value>(&read(file)).unwrap();

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use backseat_config::{Assembly, Candidate, Problems};
 use backseat_detect::Workload;
 use backseat_model::Level;
 use backseat_session::judge::Judge;
@@ -12,8 +13,6 @@ use serde_with::skip_serializing_none;
 
 use super::trial;
 use super::when::When;
-use crate::board::{Assembly, Seat, Standing};
-use crate::config::Problems;
 use crate::context::Context;
 
 #[derive(Debug, Serialize)]
@@ -22,6 +21,9 @@ pub struct Board {
     pub config: Vec<String>,
     pub principles: Vec<Principle>,
     pub troubles: Vec<Trouble>,
+    /// Whether a principle is to stop reads before they happen.
+    #[serde(skip)]
+    pub stops_reads: bool,
 }
 
 #[skip_serializing_none]
@@ -61,20 +63,19 @@ impl Board {
     pub fn examine(context: &Context, folder: &Path, activity: &Activity) -> anyhow::Result<(Self, Problems)> {
         let assembly = Assembly::load(context, folder);
         let mut problems = assembly.setup_problems().clone();
-        let seated = assembly.seats.iter().filter(|seat| seat.standing == Standing::Seated);
-        let principles: Vec<_> = seated.map(Principle::from).collect();
-        if !assembly.seats.iter().any(Seat::is_on) {
+        let principles: Vec<_> = assembly.chosen().map(Principle::from).collect();
+        if !assembly.chosen().any(Candidate::is_on) {
             problems.errors.push("No principle is on, so the hook has nothing to say.".into());
         }
         let mut troubles = trial::run(Judge::new(assembly.rules(), context.engine(Workload::Brief)?), folder);
         for (id, seen) in &activity.detectors {
-            if assembly.seats.iter().any(|seat| seat.is_on() && seat.id == *id) {
+            if assembly.chosen().any(|candidate| candidate.is_on() && candidate.id == *id) {
                 let time = Some(When(seen.time));
                 troubles.push(Trouble { time, ..Trouble::new(id, seen.cpu, seen.failure.clone()) });
             }
         }
         let config = assembly.config.files().iter().map(|file| file.display().to_string()).collect();
-        Ok((Self { config, principles, troubles }, problems))
+        Ok((Self { config, principles, troubles, stops_reads: assembly.rules().stop_reads() }, problems))
     }
 
     /// Whether every principle that is on has loaded, and runs today. What the hook once saw may be mended by now.
@@ -84,15 +85,15 @@ impl Board {
     }
 }
 
-impl From<&Seat> for Principle {
-    fn from(seat: &Seat) -> Self {
+impl From<&Candidate> for Principle {
+    fn from(candidate: &Candidate) -> Self {
         Self {
-            id: seat.id.clone(),
-            level: seat.level,
-            source: seat.origin.to_string(),
-            folder: seat.folder.as_ref().map(|folder| folder.display().to_string()),
-            error: seat.loaded.as_ref().err().cloned(),
-            warnings: seat.warnings.clone(),
+            id: candidate.id.clone(),
+            level: candidate.level,
+            source: candidate.origin.to_string(),
+            folder: candidate.folder.as_ref().map(|folder| folder.display().to_string()),
+            error: candidate.loaded.as_ref().err().cloned(),
+            warnings: candidate.warnings.clone(),
         }
     }
 }

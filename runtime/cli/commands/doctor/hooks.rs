@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use backseat_hosts::install::{self, Approval, Installed, PROGRAM, Scope, Site};
+use backseat_hosts::install::{Approval, Installed, PROGRAM, Scope, Site, Version};
 use backseat_hosts::{Env, Host};
 use backseat_session::live::Activity;
 use serde::Serialize;
 
 use super::probe;
 use super::when::When;
-use crate::commands::install::{on_path, target};
+use crate::commands::install::{on_path, only_from_root, target};
 
 /// One install.
 #[derive(Debug, Serialize)]
@@ -37,15 +37,25 @@ pub struct Hook {
     pub warnings: Vec<String>,
 }
 
+/// What the installs are examined for.
+pub struct Needs<'a> {
+    /// The project, and the folder in it where a host would be started.
+    pub root: &'a Path,
+    pub folder: &'a Path,
+    /// Whether a principle is to stop reads.
+    pub stops_reads: bool,
+}
+
 /// Every install that applies in the project, and every file of a host's that cannot be read.
-pub fn examine(root: &Path, activity: &Activity) -> Vec<Hook> {
+pub fn examine(needs: &Needs, activity: &Activity) -> Vec<Hook> {
+    let root = needs.root;
     let (env, is_project) = (Env::of_process(), !target::is_home(root));
     let sites =
         Host::ALL.into_iter().flat_map(|host| [is_project.then(|| Site::project(host, root)), Site::user(host, &env)]);
     let examine = |site: Site| {
         let mut hook = Hook::new(&site, root, activity);
         match site.inspect() {
-            Ok(Some(installed)) => hook.check(&site, &installed, root, &env),
+            Ok(Some(installed)) => hook.check(&site, &installed, needs, &env),
             Ok(None) if !mentions(&site, &format!("{PROGRAM} hook")) => return None,
             Ok(None) => hook.problems.push(format!(
                 "A command of your own calls the hook, and is not tried. `backseat install {host}` adds one that is.",
@@ -85,12 +95,12 @@ impl Hook {
         }
     }
 
-    fn check(&mut self, site: &Site, installed: &Installed, root: &Path, env: &Env) {
+    fn check(&mut self, site: &Site, installed: &Installed, needs: &Needs, env: &Env) {
         let again =
             format!("`backseat install {}{}`", site.host, if site.scope == Scope::User { " --user" } else { "" });
         for program in &installed.programs {
-            let plain = || format!("{program} hook {}", site.host);
-            self.commands.push(if site.is_plugin() { plain() } else { install::shell_command(site.host, program) });
+            self.commands.push(site.command_line(program));
+            let program = program.fallback.as_ref().filter(|_| on_path().is_none()).unwrap_or(&program.name);
             if let Some(problem) = refusal(site, program) {
                 self.problems.push(format!("{problem} Run {again}."));
             } else if let Err(error) = probe::run(site, program) {
@@ -98,10 +108,27 @@ impl Hook {
             }
         }
         self.answers = self.problems.is_empty();
-        if !installed.is_current {
-            self.problems.push(format!("It is not what this version installs, and may miss events. Run {again}."));
+        match installed.version {
+            Version::Altered => {
+                self.problems.push(format!("It is not what this version installs, and may miss events. Run {again}."));
+            }
+            Version::WithoutReads if needs.stops_reads => {
+                self.problems
+                    .push(format!("It is not called before a read, so no principle can stop one. Run {again}."));
+            }
+            Version::EarlierPlugin => {
+                self.warnings.push(format!("It is an earlier version's plugin, which does less. Run {again}."));
+            }
+            Version::Current | Version::WithoutReads => {}
         }
-        let trust = site.trust(&installed.text, root, env);
+        let is_installed = |site: Site| site.inspect().is_ok_and(|installed| installed.is_some());
+        let is_covered = || {
+            Site::user(site.host, env).is_some_and(is_installed) || is_installed(Site::project(site.host, needs.folder))
+        };
+        if site.needs_start_at_root() && !is_covered() {
+            self.problems.push(format!("Started in this folder, it has no hook. {}", only_from_root(site)));
+        }
+        let trust = site.trust(&installed.text, needs.root, env);
         (self.trusted, self.approvals) = (trust.obstacles.is_empty(), trust.approvals);
         for obstacle in trust.obstacles {
             if obstacle.silent { &mut self.problems } else { &mut self.warnings }.push(obstacle.step);

@@ -11,11 +11,12 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Context as _;
+use backseat_hosts::Host;
 use backseat_session::live::Activity;
 use serde::Serialize;
 
 use self::board::Board;
-use self::hooks::Hook;
+use self::hooks::{Hook, Needs};
 use super::hook::log_path;
 use crate::context::Context;
 use crate::{dirs, exit};
@@ -46,12 +47,12 @@ pub fn run(_: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     let folder = dirs::current()?;
     let (root, state) = (dirs::project_root(&folder), dirs::state());
     let activity = state.as_deref().map(Activity::read).unwrap_or_default();
-    let hooks = hooks::examine(&root, &activity);
     let (board, found) = Board::examine(context, &folder, &activity)?;
+    let hooks = hooks::examine(&Needs { root: &root, folder: &folder, stops_reads: board.stops_reads }, &activity);
     let mut problems = found.errors;
     if hooks.is_empty() {
-        problems
-            .push("No agent is connected here. Run `backseat install claude`, or codex, gemini, pi, opencode.".into());
+        let [first, others @ ..] = Host::ALL.map(Host::name);
+        problems.push(format!("No agent is connected here. Run `backseat install {first}`, or {}.", others.join(", ")));
     }
     if let Err(error) = check_state(state.as_deref()) {
         problems.push(format!("The hook cannot remember anything, so it misses changes and repeats advice: {error:#}"));

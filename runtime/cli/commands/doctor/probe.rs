@@ -1,6 +1,6 @@
 //! Running an installed command as its host would.
 //!
-//! It is sent a prompt in a scratch project with one principle, so an answer shows that the payload was read, a
+//! It is sent a prompt, or a command's output, in a scratch project with one principle, so an answer shows that the payload was read, a
 //! detector compiled and ran, and the reply has the host's form. Our folders point into the scratch project too, so
 //! that the probe does not pass for a session.
 
@@ -10,8 +10,8 @@ use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
 use anyhow::{Context as _, bail, ensure};
-use backseat_hosts::install::{self, Site};
-use backseat_hosts::{Host, hook};
+use backseat_hosts::hook;
+use backseat_hosts::install::Site;
 use wait_timeout::ChildExt as _;
 
 use crate::commands::hook::log_path;
@@ -19,7 +19,8 @@ use crate::commands::hook::log_path;
 /// As long as a host waits.
 const TIMEOUT: Duration = Duration::from_secs(10);
 const ADVICE: &str = "The doctor's probe was heard.";
-const DETECTOR: &str = "import { onPrompt } from '@wellactually/sdk/v5';\nonPrompt({ detect: () => [{}] });\n";
+const DETECTOR: &str = "import { onOutput, onPrompt } from '@wellactually/sdk/v5';\n\
+    onPrompt({ detect: () => [{}] });\nonOutput({ detect: () => [{}] });\n";
 
 /// Succeeds if the advice of the probe's principle comes back.
 pub fn run(site: &Site, program: &str) -> anyhow::Result<()> {
@@ -33,7 +34,7 @@ pub fn run(site: &Site, program: &str) -> anyhow::Result<()> {
     fs::write(principle.join("detector.ts"), DETECTOR)?;
     fs::write(folder.join("stdin"), hook::sample(site.host, "doctor", &folder.to_string_lossy(), "Are you there?"))?;
 
-    let status = wait(&mut command(site, program), folder)?;
+    let status = wait(&mut site.command(program), folder)?;
     let read = |name| fs::read(folder.join(name)).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     let (stdout, stderr) = (read("stdout")?, read("stderr")?);
     let logged = fs::read_to_string(log_path(&folder.join("state/backseat"))).unwrap_or_default();
@@ -44,22 +45,6 @@ pub fn run(site: &Site, program: &str) -> anyhow::Result<()> {
     let is_json = serde_json::from_str::<serde_json::Value>(&stdout).is_ok();
     ensure!(is_json, "something else prints too, such as a shell's start-up file, which spoils the reply{said}");
     Ok(())
-}
-
-fn command(site: &Site, program: &str) -> Command {
-    let shell = match site.host {
-        Host::Claude => "/bin/sh".into(),
-        Host::Codex => std::env::var_os("SHELL").filter(|shell| !shell.is_empty()).unwrap_or_else(|| "/bin/sh".into()),
-        Host::Gemini => "bash".into(),
-        Host::Pi | Host::OpenCode => {
-            let mut command = Command::new(program);
-            command.args(["hook", site.host.name()]);
-            return command;
-        }
-    };
-    let mut command = Command::new(shell);
-    command.arg("-c").arg(install::shell_command(site.host, program));
-    command
 }
 
 /// The streams are files, so that a stuck child cannot hold us on a pipe.

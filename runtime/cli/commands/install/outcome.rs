@@ -19,7 +19,7 @@ pub enum Verb {
 #[serde(rename_all = "camelCase")]
 pub struct Outcome {
     #[serde(skip)]
-    headline: String,
+    headlines: Vec<String>,
     host: &'static str,
     scope: Scope,
     path: String,
@@ -28,6 +28,9 @@ pub struct Outcome {
     dry_run: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     diff: Option<String>,
+    /// The skill's file, if that was written or removed, or in a dry run would be.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    skill: Option<String>,
     pub notes: Vec<String>,
     /// What is left for the user to do.
     pub steps: Vec<String>,
@@ -49,16 +52,40 @@ impl Outcome {
             Verb::Uninstall => "Uninstalled",
         };
         Ok(Self {
-            headline: format!("{done} for {} in {path}", site.host.title()),
+            headlines: vec![format!("{done} for {} in {path}", site.host.title())],
             host: site.host.name(),
             scope: site.scope,
             diff: dry_run.then(|| diff(change, &path)),
             path,
             changed,
             dry_run,
+            skill: None,
             notes: Vec::new(),
             steps: Vec::new(),
         })
+    }
+
+    /// Writes the host's skill, or with no `text` removes it. The hook works without it, so a failure is only noted.
+    pub fn add_skill(&mut self, site: &Site, text: Option<&str>) {
+        let done =
+            site.skill(text).and_then(|change| if self.dry_run { Ok(change) } else { change.apply().map(|()| change) });
+        match done {
+            Ok(change) if change.is_empty() => {}
+            Ok(change) => {
+                let verb = match (text, self.dry_run) {
+                    (Some(_), true) => "Would write",
+                    (Some(_), false) => "Wrote",
+                    (None, true) => "Would remove",
+                    (None, false) => "Removed",
+                };
+                if text.is_none() && !self.dry_run {
+                    change.prune(site.base());
+                }
+                self.skill = Some(change.path.display().to_string());
+                self.headlines.push(format!("{verb} the skill in {}", change.path.display()));
+            }
+            Err(error) => self.notes.push(left_alone(error).to_string()),
+        }
     }
 
     pub fn print(&self, output: Output) -> io::Result<()> {
@@ -74,7 +101,7 @@ impl Outcome {
             };
             writeln!(out, "{style}{}{style:#}", plain(line))?;
         }
-        writeln!(out, "{}", one_line(&self.headline))?;
+        self.headlines.iter().try_for_each(|line| writeln!(out, "{}", one_line(line)))?;
         self.notes.iter().try_for_each(|note| writeln!(out, "{BOLD}note:{BOLD:#} {}", one_line(note)))?;
         self.steps.iter().try_for_each(|step| writeln!(out, "{BOLD}left to do:{BOLD:#} {}", one_line(step)))
     }

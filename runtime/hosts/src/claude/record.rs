@@ -36,6 +36,15 @@ pub(super) struct Record<'a> {
     /// What was done to the queue of messages, and with which.
     pub operation: Text<'a>,
     pub content: Option<&'a RawValue>,
+    pub data: Object<Progress<'a>>,
+}
+
+/// What a `progress` record passes on from a subagent.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+pub(super) struct Progress<'a> {
+    pub agent_id: Text<'a>,
+    pub message: Option<&'a RawValue>,
 }
 
 #[derive(Default, Deserialize)]

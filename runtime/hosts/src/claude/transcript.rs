@@ -16,7 +16,7 @@ use crate::{Host, Response};
 
 const HOST: Host = Host::Claude;
 
-pub(crate) const FORMAT: Format = Format::of::<Transcript>(HOST.name(), recognises);
+pub(super) const FORMAT: Format = Format::of::<Transcript>(super::NAME, recognises);
 
 /// The types of record that hold no action, or only repeat one.
 const BOOKKEEPING: Names = Names(
@@ -32,6 +32,7 @@ fn recognises(record: &Fields) -> bool {
         Some("user" | "assistant") => record.object("message").has("content"),
         Some(kind) if kind == "attachment" || BOOKKEEPING.has(kind) => {
             ["sessionId", "session_id", "leafUuid", "snapshot"].iter().any(|key| record.has(key))
+                && !record.has("systemPayload")
         }
         _ => false,
     }
@@ -85,6 +86,7 @@ impl Decoder for Transcript {
             ("system", ..) if matches!(record.subtype.as_str(), "stop_hook_summary" | "turn_duration") => {
                 self.words.stop(log);
             }
+            ("progress", ..) => self.progress(&record, log),
             ("result", ..) => self.words.next_turn(log),
             _ if BOOKKEEPING.has(kind) => {}
             _ => log.unknown_record(kind),
@@ -157,6 +159,37 @@ impl Transcript {
         if reason.is_some() && !is_final {
             self.words.go_on(log);
         }
+    }
+
+    /// Logs a subagent's brief and calls. Its words are not among them, and its report comes with the call's result.
+    fn progress(&mut self, record: &Record, log: &mut Log) {
+        let Some(data) = &record.data.0 else { return };
+        let Some((subagent, json)) = data.agent_id.get().zip(data.message) else { return };
+        if log.has_transcript_of(subagent) {
+            return;
+        }
+        let Some(inner) = crate::json::nested::<Record>(json) else { return };
+        let Some(message) = &inner.message.0 else { return };
+        let key = format!("{}:relayed", inner.uuid.get().map_or_else(|| key(record, log), str::to_owned));
+        log.relay(subagent, |log| {
+            log.set_model(message.model.get());
+            for block in &message.content.list {
+                match block.r#type.as_str() {
+                    "tool_use" => {
+                        let id = block.id.as_str();
+                        self.calls.begin(log, id, &format!("{key}:{id}"), block.name.as_str(), block.input);
+                    }
+                    "tool_result" => {
+                        let response =
+                            Response { content: block.content, failed: block.is_error.is_set(), ..Default::default() };
+                        self.result(&key, block, &response, log);
+                    }
+                    _ => {}
+                }
+            }
+            let brief = HOST.prompt_in(message.texts().iter().map(String::as_str));
+            log.aside(&key, brief.filter(|_| inner.r#type.as_str() == "user").unwrap_or_default(), Speaker::Agent);
+        });
     }
 
     fn user_message(&mut self, record: &Record, message: &Message, log: &mut Log) {

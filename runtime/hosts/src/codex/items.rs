@@ -2,7 +2,6 @@
 
 use backseat_model::history::Outcome;
 use backseat_model::{Action, Before, Effect, FileChange, patch};
-use percent_encoding::percent_decode_str;
 
 use super::tools;
 use crate::Call;
@@ -16,7 +15,7 @@ pub(super) type Reader = fn(&Fields, &str, &mut Log) -> Option<Action>;
 /// The circumstances of an item, whose id is the one that hooks get for its call.
 fn stamp(item: &Fields, key: &str, log: &Log) -> Stamp {
     let id = item.string("call_id").or_else(|| item.string("id")).unwrap_or_default();
-    log.stamp(key, item.string("cwd").map(folder).as_deref()).of_call(&id)
+    log.stamp(key, item.string("cwd").map(call::from_file_url).as_deref()).of_call(&id)
 }
 
 fn is_declined(item: &Fields) -> bool {
@@ -42,17 +41,6 @@ pub(super) fn command(item: &Fields, key: &str, log: &mut Log) -> Option<Action>
         log.push_stamped(stamp, ran(command, &output, item.number("exit_code"), tools::is_cut(&output)));
     }
     Some(asked)
-}
-
-/// A folder that may be given as a `file://` URL.
-fn folder(cwd: String) -> String {
-    let Some(rest) = cwd.strip_prefix("file://") else { return cwd };
-    let path = percent_decode_str(rest).decode_utf8_lossy();
-    match path.as_bytes() {
-        [b'/', _, b':', ..] => path[1..].to_owned(),
-        [b'/', ..] => path.into_owned(),
-        _ => format!("//{path}"),
-    }
 }
 
 /// Logs a patch. Gives the kind of what was asked for.

@@ -19,7 +19,7 @@ use crate::{Host, Response};
 
 const HOST: Host = Host::Codex;
 
-pub(crate) const FORMAT: Format = Format::of::<Rollout>(HOST.name(), recognises);
+pub(super) const FORMAT: Format = Format::of::<Rollout>(super::NAME, recognises);
 
 const IDLE_RECORDS: Names = Names(
     "compacted inter_agent_communication inter_agent_communication_metadata session_state \

@@ -3,11 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::items;
-use crate::Host;
 use crate::json::Fields;
 use crate::transcript::{Decoder, Format, Log, Words};
 
-pub(crate) const FORMAT: Format = Format::of::<Stream>(Host::Codex.name(), recognises);
+pub(super) const FORMAT: Format = Format::of::<Stream>(super::NAME, recognises);
 
 const RECORDS: &[&str] = &[
     "thread.started",

@@ -1,7 +1,7 @@
 //! Codex's tools, under the names that its hooks give them and those in its older rollouts.
 
 use backseat_model::history::Outcome;
-use backseat_model::{Action, ShellResult, patch, path};
+use backseat_model::{Action, ShellResult, path};
 use serde_json::value::RawValue;
 
 use crate::call::{self, ran};
@@ -67,7 +67,9 @@ fn command(input: &Fields) -> Option<Call> {
 }
 
 fn apply_patch(body: &str, folder: Option<String>) -> Option<Call> {
-    Some(Call { folder, ..Action::Change(patch::parse_apply_patch(body).ok()?).into() })
+    // With several environments, a line after the first names the one to patch.
+    let lines = body.split_inclusive('\n').filter(|line| !line.starts_with("*** Environment ID:"));
+    Some(Call { folder, ..Call::patch(&lines.collect::<String>())? })
 }
 
 /// The script in a command line such as `bash -lc SCRIPT`, or else the command line as a shell would take it.

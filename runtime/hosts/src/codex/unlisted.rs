@@ -83,11 +83,10 @@ impl Unlisted {
         let (is_script, has_items) = (request.tool == SCRIPT_TOOL, !request.items.is_empty());
         let output = response.whole_text();
         let report = tools::Printed::parse(&output);
-        let error = match is_script {
-            true => {
-                output.rsplit_once("Script error:\n").filter(|_| output.starts_with("Script failed")).map(|it| it.1)
-            }
-            false => (report.is_none() && !has_items).then_some(&*output),
+        let error = if is_script {
+            output.strip_prefix("Script failed").and_then(|rest| Some(rest.rsplit_once("Script error:\n")?.1))
+        } else {
+            (report.is_none() && !has_items).then_some(&*output)
         };
         let (mut missing, mut unseen) = request.missing(log, error.is_some());
         if let Some(reason) = error {
@@ -153,9 +152,10 @@ impl Request {
         };
         let (mut missing, mut unseen) = (Vec::new(), 0);
         for (place, (tool, input)) in calls.iter().enumerate() {
-            let stamp = match self.tool == SCRIPT_TOOL {
-                true => self.stamp.clone().part(place).of_call(&format!("script:{}:{place}", self.id)),
-                false => self.stamp.clone().of_call(&self.id),
+            let stamp = if self.tool == SCRIPT_TOOL {
+                self.stamp.clone().part(place).of_call(&format!("script:{}:{place}", self.id))
+            } else {
+                self.stamp.clone().of_call(&self.id)
             };
             match Host::Codex.before(tool, input) {
                 Meaning::Call(Call { action: Action::Prompt { .. } | Action::Read { .. }, .. }) => {}

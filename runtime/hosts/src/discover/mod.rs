@@ -9,9 +9,10 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use crate::Env;
 use crate::transcript::{Error, Session};
+use crate::{Env, Host};
 use search::Search;
+pub(crate) use search::is_in;
 
 /// Which sessions are wanted.
 #[derive(Clone, Debug, Default)]
@@ -47,7 +48,7 @@ pub fn usual(env: &Env, filter: &Filter) -> Found {
     let mut search = Search::new(filter);
     let places = places::usual(env);
     for place in places.iter().filter(|place| place.path.exists()) {
-        search.walk(&place.path, place.host);
+        search.walk(&place.path, place.host.and_then(Host::named));
     }
     search.finish(places)
 }

@@ -1,6 +1,6 @@
 //! Where each host keeps its sessions.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::Place;
 use crate::{Env, Host, own};
@@ -8,21 +8,11 @@ use crate::{Env, Host, own};
 /// Every host's usual places.
 pub(super) fn usual(env: &Env) -> Vec<Place> {
     let place = |host: Host| move |path| Place { host: Some(host.name()), path };
-    let theirs = Host::ALL.into_iter().flat_map(|host| of(host, env).into_iter().flatten().map(place(host)));
+    let theirs =
+        Host::ALL.into_iter().flat_map(|host| (host.descriptor().sessions.places)(env).into_iter().map(place(host)));
     let state = env.path("XDG_STATE_HOME").filter(|path| path.is_absolute()).or_else(|| env.in_home(".local/state"));
     let ours = state.map(|state| Place { host: Some(own::NAME), path: state.join("backseat").join(own::SESSIONS) });
     theirs.chain(ours).collect()
-}
-
-fn of(host: Host, env: &Env) -> Vec<Option<PathBuf>> {
-    let in_home = |folder| host.home(env).map(|home| home.join(folder));
-    match host {
-        Host::Claude => vec![in_home("projects")],
-        Host::Codex => vec![in_home("sessions"), in_home("archived_sessions")],
-        Host::Gemini => vec![in_home("tmp")],
-        Host::Pi => vec![env.path("PI_CODING_AGENT_SESSION_DIR").or_else(|| in_home("sessions"))],
-        Host::OpenCode => crate::opencode::store::usual(env).into_iter().map(Some).collect(),
-    }
 }
 
 /// Whether a file in a folder has a name that a transcript could have.
@@ -31,7 +21,7 @@ pub(super) fn may_be_transcript(file: &Path) -> bool {
     ["jsonl", "ndjson", "json", "zst", "db", "sqlite"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
-/// Whether Claude Code keeps this file beside its subagents' transcripts.
+/// Whether a host keeps this file beside its subagents' transcripts.
 pub(super) fn is_sidecar(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     name == "journal.jsonl" || name.ends_with(".meta.json")

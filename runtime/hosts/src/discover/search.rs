@@ -10,8 +10,9 @@ use jiff::Timestamp;
 use walkdir::WalkDir;
 
 use super::{Filter, Found, Place, places};
+use crate::Host;
+use crate::descriptor::MayHold;
 use crate::transcript::{self, Error, Head, Session, Source};
-use crate::{Host, gemini, opencode};
 
 /// How much of a file's end is searched for the time of its last record.
 const TAIL_BYTES: u64 = 64 * 1024;
@@ -71,21 +72,22 @@ impl Search {
         }
     }
 
-    /// Claude Code and Gemini CLI keep subagents in a folder that has the session's id as its name.
+    /// Some hosts keep subagents in a folder that has the session's id as its name, beside the file or its folder.
     fn subagents_beside(&mut self, file: &Path, session: &str) {
-        let folder = file.with_file_name(session);
-        if folder.file_name().is_some_and(|name| name == session) && folder.is_dir() {
-            self.walk(&folder, None);
+        let apart = file.parent().map(|folder| folder.with_file_name("subagents").join(session));
+        for folder in std::iter::once(file.with_file_name(session)).chain(apart) {
+            if folder.file_name().is_some_and(|name| name == session) && folder.is_dir() {
+                self.walk(&folder, None);
+            }
         }
     }
 
     /// Looks at every file below a folder, passing over those that are not transcripts.
-    pub fn walk(&mut self, root: &Path, host: Option<&str>) {
-        let project = self.project.clone().filter(|_| host == Some(Host::Gemini.name()));
+    pub fn walk(&mut self, root: &Path, host: Option<Host>) {
+        let project = self.project.clone().zip(host.and_then(|host| host.descriptor().sessions.may_hold));
         let entries = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(|entry| {
-            let is_elsewhere = |project: &Vec<String>| {
-                entry.depth() == 1 && !gemini::project::may_hold(entry.path(), |folder| is_in(project, folder), project)
-            };
+            let is_elsewhere =
+                |(project, may_hold): &(Vec<String>, MayHold)| entry.depth() == 1 && !may_hold(entry.path(), project);
             entry.depth() == 0 || !(places::is_barren(entry.path()) || project.as_ref().is_some_and(is_elsewhere))
         });
         for entry in entries {
@@ -117,8 +119,9 @@ impl Search {
         }
         let source = Source::File(file.to_owned());
         let mut session = None;
-        if opencode::store::is_database(file).map_err(|cause| io_error(file, cause))? {
-            for listed in opencode::store::sessions(file)? {
+        let mut stores = Host::ALL.into_iter().filter_map(|host| host.descriptor().sessions.store.as_ref());
+        if let Some(sessions) = stores.find_map(|store| (store.list)(file).transpose()) {
+            for listed in sessions? {
                 let is_recent = self.since.is_none_or(|since| listed.updated.is_none_or(|updated| updated >= since));
                 self.candidates.push(Candidate { source: listed.source, head: listed.head, is_recent });
             }
@@ -135,9 +138,10 @@ impl Search {
     pub fn finish(self, places: Vec<Place>) -> Found {
         let is_wanted = |group: &Vec<Candidate>| {
             let head = &group[0].head;
-            // The walk has already checked a Gemini CLI session that records only a hash of its folder.
-            let is_hashed = head.thread.as_ref().is_some_and(|thread| thread.host == Host::Gemini.name());
-            let is_ours = |project: &Vec<String>| head.folder.as_ref().map_or(is_hashed, |at| is_in(project, at));
+            // The walk has already checked a session that does not name its folder.
+            let host = head.thread.as_ref().and_then(|thread| Host::named(thread.host));
+            let is_checked = host.is_some_and(|host| host.descriptor().sessions.may_hold.is_some());
+            let is_ours = |project: &Vec<String>| head.folder.as_ref().map_or(is_checked, |at| is_in(project, at));
             self.project.as_ref().is_none_or(is_ours) && group.iter().any(|each| each.is_recent)
         };
         let sessions = group(self.candidates).into_iter().filter(is_wanted).filter_map(|group| {
@@ -177,7 +181,8 @@ fn group(candidates: Vec<Candidate>) -> Vec<Vec<Candidate>> {
     groups
 }
 
-fn is_in(project: &[String], folder: &str) -> bool {
+/// Whether a folder is the project with these spellings, or lies in it.
+pub(crate) fn is_in(project: &[String], folder: &str) -> bool {
     project.iter().any(|root| root == folder || path::inside(root, folder).is_some())
 }
 

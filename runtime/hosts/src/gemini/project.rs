@@ -48,10 +48,10 @@ pub(super) fn is_hash_of(hash: &str, folder: &str) -> bool {
 }
 
 /// Whether a folder in Gemini CLI's `tmp` is that of a project. Older versions name it by the hash and mark nothing.
-pub(crate) fn may_hold(folder: &Path, is_inside: impl Fn(&str) -> bool, spellings: &[String]) -> bool {
+pub(super) fn may_hold(folder: &Path, spellings: &[String]) -> bool {
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
     match marked(folder) {
-        Some(root) => is_inside(&backseat_model::path::absolute("/", &root)),
+        Some(root) => crate::discover::is_in(spellings, &backseat_model::path::absolute("/", &root)),
         None => spellings.iter().any(|project| is_hash_of(&name, project)),
     }
 }

@@ -134,7 +134,7 @@ fn complete_change(change: &mut FileChange, display: &Fields, text: &str) {
 /// The labels of the lines that follow a command's output.
 const TRAILERS: &[&str] = &["Error: ", "Exit Code: ", "Signal: ", "Background PIDs: ", "Process Group PGID: "];
 
-fn finished_command(command: String, text: &str, failed: bool) -> Option<Action> {
+pub(crate) fn finished_command(command: String, text: &str, failed: bool) -> Option<Action> {
     let inner = text.strip_prefix("<untrusted_context>\n").and_then(|rest| rest.rsplit_once("\n</untrusted_context>"));
     let report = inner.map_or(text, |(inner, _)| inner);
     let labelled = report.strip_prefix("Output: ").or_else(|| Some(report.split_once("\nOutput: ")?.1));

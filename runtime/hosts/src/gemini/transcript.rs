@@ -14,11 +14,11 @@ use serde_json::value::RawValue;
 use super::{project, tools};
 use crate::json::{Fields, Parts};
 use crate::transcript::{Calls, Decoder, Format, Log, Words, fingerprint};
-use crate::{Host, Response, call};
+use crate::{Host, Response};
 
 const HOST: Host = Host::Gemini;
 
-pub(crate) const FORMAT: Format = Format::of::<Transcript>(HOST.name(), recognises);
+pub(super) const FORMAT: Format = Format::of::<Transcript>(super::NAME, recognises);
 
 /// A message that follows the end of a turn sooner than this was not written in answer to it.
 const REACTION_MILLIS: i64 = 1000;
@@ -187,10 +187,9 @@ impl Transcript {
             "complete_task" => log.push(&key, Action::Stop { text: tools::report(&call.object("args")) }),
             _ => {}
         }
-        // Hooks are not told a call's id.
-        let (id, mut calls) = (call::made_up_id(&tool, input.unwrap_or(RawValue::NULL)), Calls::new(HOST));
-        calls.begin(log, &id, &key, &tool, input);
-        calls.end(log, &id, &response);
+        let mut calls = Calls::new(HOST);
+        calls.begin(log, &key, &key, &tool, input);
+        calls.end(log, &key, &response);
     }
 
     /// The session's folder, if the call gives one file both ways, or a file in a folder with the session's hash.

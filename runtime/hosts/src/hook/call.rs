@@ -1,9 +1,13 @@
 //! A hook call and its answer, in no host's words.
 
+use backseat_model::history::Speaker;
 use backseat_model::{Action, Thread};
 
+/// Some hosts cut what a hook says at about 10,000 bytes.
+const BUDGET: usize = 9000;
+
 /// One call of the hook.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Call {
     /// What is happening.
     pub moment: Moment,
@@ -20,6 +24,20 @@ pub struct Call {
     pub accepts: Accepts,
     /// The host's name for the event, which its reply must repeat.
     pub event: String,
+    /// The thread's final message at a [`Moment::Stop`], as far as it is known.
+    pub message: String,
+    /// Who wrote the text of a [`Moment::Prompt`].
+    pub speaker: Speaker,
+    /// Whether a file tool's result holds what the file held before. If not, files have to be read before the call.
+    pub tells_old_content: bool,
+}
+
+impl Default for Call {
+    fn default() -> Self {
+        let (moment, thread, cwd, session_folder, occurrence, accepts, event, message) = Default::default();
+        let (speaker, tells_old_content) = (Speaker::User, false);
+        Self { moment, thread, cwd, session_folder, occurrence, accepts, event, message, speaker, tells_old_content }
+    }
 }
 
 /// What a hook call is about.
@@ -38,7 +56,7 @@ pub enum Moment {
     Before {
         /// The same before and after one call. Where a host gives none, it is made from the tool and its input.
         id: String,
-        /// What the tool is asked to do: a command, a change, an MCP call or a subagent's brief.
+        /// What the tool is asked to do: a command, a read, a change, an MCP call or a subagent's brief.
         actions: Vec<Action>,
     },
     /// A tool has run, or failed.
@@ -68,12 +86,26 @@ pub struct Accepts {
     pub advice: bool,
     /// The tool call can be refused.
     pub denial: bool,
+    /// The tool call can be put to the user. With nobody there, the host refuses it.
+    pub ask: bool,
     /// The turn can be held open.
     pub hold: bool,
     /// A notice is shown to the user.
     pub notice: bool,
     /// The most UTF-8 bytes of advice or reason that reach the model whole.
     pub budget: usize,
+}
+
+impl Accepts {
+    /// What most hosts accept at this moment.
+    pub(super) fn usual(moment: &Moment) -> Self {
+        let denial = matches!(moment, Moment::Before { .. });
+        let advice = matches!(moment, Moment::Prompt { .. } | Moment::After { .. });
+        let hold = matches!(moment, Moment::Stop { .. });
+        // Around a compaction Claude Code hands whatever a hook prints to the model, and at the end nobody reads it.
+        let notice = advice || denial || hold || *moment == Moment::Start;
+        Self { advice, denial, ask: false, hold, notice, budget: BUDGET }
+    }
 }
 
 /// The answer to a hook call.
@@ -92,6 +124,13 @@ pub enum Say {
     Advice(String),
     /// The tool does not run, for this reason.
     Deny(String),
+    /// The tool runs only if the user agrees.
+    Ask {
+        /// For the user.
+        question: String,
+        /// For the model, in a host that takes advice before a call.
+        advice: Option<String>,
+    },
     /// The turn does not end yet, for this reason.
     Hold(String),
 }

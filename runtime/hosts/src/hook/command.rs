@@ -1,13 +1,15 @@
-//! The protocol of Claude Code's command hooks, which Codex and Gemini CLI have taken up.
+//! The protocol of Claude Code's command hooks, which most other hosts have taken up with changes.
 
 use serde_json::{Value, json};
 
 use super::payload::{Payload, Tool};
-use super::{Moment, Say};
+use super::{Accepts, Call, Moment, Say};
+use crate::Response;
+use crate::descriptor::Keys;
 use crate::json::Fields;
-use crate::{Host, Response};
 
-pub(super) fn moment(payload: &mut Payload) -> Moment {
+/// What a payload is about. `response` reads the result of a call that has not failed.
+pub(crate) fn moment<'a>(payload: &mut Payload<'a>, tool: Tool, response: fn(&Fields<'a>) -> Response<'a>) -> Moment {
     let fields = &payload.fields;
     match payload.event.as_str() {
         "SessionStart" => match fields.string("source").as_deref() {
@@ -15,25 +17,23 @@ pub(super) fn moment(payload: &mut Payload) -> Moment {
             _ => Moment::Start,
         },
         "PostCompact" => Moment::Compacted,
-        // With the trigger `auto`, Gemini CLI is only about to check whether it needs to.
-        "PreCompress" if fields.string("trigger").as_deref() == Some("manual") => Moment::Compacted,
-        "UserPromptSubmit" | "BeforeAgent" => payload.prompt(fields.string("prompt").as_deref()),
-        // The patch is for another machine's files.
-        _ if fields.flag("tool_target_is_remote") => Moment::Other,
-        "PreToolUse" | "BeforeTool" => payload.before(tool(fields)),
-        "PostToolUse" | "PostToolUseFailure" | "AfterTool" => {
-            let response = response(payload.host, &payload.event, fields);
-            payload.after(tool(fields), &response)
+        "UserPromptSubmit" => payload.prompt(fields.string("prompt").as_deref()),
+        "PreToolUse" => payload.before(tool),
+        "PostToolUse" => {
+            let response = response(fields);
+            payload.after(tool, &response)
         }
-        // Claude Code's own helpers, such as the one that writes a summary, have no type and are none of ours to hold.
-        "SubagentStop" if fields.string("agent_type").as_deref() == Some("") => Moment::Other,
-        "Stop" | "SubagentStop" | "AfterAgent" => payload.stop(),
+        "PostToolUseFailure" => {
+            let response = Response { content: fields.raw("error"), failed: true, ..Response::default() };
+            payload.after(tool, &response)
+        }
+        "Stop" | "SubagentStop" => payload.stop(),
         "SessionEnd" => Moment::End,
         _ => Moment::Other,
     }
 }
 
-fn tool<'a>(fields: &Fields<'a>) -> Tool<'a> {
+pub(crate) fn tool<'a>(fields: &Fields<'a>) -> Tool<'a> {
     let mcp = fields.object("mcp_context");
     Tool {
         id: fields.string("tool_use_id"),
@@ -43,44 +43,46 @@ fn tool<'a>(fields: &Fields<'a>) -> Tool<'a> {
     }
 }
 
-fn response<'a>(host: Host, event: &str, fields: &Fields<'a>) -> Response<'a> {
-    let given = fields.raw("tool_response");
-    match host {
-        _ if event == "PostToolUseFailure" => {
-            Response { content: fields.raw("error"), failed: true, ..Response::default() }
-        }
-        Host::Gemini => {
-            let parts = given.map(Fields::of).unwrap_or_default();
-            Response {
-                content: parts.raw("llmContent"),
-                details: parts.raw("returnDisplay"),
-                failed: parts.has("error"),
-                refused: false,
-            }
-        }
-        Host::Claude if given.is_some_and(|given| given.get().starts_with('{')) => {
-            Response { details: given, ..Response::default() }
-        }
-        // The result of an MCP call.
-        Host::Codex if given.is_some_and(|given| given.get().starts_with('{')) => {
-            let result = fields.object("tool_response");
-            Response { content: result.raw("content"), failed: result.flag("isError"), ..Response::default() }
-        }
-        _ => Response { content: given, ..Response::default() },
-    }
+/// What a host accepts that takes advice before a call too, and can put the call to the user.
+pub(crate) fn accepts_all(usual: Accepts, _: &Moment, _: &Fields) -> Accepts {
+    Accepts { advice: usual.advice || usual.denial, ask: usual.denial, ..usual }
+}
+
+pub(crate) fn sample(prompt: &str) -> Value {
+    json!({ "hook_event_name": "UserPromptSubmit", "prompt": prompt })
 }
 
 /// Codex drops a reply that has a key it does not know, and advice that comes with an `allow`, so there is neither.
-pub(super) fn reply(host: Host, event: &str, say: Option<&Say>, notice: Option<&str>) -> Vec<(&'static str, Value)> {
-    let specific = |fields| vec![("hookSpecificOutput", fields)];
+pub(crate) fn reply(call: &Call, say: Option<&Say>, notice: Option<&str>) -> Keys {
     let mut reply = match say {
         None => Vec::new(),
-        Some(Say::Advice(text)) => specific(json!({ "hookEventName": event, "additionalContext": text })),
-        Some(Say::Deny(reason)) if host != Host::Gemini => specific(
-            json!({ "hookEventName": event, "permissionDecision": "deny", "permissionDecisionReason": reason }),
-        ),
-        Some(Say::Deny(reason) | Say::Hold(reason)) => vec![("decision", json!("block")), ("reason", json!(reason))],
+        Some(Say::Hold(reason)) => block(reason),
+        Some(say) => vec![specific(call, verdict(say))],
     };
     reply.extend(notice.map(|notice| ("systemMessage", json!(notice))));
     reply
+}
+
+pub(crate) fn block(reason: &str) -> Keys {
+    vec![("decision", json!("block")), ("reason", json!(reason))]
+}
+
+/// The keys that say this.
+pub(crate) fn verdict(say: &Say) -> Keys {
+    let decision =
+        |kind, reason| vec![("permissionDecision", json!(kind)), ("permissionDecisionReason", json!(reason))];
+    match say {
+        Say::Advice(text) => vec![("additionalContext", json!(text))],
+        Say::Deny(reason) => decision("deny", reason),
+        Say::Ask { question, advice } => {
+            let advice = advice.iter().map(|text| ("additionalContext", json!(text)));
+            decision("ask", question).into_iter().chain(advice).collect()
+        }
+        Say::Hold(reason) => block(reason),
+    }
+}
+
+/// The part of a reply that depends on the event.
+pub(crate) fn specific(call: &Call, keys: Keys) -> (&'static str, Value) {
+    ("hookSpecificOutput", std::iter::once(("hookEventName", json!(call.event))).chain(keys).collect())
 }

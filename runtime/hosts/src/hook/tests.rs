@@ -1,6 +1,6 @@
-use backseat_model::history::Outcome;
+use backseat_model::history::{Outcome, Speaker};
 use backseat_model::{Action, Before, Effect};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::*;
 
@@ -23,10 +23,10 @@ fn answer(host: Host, call: &Call, say: Say) -> Value {
 }
 
 #[test]
-fn every_host_has_a_prompt_that_takes_advice() {
+fn every_host_has_a_sample_that_takes_advice() {
     for host in Host::ALL {
         let call = parse(host, sample(host, "s", r"c:\proj", "Hello").as_bytes()).unwrap();
-        assert_eq!(call.moment, Moment::Prompt { text: Some("Hello".into()) });
+        assert!(format!("{:?}", call.moment).contains("\"Hello\""), "{host}");
         assert_eq!((call.cwd.as_str(), call.thread.session.as_str()), ("C:/proj", "s"));
         assert!(answer(host, &call, Say::Advice("Mind".into())).to_string().contains("Mind"));
         assert_eq!(reply(host, &call, &Reply::default()), "");
@@ -151,4 +151,107 @@ fn each_host_is_answered_in_the_way_that_it_heeds() {
     assert_eq!(answer(Host::Claude, &stop, Say::Hold("no".into())), block);
     // Advice at a stop would make Claude Code go on.
     assert_eq!(answer(Host::Claude, &stop, Say::Advice("no".into())), Value::Null);
+}
+
+fn changes(call: Call) -> Vec<(String, Effect)> {
+    let Action::Change(changes) = action(call) else { panic!("no change") };
+    changes.into_iter().map(|change| (change.path, change.effect)).collect()
+}
+
+#[test]
+fn byte_order_marks_change_nothing() {
+    let payload = sample(Host::Claude, "s", "/repo", "Hello");
+    let marked = format!("\u{feff}\u{feff}\u{feff}{payload}");
+    assert_eq!(parse(Host::Claude, marked.as_bytes()).unwrap(), parse(Host::Claude, payload.as_bytes()).unwrap());
+}
+
+#[test]
+fn a_stop_has_the_final_message_and_a_prompt_its_speaker() {
+    for (host, event) in [(Host::Claude, "Stop"), (Host::Pi, "agent_end"), (Host::OpenCode, "session.idle")] {
+        assert_eq!(call(host, event, json!({ "last_assistant_message": "Done." })).message, "Done.");
+    }
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, r#"{"id":"1","type":"gemini","content":"Done."}"#).unwrap();
+    let message =
+        |all| call(Host::Gemini, "AfterAgent", json!({ "transcript_path": file.path(), "prompt_response": all }));
+    assert_eq!([message("Looking.\nDone.").message, message("Later.").message], ["Done.", "Later."]);
+    let teammate = call(Host::Claude, "UserPromptSubmit", json!({ "prompt": "<teammate-message>Hi" }));
+    assert_eq!(teammate.speaker, Speaker::Agent);
+}
+
+#[test]
+fn a_read_can_be_put_to_the_user_where_the_host_can_ask() {
+    let read = json!({ "tool_name": "Read", "tool_input": { "file_path": ".env" } });
+    let ask = || Say::Ask { question: "May it?".into(), advice: None };
+    let reply = answer(Host::Claude, &call(Host::Claude, "PreToolUse", read), ask());
+    assert_eq!(reply["hookSpecificOutput"]["permissionDecision"], "ask");
+    for can_ask in [false, true] {
+        let read = json!({ "can_ask": can_ask, "event": { "toolName": "read", "input": { "path": ".env" } } });
+        assert_eq!(answer(Host::Pi, &call(Host::Pi, "tool_call", read), ask())["ask"].is_string(), can_ask);
+    }
+    let command = json!({ "tool_name": "Bash", "tool_input": { "command": "ls" } });
+    assert!(!call(Host::Codex, "PreToolUse", command).accepts.ask);
+}
+
+#[test]
+fn a_patch_is_read_as_its_host_reads_it() {
+    let patch = |stray| format!("*** Begin Patch\n{stray}\n*** Add File: a\n+x\n*** End Patch");
+    let codex = |stray| json!({ "tool_name": "apply_patch", "tool_input": { "command": patch(stray) } });
+    let written = [("a".to_owned(), Effect::Write("x\n".into()))];
+    assert_eq!(changes(call(Host::Codex, "PreToolUse", codex("*** Environment ID: x"))), written);
+    assert_eq!(changes(call(Host::Codex, "PostToolUse", codex("*** Novelty"))), [("a".to_owned(), Effect::Unknown)]);
+    let text = patch("Here it is:").replace("+x", "+x\nunsigned\n*** Note\n+passed over");
+    let opencode = json!({ "input": { "tool": "apply_patch" }, "output": { "args": { "patchText": text } } });
+    assert_eq!(changes(call(Host::OpenCode, "tool.execute.before", opencode)), written);
+}
+
+#[test]
+fn a_notebook_edit_is_foreseen() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, r#"{"cells":[{"id":"a","source":"old"}]}"#).unwrap();
+    let input = json!({ "notebook_path": file.path(), "cell_id": "a", "new_source": "new" });
+    let edit = call(Host::Claude, "PreToolUse", json!({ "tool_name": "NotebookEdit", "tool_input": input }));
+    let expected = "{\n \"cells\": [\n  {\n   \"id\": \"a\",\n   \"source\": \"new\"\n  }\n ]\n}";
+    assert_eq!(changes(edit)[0].1, Effect::Write(expected.into()));
+}
+
+#[test]
+fn gemini_edits_the_file_that_it_finds_and_gets_advice_that_it_does_not_escape() {
+    let folder = tempfile::tempdir().unwrap();
+    let real = folder.path().join("src/deep/c.js");
+    std::fs::create_dir_all(real.parent().unwrap()).unwrap();
+    std::fs::write(&real, "x").unwrap();
+    let input = json!({ "file_path": "c.js", "old_string": "x", "new_string": "y" });
+    let response = json!({ "returnDisplay": { "filePath": real } });
+    let edit = json!({ "cwd": folder.path(), "tool_name": "replace", "tool_input": input, "tool_response": response });
+    for event in ["BeforeTool", "AfterTool"] {
+        assert_eq!(std::path::Path::new(&changes(call(Host::Gemini, event, edit.clone()))[0].0), real);
+    }
+    let reply = answer(Host::Gemini, &call(Host::Gemini, "AfterTool", edit), Say::Advice("Vec<T>".into()));
+    assert_eq!(reply["hookSpecificOutput"]["additionalContext"], "Vec＜T＞");
+}
+
+#[test]
+fn another_agent_that_calls_claudes_hook_is_answered_in_its_own_dialect() {
+    let advice = || Say::Advice("Mind".into());
+    let write = json!({ "timestamp": "t", "tool_name": "Write", "tool_input": { "path": "a", "file_text": "x" } });
+    let (borrowed, own) = (call(Host::Claude, "PostToolUse", write.clone()), call(Host::Copilot, "PostToolUse", write));
+    assert_eq!(answer(Host::Claude, &borrowed, advice())["additionalContext"], "Mind");
+    assert_eq!(borrowed, own);
+    assert_eq!(changes(own), [("a".to_owned(), Effect::Write("x".into()))]);
+
+    let create =
+        json!({ "timestamp": "t", "tool_name": "create_file", "tool_input": { "filePath": "a", "content": "x" } });
+    assert_eq!(changes(call(Host::Claude, "PreToolUse", create))[0].0, "a");
+    let stop = call(Host::Claude, "Stop", json!({ "timestamp": "t" }));
+    assert_eq!(answer(Host::Claude, &stop, Say::Hold("no".into()))["hookSpecificOutput"]["decision"], "block");
+
+    let shell = json!({ "conversation_id": "c", "cwd": "", "workspace_roots": ["/c:/proj"], "tool_name": "Shell",
+        "tool_input": { "command": "make" }, "tool_output": r#"{"exitCode":2,"stdout":"bad"}"# });
+    let before = call(Host::Claude, "preToolUse", shell.clone());
+    assert_eq!((before.thread.host, before.cwd.as_str(), before.thread.session.as_str()), ("cursor", "C:/proj", "c"));
+    assert_eq!(answer(Host::Claude, &before, Say::Deny("no".into()))["permission"], "deny");
+    let after = call(Host::Cursor, "postToolUse", shell);
+    assert_eq!(answer(Host::Cursor, &after, advice()), json!({ "additional_context": "Mind" }));
+    assert!(matches!(action(after), Action::Ran { result, .. } if result.exit_code == Some(2)));
 }

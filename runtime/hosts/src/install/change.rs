@@ -1,9 +1,7 @@
 //! Replacing a file of the user's in one step.
 
-use std::fs;
-use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use super::{Error, Problem};
 
@@ -60,7 +58,7 @@ impl Change {
 }
 
 /// The file's text, or nothing if there is no file.
-pub(super) fn read(path: &Path) -> Result<Option<String>, Error> {
+pub(crate) fn read(path: &Path) -> Result<Option<String>, Error> {
     let problem = match fs::metadata(path) {
         Ok(file) if file.is_file() && file.len() <= MAX_BYTES => match fs::read_to_string(path) {
             Ok(text) => return Ok(Some(text)),
@@ -74,25 +72,12 @@ pub(super) fn read(path: &Path) -> Result<Option<String>, Error> {
 }
 
 fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let old = fs::metadata(&target).ok();
     // Renaming would succeed, but whoever made the file read-only meant it to stay as it is.
-    if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
+    if fs::metadata(path).is_ok_and(|old| old.permissions().readonly()) {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
     }
-    let folder = target.parent().unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    // Opened as any new file is, so that the umask decides its mode.
-    let mut file = tempfile::Builder::new().prefix(".backseat").make_in(folder, |path| fs::File::create_new(path))?;
-    if let Some(old) = old {
-        // Only root may give a file away, and only root is likely to be writing another user's.
-        let _ = fchown(file.as_file(), Some(old.uid()), Some(old.gid()));
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    file.write_all(text.as_bytes())?;
-    file.as_file().sync_all()?;
-    file.persist(&target)?;
-    Ok(())
+    fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
+    backseat_platform::replace(path, text.as_bytes())
 }
 
 #[cfg(test)]

@@ -3,21 +3,27 @@
 //! A [`Site`] is one file that a host reads: JSON settings that it shares with others, or a plugin of our own. Asking
 //! it to install or uninstall gives a [`Change`], and nothing is written until that is applied.
 
-mod change;
+pub(crate) mod change;
 mod command;
-mod events;
 mod plugin;
 mod settings;
-mod trust;
+mod skill;
+pub(crate) mod trust;
+mod wiring;
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use serde::Serialize;
 
 pub use self::change::Change;
-pub use self::command::{PROGRAM, shell_command};
+pub use self::command::{PROGRAM, Program};
+pub(crate) use self::settings::Handler;
 use self::settings::Settings;
+pub(crate) use self::trust::Circumstances;
 pub use self::trust::{Approval, Obstacle, Status, Trust};
+pub use self::wiring::wiring;
+use crate::descriptor::{Connection, Lookup, Setup};
 use crate::{Env, Host};
 
 /// Why a host's file could not be read or changed. It is as it was.
@@ -78,42 +84,105 @@ pub struct Site {
     pub scope: Scope,
     /// Where it is, or would be.
     pub path: PathBuf,
+    /// The folder of the host's settings that it lies in.
+    folder: PathBuf,
 }
 
 /// What a site holds of ours.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Installed {
-    /// The programs that it starts as `PROGRAM hook HOST`. They are only what the file says, so may be anything.
-    pub programs: Vec<String>,
-    /// Whether installing again, with the same program, would change nothing.
-    pub is_current: bool,
+    /// The programs that it starts. They are only what the file says, so may be anything.
+    pub programs: Vec<Program>,
+    /// How it compares with what this release installs.
+    pub version: Version,
     /// The whole file.
     pub text: String,
 }
 
+/// Which release's install a site holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Version {
+    /// Installing again, with the same program, would change nothing.
+    Current,
+    /// An earlier release's, which works but is not called before a read.
+    WithoutReads,
+    /// An earlier release's plugin, which works but does less.
+    EarlierPlugin,
+    /// It is no release's.
+    Altered,
+}
+
+/// The main checkout, if `root` is a linked worktree of one.
+pub(crate) fn main_checkout(root: &Path) -> Option<PathBuf> {
+    let link = change::read(&root.join(".git")).ok()??;
+    let own = root.join(link.strip_prefix("gitdir:")?.trim()).canonicalize().ok()?;
+    let common = own.parent().filter(|folder| folder.ends_with("worktrees"))?.parent()?;
+    common.parent().filter(|_| common.ends_with(".git")).map(Path::to_owned)
+}
+
 impl Site {
-    /// The site in the project whose root is `root`.
+    /// The site that the host reads in the project whose root is `root`.
     pub fn project(host: Host, root: &Path) -> Self {
-        let folder = root.join(format!(".{}", host.name()));
-        Self { host, scope: Scope::Project, path: folder.join(file_name(host)) }
+        let setup = &host.descriptor().setup;
+        let main = (setup.lookup == Lookup::MainCheckout).then(|| main_checkout(root)).flatten();
+        let folder = main.as_deref().unwrap_or(root).join(setup.folder);
+        Self { host, scope: Scope::Project, path: folder.join(setup.file), folder }
     }
 
     /// The site for all of a user's projects, if the user has a home.
     pub fn user(host: Host, env: &Env) -> Option<Self> {
         let folder = std::path::absolute(host.home(env)?).ok()?;
-        Some(Self { host, scope: Scope::User, path: folder.join(file_name(host)) })
+        Some(Self { host, scope: Scope::User, path: folder.join(host.descriptor().setup.file), folder })
     }
 
-    /// Whether the host loads a plugin, rather than running a command through a shell.
-    pub fn is_plugin(&self) -> bool {
-        plugin::source(self.host).is_some()
+    fn setup(&self) -> &'static Setup {
+        &self.host.descriptor().setup
     }
 
-    /// The change that makes the host start `program`, which is a name on `PATH` or an absolute path.
-    pub fn install(&self, program: &str) -> Result<Change, Error> {
+    fn is_plugin(&self) -> bool {
+        matches!(self.setup().connection, Connection::Plugin { .. })
+    }
+
+    /// The folder that has to stay when all that we put in is taken out.
+    pub fn base(&self) -> &Path {
+        self.folder.parent().filter(|_| self.scope == Scope::Project).unwrap_or(&self.folder)
+    }
+
+    /// Whether the host reads it only when it is started at the project's root.
+    pub fn needs_start_at_root(&self) -> bool {
+        self.scope == Scope::Project && self.setup().lookup == Lookup::StartFolder
+    }
+
+    /// Whether the user approves each hook by its text and its place in the file.
+    pub fn needs_approval(&self) -> bool {
+        matches!(&self.setup().connection, Connection::Commands(commands) if commands.needs_approval)
+    }
+
+    /// What the host runs, as a user would type it.
+    pub fn command_line(&self, program: &Program) -> String {
+        if self.is_plugin() {
+            format!("{} hook {}", program.name, self.host)
+        } else {
+            command::shell_command(self.host, program)
+        }
+    }
+
+    /// Starts `program` as the host would.
+    pub fn command(&self, program: &str) -> Command {
+        let (start, arguments) = match &self.setup().connection {
+            Connection::Commands(commands) => ((commands.shell)(), ["-c".into(), self.command_line(&program.into())]),
+            Connection::Plugin { .. } => (program.into(), ["hook".into(), self.host.name().to_owned()]),
+        };
+        let mut command = Command::new(start);
+        command.args(arguments);
+        command
+    }
+
+    /// The change that makes the host start `program`.
+    pub fn install(&self, program: &Program) -> Result<Change, Error> {
         Change::plan(&self.path, |old| {
-            if let Some(new) = plugin::render(self.host, program) {
-                return plugin::claim(old).map(|()| Some(new));
+            if let Connection::Plugin { source, .. } = self.setup().connection {
+                return plugin::claim(old).map(|()| Some(plugin::render(source, program)));
             }
             let settings = Settings::parse(self.host, old.unwrap_or_default())?;
             settings.install(program)?;
@@ -137,7 +206,7 @@ impl Site {
     /// What is installed here, if anything.
     pub fn inspect(&self) -> Result<Option<Installed>, Error> {
         let Some(text) = change::read(&self.path)? else { return Ok(None) };
-        let mut programs: Vec<String> = if self.is_plugin() {
+        let mut programs: Vec<Program> = if self.is_plugin() {
             plugin::program(&text).into_iter().collect()
         } else {
             self.settings(&text)?.ours().into_iter().map(|handler| handler.program).collect()
@@ -145,9 +214,17 @@ impl Site {
         programs.sort();
         programs.dedup();
         let Some(program) = programs.first() else { return Ok(None) };
-        // Git may have checked a plugin out with other line endings.
-        let is_current = self.install(program)?.new.is_some_and(|new| new.lines().eq(text.lines()));
-        Ok(Some(Installed { programs, is_current, text }))
+        let new = self.install(program)?.new.unwrap_or_default();
+        let version = match self.setup().connection {
+            // Git may have checked a plugin out with other line endings.
+            _ if new.lines().eq(text.lines()) => Version::Current,
+            Connection::Plugin { earlier, .. } if earlier.contains(&plugin::hash(&text)) => Version::EarlierPlugin,
+            Connection::Commands(_) if self.settings(&text).is_ok_and(|old| old.widen() && old.text() == new) => {
+                Version::WithoutReads
+            }
+            _ => Version::Altered,
+        };
+        Ok(Some(Installed { programs, version, text }))
     }
 
     /// Whether the host will run the hook in `project`, once this site holds `text`.
@@ -162,14 +239,5 @@ impl Site {
 
     fn settings(&self, text: &str) -> Result<Settings, Error> {
         Settings::parse(self.host, text).map_err(|problem| problem.at(&self.path))
-    }
-}
-
-fn file_name(host: Host) -> &'static str {
-    match host {
-        Host::Claude | Host::Gemini => "settings.json",
-        Host::Codex => "hooks.json",
-        Host::Pi => "extensions/backseat.js",
-        Host::OpenCode => "plugins/backseat.js",
     }
 }

@@ -1,34 +1,38 @@
 //! The plugins for hosts that have no command hooks.
 
-use super::Problem;
-use crate::Host;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Problem, Program};
 
 const ASK: &str = include_str!("ask.js");
-const IMPORT: &str = "import { ask } from \"./ask.js\";\n";
+const IMPORT: &str = "import { ask } from \"../install/ask.js\";\n";
 const PROGRAM_IS: &str = "const PROGRAM = ";
-
-pub(super) fn source(host: Host) -> Option<&'static str> {
-    match host {
-        Host::Pi => Some(include_str!("pi.js")),
-        Host::OpenCode => Some(include_str!("opencode.js")),
-        Host::Claude | Host::Codex | Host::Gemini => None,
-    }
-}
+const FALLBACK_IS: &str = "const FALLBACK = ";
 
 /// The plugin as one file, since a host takes every file in its folder, and OpenCode every export, for a plugin.
-pub(super) fn render(host: Host, program: &str) -> Option<String> {
-    let ask = ASK.replacen("export function", "function", 1).replacen(
-        &format!("{PROGRAM_IS}\"{}\"", super::PROGRAM),
-        &format!("{PROGRAM_IS}{}", serde_json::Value::from(program)),
-        1,
-    );
-    Some(source(host)?.replace("import(\"./ask.js\").", "").replacen(IMPORT, &ask, 1))
+pub(super) fn render(source: &str, program: &Program) -> String {
+    let mut ask = ASK.replacen("export function", "function", 1);
+    let fallback = program.fallback.as_deref().unwrap_or_default();
+    for (opening, old, new) in [(FALLBACK_IS, "", fallback), (PROGRAM_IS, super::PROGRAM, &program.name)] {
+        ask = ask.replacen(&format!("{opening}\"{old}\""), &format!("{opening}{}", serde_json::Value::from(new)), 1);
+    }
+    source.replace("import(\"../install/ask.js\").", "").replacen(IMPORT, &ask, 1)
 }
 
 /// The program that a plugin of ours starts.
-pub(super) fn program(text: &str) -> Option<String> {
-    let literal = text.lines().find_map(|line| line.strip_prefix(PROGRAM_IS)?.strip_suffix(';'))?;
-    serde_json::from_str(literal).ok().filter(|_| claim(Some(text)).is_ok())
+pub(super) fn program(text: &str) -> Option<Program> {
+    claim(Some(text)).ok()?;
+    let constant = |opening| {
+        let literal = text.lines().find_map(|line| line.strip_prefix(opening)?.strip_suffix(';'))?;
+        serde_json::from_str::<String>(literal).ok()
+    };
+    Some(Program { name: constant(PROGRAM_IS)?, fallback: constant(FALLBACK_IS).filter(|path| !path.is_empty()) })
+}
+
+/// Tells a plugin's code from any other, whatever program it starts and however its lines end.
+pub(super) fn hash(text: &str) -> u64 {
+    let code = text.lines().filter(|line| !line.starts_with(PROGRAM_IS) && !line.starts_with(FALLBACK_IS));
+    xxh3_64(code.collect::<Vec<_>>().join("\n").as_bytes())
 }
 
 /// Refuses a file of that name that someone else wrote.
@@ -44,12 +48,13 @@ mod tests {
     #[test]
     fn a_plugin_is_one_file_with_one_export_and_names_its_program() {
         let path = "/a \"b\"\\\n/backseat";
-        for host in [Host::Pi, Host::OpenCode] {
-            let text = render(host, path).unwrap();
+        let named = Program { name: path.into(), fallback: Some(path.into()) };
+        for source in [include_str!("../pi/plugin.js"), include_str!("../opencode/plugin.js")] {
+            let text = render(source, &named);
             assert!(!text.contains("ask.js"));
             assert_eq!(text.matches("\nexport ").count(), 1);
-            assert_eq!(program(&text).as_deref(), Some(path));
-            assert_eq!(program(&text.replace('\n', "\r\n")).as_deref(), Some(path));
+            assert_eq!(program(&text).as_ref(), Some(&named));
+            assert_eq!(program(&text.replace('\n', "\r\n")).as_ref(), Some(&named));
         }
     }
 }

@@ -5,27 +5,29 @@ use jsonc_parser::{ParseOptions, json};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::events::{self, Event};
-use super::{Problem, command};
+use super::{Problem, Program, command};
 use crate::Host;
+use crate::descriptor::{Commands, Connection, Event, Layout};
 
 const BOM: &str = "\u{feff}";
 
-/// Settings of the shape `{"hooks": {EVENT: [{"matcher", "hooks": [{"type", "command", "timeout"}]}]}}`.
+/// The settings of a host whose hooks are commands.
 pub(super) struct Settings {
     host: Host,
+    commands: &'static Commands,
     bom: &'static str,
     root: CstRootNode,
 }
 
 /// One handler of ours.
-pub(super) struct Handler {
+pub(crate) struct Handler {
     pub event: String,
     /// The place of its group in the event, and its own in the group.
     pub index: (usize, usize),
     pub matcher: Option<String>,
-    pub program: String,
+    pub program: Program,
     node: CstObject,
+    group: CstObject,
 }
 
 impl Handler {
@@ -56,41 +58,53 @@ impl Handler {
     }
 }
 
+/// JSON, which may have comments.
+fn tree(text: &str) -> Result<CstRootNode, Problem> {
+    let options = ParseOptions {
+        allow_comments: true,
+        allow_loose_object_property_names: false,
+        allow_trailing_commas: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        allow_hexadecimal_numbers: false,
+        allow_unary_plus_numbers: false,
+        allow_bare_decimal_point_numbers: false,
+        allow_non_finite_numbers: false,
+        allow_extended_string_escapes: false,
+    };
+    CstRootNode::parse(text, &options).map_err(|error| Problem::Syntax(error.to_string()))
+}
+
+/// What a host's JSON file says, or null.
+pub(super) fn value(text: &str) -> Value {
+    tree(text.trim_start_matches(BOM)).ok().and_then(|root| root.to_serde_value()).unwrap_or_default()
+}
+
 impl Settings {
-    /// Accepts what the host does: JSON, with comments for Gemini CLI. A blank file is an empty object.
+    /// Accepts what the host does: JSON, for some with comments. A blank file is an empty object.
     pub fn parse(host: Host, text: &str) -> Result<Self, Problem> {
+        let Connection::Commands(commands) = &host.descriptor().setup.connection else { return Err(Problem::Foreign) };
         let (bom, text) = text.strip_prefix(BOM).map_or(("", text), |text| (BOM, text));
-        let options = ParseOptions {
-            allow_comments: true,
-            allow_loose_object_property_names: false,
-            allow_trailing_commas: false,
-            allow_missing_commas: false,
-            allow_single_quoted_strings: false,
-            allow_hexadecimal_numbers: false,
-            allow_unary_plus_numbers: false,
-            allow_bare_decimal_point_numbers: false,
-            allow_non_finite_numbers: false,
-            allow_extended_string_escapes: false,
-        };
-        let root = CstRootNode::parse(text, &options).map_err(|error| Problem::Syntax(error.to_string()))?;
+        let root = tree(text)?;
         // A syntax tree always takes comments, and any kind of space.
-        if host != Host::Gemini && !text.trim_matches([' ', '\t', '\r', '\n']).is_empty() {
+        if !commands.has_comments && !text.trim_matches([' ', '\t', '\r', '\n']).is_empty() {
             serde_json::from_str::<IgnoredAny>(text).map_err(|error| Problem::Syntax(error.to_string()))?;
         }
-        Ok(Self { host, bom, root })
+        Ok(Self { host, commands, bom, root })
     }
 
     pub fn text(&self) -> String {
         format!("{}{}", self.bom, self.root)
     }
 
-    pub fn value(&self) -> Value {
-        self.root.to_serde_value().unwrap_or_default()
-    }
-
     /// Whether the file says nothing, not even in a comment.
     pub fn is_empty(&self) -> bool {
         self.root.to_string().chars().all(|c| c.is_whitespace() || c == '{' || c == '}')
+    }
+
+    /// The key of a handler's command.
+    fn command_key(&self) -> &'static str {
+        if let Layout::Flat { command, .. } = self.commands.layout { command } else { "command" }
     }
 
     /// Our handlers, in the file's order.
@@ -99,40 +113,70 @@ impl Settings {
         let mut found = Vec::new();
         for event in hooks.iter().flat_map(CstObject::properties) {
             for (group_at, group) in objects(event.array_value()) {
-                for (at, node) in objects(group.array_value("hooks")) {
-                    let Some(program) = text(&node, "command").and_then(|text| command::program(self.host, &text))
-                    else {
-                        continue;
-                    };
+                let handlers = match self.commands.layout {
+                    Layout::Grouped => objects(group.array_value("hooks")).collect(),
+                    Layout::Flat { .. } => vec![(0, group.clone())],
+                };
+                for (at, node) in handlers {
+                    let command = text(&node, self.command_key());
+                    let Some(program) = command.and_then(|text| command::program(self.host, &text)) else { continue };
                     let (event, matcher) = (event.decoded_name().unwrap_or_default(), text(&group, "matcher"));
-                    found.push(Handler { event, index: (group_at, at), matcher, program, node });
+                    found.push(Handler { event, index: (group_at, at), matcher, program, node, group: group.clone() });
                 }
             }
         }
         found
     }
 
+    /// Gives today's matcher to our groups that have an earlier release's, and says whether there were any.
+    pub fn widen(&self) -> bool {
+        let mut has_widened = false;
+        for handler in self.ours() {
+            let is_its =
+                |event: &&Event| event.name == handler.event && event.without_reads == handler.matcher.as_deref();
+            let wider = self.commands.events.iter().find(is_its).and_then(|event| event.matcher);
+            let is_alone = objects(handler.group.array_value("hooks")).count() == 1;
+            if let Some((property, wider)) = handler.group.get("matcher").zip(wider).filter(|_| is_alone) {
+                property.set_value(wider.into());
+                has_widened = true;
+            }
+        }
+        has_widened
+    }
+
     /// Leaves one handler of ours for each event. Those that are there keep their place, which Codex's trust goes by,
     /// and a timeout that the user has set.
-    pub fn install(&self, program: &str) -> Result<(), Problem> {
+    pub fn install(&self, program: &Program) -> Result<(), Problem> {
         let shape = |problem: &str| Problem::Shape(problem.to_owned());
         let root = self.root.object_value_or_create().ok_or_else(|| shape("the settings are not an object"))?;
         only_once(&root, "hooks")?;
+        if matches!(self.commands.layout, Layout::Flat { .. }) && root.get("version").is_none() {
+            root.append("version", 1.into());
+        }
         let hooks = root.object_value_or_create("hooks").ok_or_else(|| shape("\"hooks\" is not an object"))?;
-        let (command, mut stale) = (command::shell_command(self.host, program), self.ours());
-        for event in events::of(self.host) {
+        self.widen();
+        let mut stale = self.ours();
+        // A fallback is not worth the user's approvals.
+        let approved = stale
+            .iter()
+            .map(|handler| &handler.program)
+            .find(|known| self.commands.needs_approval && known.name == program.name && program.fallback.is_some());
+        let command = command::shell_command(self.host, approved.unwrap_or(program));
+        for event in self.commands.events {
             only_once(&hooks, event.name)?;
             let fits = |handler: &Handler| handler.event == event.name && handler.matcher.as_deref() == event.matcher;
             if let Some(handler) = stale.iter().position(fits).map(|at| stale.remove(at)) {
-                let is_outdated = text(&handler.node, "command").as_ref() != Some(&command);
-                if let Some(property) = handler.node.get("command").filter(|_| is_outdated) {
+                let is_outdated = text(&handler.node, self.command_key()).as_ref() != Some(&command);
+                if let Some(property) = handler.node.get(self.command_key()).filter(|_| is_outdated) {
                     property.set_value(command.as_str().into());
                 }
             } else {
                 let groups = hooks.array_value_or_create(event.name);
-                groups
-                    .ok_or_else(|| shape(&format!("\"hooks.{}\" is not a list", event.name)))?
-                    .append(group(event, &command));
+                groups.ok_or_else(|| shape(&format!("\"hooks.{}\" is not a list", event.name)))?.append(entry(
+                    self.commands.layout,
+                    event,
+                    &command,
+                ));
             }
         }
         stale.into_iter().for_each(Handler::remove);
@@ -141,7 +185,13 @@ impl Settings {
 
     /// Removes our handlers, and says whether there were any.
     pub fn uninstall(&self) -> bool {
-        self.ours().into_iter().map(Handler::remove).count() > 0
+        let had_any = self.ours().into_iter().map(Handler::remove).count() > 0;
+        let root = self.root.object_value().filter(|root| had_any && root.properties().len() == 1);
+        if let (Layout::Flat { .. }, Some(version)) = (self.commands.layout, root.and_then(|root| root.get("version")))
+        {
+            version.remove();
+        }
+        had_any
     }
 }
 
@@ -151,7 +201,12 @@ fn only_once(object: &CstObject, name: &str) -> Result<(), Problem> {
     if count > 1 { Err(Problem::Shape(format!("\"{name}\" is given {count} times"))) } else { Ok(()) }
 }
 
-fn group(event: &Event, command: &str) -> CstInputValue {
+/// What an event's list gets for our command.
+fn entry(layout: Layout, event: &Event, command: &str) -> CstInputValue {
+    if let Layout::Flat { command: command_key, timeout: timeout_key } = layout {
+        let fields = [("type", "command".into()), (command_key, command.into()), (timeout_key, event.timeout.into())];
+        return CstInputValue::Object(fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect());
+    }
     let handler = json!({ "type": "command", "command": command, "timeout": (event.timeout) });
     let matcher = event.matcher.map(|matcher| ("matcher".to_owned(), matcher.into()));
     CstInputValue::Object(
@@ -182,7 +237,7 @@ mod tests {
 
     fn install(host: Host, text: &str, program: &str) -> Result<String, Problem> {
         let settings = Settings::parse(host, text)?;
-        settings.install(program)?;
+        settings.install(&program.into())?;
         Ok(settings.text())
     }
 
@@ -215,7 +270,7 @@ mod tests {
             pretty(&json!({ "hooks": { "PreToolUse": [{ "matcher": "Bash", "hooks": handlers }] } }), "  ", "\n")
         };
         let installed = install(Host::Claude, &group(&["backseat hook claude", "theirs"]), "backseat").unwrap();
-        assert_eq!(Settings::parse(Host::Claude, &installed).unwrap().ours().len(), events::of(Host::Claude).len());
+        assert_eq!(Settings::parse(Host::Claude, &installed).unwrap().ours().len(), 9);
         assert_eq!(uninstall(Host::Claude, &installed), group(&["theirs"]));
     }
 
@@ -259,7 +314,7 @@ mod tests {
         ) {
             let save = |value: &Value| format!("{bom}{}{}", pretty(value, &indent, &newline), if ends { &newline } else { "" });
             let installed = install(Host::Claude, &save(&value), "backseat").unwrap();
-            prop_assert_eq!(&installed, &save(&Settings::parse(Host::Claude, &installed).unwrap().value()));
+            prop_assert_eq!(&installed, &save(&super::value(&installed)));
             prop_assert_eq!(&install(Host::Claude, &installed, "backseat").unwrap(), &installed);
             prop_assert_eq!(uninstall(Host::Claude, &installed), save(&value));
         }

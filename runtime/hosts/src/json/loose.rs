@@ -274,6 +274,11 @@ impl<'a> Fields<'a> {
         self.get(key)
     }
 
+    /// The string under `key`, unless it is empty.
+    pub fn filled(&self, key: &str) -> Option<String> {
+        self.string(key).filter(|text| !text.is_empty())
+    }
+
     pub fn number<T: TryFrom<i64>>(&self, key: &str) -> Option<T> {
         self.get::<Number>(key)?.get()
     }

@@ -5,11 +5,10 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::parts;
-use crate::Host;
 use crate::json::Fields;
 use crate::transcript::{Decoder, Format, Log};
 
-pub(crate) const FORMAT: Format = Format::of::<Export>(Host::OpenCode.name(), recognises);
+pub(super) const FORMAT: Format = Format::of::<Export>(super::NAME, recognises);
 
 fn recognises(record: &Fields) -> bool {
     let is_export = record.has("info") && (record.has("messages") || record.has("parts"));

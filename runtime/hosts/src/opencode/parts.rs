@@ -64,7 +64,7 @@ pub(super) fn message(info: &Fields, parts: &[Fields], log: &mut Log) {
 }
 
 /// Whether a reply has come to its end, in whatever way.
-fn is_over(info: &Fields) -> bool {
+pub(super) fn is_over(info: &Fields) -> bool {
     info.object("time").has("completed") || info.has("finish") || info.has("error")
 }
 

@@ -1,7 +1,7 @@
 //! `OpenCode`'s tools.
 
 use backseat_model::history::Outcome;
-use backseat_model::{Action, Before, Effect, Excerpt, Replacement, patch};
+use backseat_model::{Action, Before, Effect, Excerpt, Replacement, ShellResult, patch};
 use serde_json::value::RawValue;
 
 use crate::call::{self, hint, ran};
@@ -11,23 +11,20 @@ use crate::{Call, Meaning, Response, shown};
 
 /// The tools that cause no event.
 const IDLE: Names = Names(
-    "batch codesearch glob grep invalid list ls lsp plan_enter plan_exit question skill todoread \
+    "batch codesearch execute glob grep invalid list ls lsp plan_enter plan_exit question skill todoread \
     todowrite webfetch websearch",
 );
 
 pub(crate) fn before(tool: &str, raw: &RawValue) -> Meaning {
     let input = Fields::of(raw);
-    let path = || input.string("filePath");
+    let path = || input.string("filePath").or_else(|| input.string("path"));
     Meaning::of(match tool {
         "read" => path().map(|path| Call::read(path, None, None)),
         "write" => path().zip(input.string("content")).map(|(path, text)| Call::change(path, Effect::Write(text))),
         "edit" | "multiedit" => path().and_then(|path| Call::edit(path, replacements(&input))),
-        "apply_patch" | "patch" => {
-            let changes = input.string("patchText").and_then(|body| patch::parse_apply_patch(&body).ok());
-            changes.map(|changes| Action::Change(changes).into())
-        }
+        "apply_patch" | "patch" => input.string("patchText").and_then(|body| Call::patch(&super::patch::heeded(&body))),
         "bash" | "shell" => input.string("command").map(|command| Call::command(command, input.string("workdir"))),
-        "task" => input.string("prompt").map(Call::brief),
+        "task" | "subagent" => input.string("prompt").map(Call::brief),
         _ if IDLE.has(tool) => return Meaning::Idle,
         // An MCP tool is named `SERVER_TOOL`, and nothing says where a server's own underscores end.
         _ => tool.split_once('_').and_then(|(server, name)| Call::mcp(server, name, raw)),
@@ -51,6 +48,10 @@ pub(crate) fn after(call: Call, response: &Response) -> Option<Action> {
     match call.action {
         Action::Read { path, .. } => {
             let text = response.text()?;
+            if let Some((_, listing)) = text.strip_prefix("Read file ").and_then(|rest| rest.split_once('\n')) {
+                let ending = if metadata.flag("truncated") { "(More)" } else { "(End of file)" };
+                return Some(Action::Read { path, shown: lines(&format!("{listing}\n{ending}")) });
+            }
             // Folders and images are read with the same tool, and have no such part.
             let listing = ["<content>", "<file>"].iter().find_map(|tag| text.split_once(tag))?.1;
             Some(Action::Read { path, shown: lines(listing.strip_prefix('\n').unwrap_or(listing)) })
@@ -66,13 +67,19 @@ pub(crate) fn after(call: Call, response: &Response) -> Option<Action> {
                     change.before = if exists { Before::Present } else { Before::Absent };
                 } else if matches!(change.effect, Effect::Edit { .. }) {
                     change.before = Before::Present;
-                    hint(change, patch::parse_unified(&metadata.string("diff").unwrap_or_default()));
+                    let diff = metadata.string("diff").or_else(|| metadata.objects("files").first()?.string("patch"));
+                    hint(change, patch::parse_unified(&diff.unwrap_or_default()));
+                } else if response.text().is_some_and(|text| text.starts_with("Created file ")) {
+                    change.before = Before::Absent;
                 }
             }
             Some(Action::Change(changes))
         }
         // A command that exits with an error is no failure here. A failure is a call that was blocked or aborted.
         Action::Command { .. } if response.failed => None,
+        Action::Command { command } if metadata.string("status").is_some_and(|status| status == "running") => {
+            Some(Action::Ran { command, result: ShellResult::default() })
+        }
         Action::Command { command } => {
             let (text, truncated) = (response.text().unwrap_or_default(), metadata.flag("truncated"));
             // The text may end with what plugins added. The metadata's copy does not, but is cut sooner.

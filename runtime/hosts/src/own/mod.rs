@@ -4,7 +4,11 @@
 
 pub(crate) mod transcript;
 
-use backseat_model::{Action, FileChange, ShellResult};
+use backseat_model::history::Outcome;
+use backseat_model::{Action, Effect, FileChange, Replacement, ShellResult};
+
+use crate::json::Fields;
+use crate::{Call, call};
 
 /// Its name in reports.
 pub const NAME: &str = "backseat";
@@ -31,5 +35,28 @@ pub fn ran(argv: &[String], streams: [&str; 2], exit_code: i32, truncated: bool,
             exit_code: Some(exit_code),
             changes,
         },
+    }
+}
+
+/// The end of a call that did nothing for this `reason`, and the folder that it named. `arguments` is JSON.
+pub fn undone(tool: &str, arguments: &str, reason: &str) -> Option<(Action, Option<String>)> {
+    let Call { action, folder, .. } = asked(tool, &serde_json::from_str(arguments).ok()?)?;
+    let is_refusal = call::opens_with(reason, &["Permission denied for ", "Not run: the user"])
+        || reason.contains(" is not allowed; argv[0] ");
+    let outcome = if is_refusal { Outcome::Refused } else { call::unrefused(&action) };
+    Some((call::ended(action, outcome, reason), folder))
+}
+
+/// What a call asked for.
+fn asked(tool: &str, input: &Fields) -> Option<Call> {
+    match tool {
+        "read_file" => Some(Call::read(input.string("path")?, None, None)),
+        "write_file" => Some(Call::change(input.string("path")?, Effect::Write(input.string("content")?))),
+        "edit_file" => {
+            let (old, new, all) = (input.string("old_string")?, input.string("new_string")?, input.flag("replace_all"));
+            Call::edit(input.string("path")?, vec![Replacement { old, new, all, with_newline: false }])
+        }
+        "shell_exec" => Some(Call::command(command(&input.get::<Vec<String>>("argv")?), input.string("dir"))),
+        _ => None,
     }
 }

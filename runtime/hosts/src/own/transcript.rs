@@ -2,13 +2,12 @@
 //!
 //! A turn that was rolled back or compacted away still did its work, so every record counts.
 
-use backseat_model::history::{Outcome, Speaker};
-use backseat_model::{Action, Before, Effect, Excerpt, FileChange, Replacement};
+use backseat_model::history::Speaker;
+use backseat_model::{Action, Before, Effect, Excerpt, FileChange};
 use serde::{Deserialize, Serialize};
 
 use crate::json::Fields;
 use crate::transcript::{Decoder, Format, Kept, Log, Words};
-use crate::{Call, call};
 
 pub(crate) const FORMAT: Format = Format::of::<Transcript>(super::NAME, recognises);
 
@@ -87,20 +86,6 @@ impl Decoder for Transcript {
     }
 }
 
-/// What a call asked for.
-fn asked(tool: &str, input: &Fields) -> Option<Call> {
-    match tool {
-        "read_file" => Some(Call::read(input.string("path")?, None, None)),
-        "write_file" => Some(Call::change(input.string("path")?, Effect::Write(input.string("content")?))),
-        "edit_file" => {
-            let (old, new, all) = (input.string("old_string")?, input.string("new_string")?, input.flag("replace_all"));
-            Call::edit(input.string("path")?, vec![Replacement { old, new, all, with_newline: false }])
-        }
-        "shell_exec" => Some(Call::command(super::command(&input.get::<Vec<String>>("argv")?), input.string("dir"))),
-        _ => None,
-    }
-}
-
 impl Transcript {
     /// Logs a call that did nothing.
     fn error(&mut self, record: &Fields, log: &mut Log) {
@@ -108,15 +93,11 @@ impl Transcript {
         let calls = log.recall(&self.calls);
         let calls: Vec<Fields> = crate::json::nested(&calls).unwrap_or_default();
         let made = calls.iter().find(|call| call.string("id").as_ref() == Some(&id));
-        let Some(call) = made.and_then(|call| asked(&call.string("name")?, &call.object("arguments"))) else { return };
         let reason = record.string("text").unwrap_or_default();
-        let is_refusal = call::opens_with(&reason, &["Permission denied for ", "Not run: the user"])
-            || reason.contains(" is not allowed; argv[0] ");
-        let outcome = if is_refusal { Outcome::Refused } else { call::unrefused(&call.action) };
-        log.push_stamped(
-            log.stamp(&key, call.folder.as_deref()).of_call(&id),
-            call::ended(call.action, outcome, &reason),
-        );
+        let undone = |call: &Fields| super::undone(&call.string("name")?, call.raw("arguments")?.get(), &reason);
+        if let Some((ended, folder)) = made.and_then(undone) {
+            log.push_stamped(log.stamp(&key, folder.as_deref()).of_call(&id), ended);
+        }
     }
 
     fn effect(&mut self, record: &Fields, log: &mut Log) {

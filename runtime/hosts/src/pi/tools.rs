@@ -1,28 +1,33 @@
 //! Pi's tools.
 
 use backseat_model::history::Outcome;
-use backseat_model::{Action, Before, Effect, Excerpt, Hunk, Replacement, Row, patch};
+use backseat_model::{Action, Before, Effect, Excerpt, Hunk, Replacement, Row, ShellResult, patch};
 use serde_json::value::RawValue;
 
 use crate::call::{self, hint, ran};
-use crate::json::Fields;
+use crate::json::{self, Fields, List};
 use crate::{Call, Host, Meaning, Response, shown};
 
 pub(crate) fn before(tool: &str, raw: &RawValue) -> Meaning {
     let input = Fields::of(raw);
-    // Pi forgives a model that copies the `@` of a mention.
-    let path = || input.string("path").map(|path| path.strip_prefix('@').map(str::to_owned).unwrap_or(path));
+    let path = || input.string("path").map(|path| normalised(&path));
     Meaning::of(match tool {
         "read" => path().map(|path| Call::read(path, input.number("offset"), input.number("limit"))),
         "write" => path().zip(input.string("content")).map(|(path, text)| Call::change(path, Effect::Write(text))),
         "edit" => path().and_then(|path| Call::edit(path, replacements(&input))),
         "bash" | "powershell" => input.string("command").map(|command| Call::command(command, None)),
-        "grep" | "find" | "ls" => return Meaning::Idle,
+        "grep" | "find" | "ls" | "codemode" | "tool_search" => return Meaning::Idle,
         _ => return Call::foreign(tool, raw),
     })
 }
 
-/// Older versions take one replacement, beside the path.
+/// Pi forgives a model that copies the `@` of a mention, writes an odd space, or gives a URL.
+fn normalised(path: &str) -> String {
+    let is_odd_space = |sign| matches!(sign, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{205f}' | '\u{3000}');
+    call::from_file_url(path.strip_prefix('@').unwrap_or(path).replace(is_odd_space, " "))
+}
+
+/// Older versions take one replacement, beside the path. Pi also takes one without a list, and either as JSON text.
 fn replacements(input: &Fields) -> Vec<Replacement> {
     let replacement = |edit: &Fields| {
         Some(Replacement {
@@ -32,12 +37,19 @@ fn replacements(input: &Fields) -> Vec<Replacement> {
             with_newline: false,
         })
     };
-    input.objects("edits").iter().chain([input]).filter_map(replacement).collect()
+    let edits = json::unquote(input.raw("edits").unwrap_or(RawValue::NULL));
+    let listed = json::nested::<List<Fields>>(&edits).unwrap_or_default().0;
+    listed.iter().chain([&Fields::of(&edits), input]).filter_map(replacement).collect()
 }
 
 pub(crate) fn after(call: Call, response: &Response) -> Option<Action> {
     let text = response.text().unwrap_or_default();
     match call.action {
+        // The result of a call that a script made is not on record.
+        Action::Read { .. } if response.content.is_none() => Some(call.action),
+        Action::Command { command } if response.content.is_none() && !response.failed => {
+            Some(Action::Ran { command, result: ShellResult { exit_code: Some(0), ..ShellResult::default() } })
+        }
         Action::Read { .. } if text.starts_with("Read image file") => None,
         Action::Read { path, .. } => Some(Action::Read { path, shown: lines(&text, call.offset) }),
         // The first versions did not mark a failure as one.

@@ -11,7 +11,7 @@ use crate::{Host, Response};
 
 const HOST: Host = Host::Pi;
 
-pub(crate) const FORMAT: Format = Format::of::<Transcript>(HOST.name(), recognises);
+pub(super) const FORMAT: Format = Format::of::<Transcript>(super::NAME, recognises);
 
 const BOOKKEEPING: Names =
     Names("branch_summary compaction custom custom_message label model_change session_info thinking_level_change");
@@ -44,6 +44,7 @@ struct Message<'a> {
     content: Option<&'a RawValue>,
     tool_call_id: Text<'a>,
     details: Option<&'a RawValue>,
+    nested_calls: Fields<'a>,
     is_error: Flag,
     stop_reason: Text<'a>,
 }
@@ -105,6 +106,26 @@ impl Transcript {
         }
     }
 
+    /// Logs the calls that a tool made, such as a script's. Pi leaves out long inputs, and all results.
+    fn nested(&mut self, scope: &str, nested: &Fields, log: &mut Log) {
+        for call in nested.objects("calls") {
+            let (id, tool) = (call.string("id").unwrap_or_default(), call.string("name").unwrap_or_default());
+            let status = call.string("status").unwrap_or_default();
+            let Some(input) = call.raw("arguments") else {
+                log.report.unseen += u64::from(status != "error");
+                continue;
+            };
+            self.calls.begin(log, &id, &format!("{scope}:{id}"), &tool, Some(input));
+            if status != "unfinished" {
+                self.calls.end(
+                    log,
+                    &id,
+                    &Response { content: call.raw("error"), failed: status == "error", ..Default::default() },
+                );
+            }
+        }
+    }
+
     fn message(&mut self, entry: &Entry, message: &Message, log: &mut Log) {
         // An entry's id is short, and old entries have none. A fork copies both the id and the time.
         let scope = format!("{}:{}", entry.timestamp.get().unwrap_or(log.session()), entry.id.as_str());
@@ -119,6 +140,7 @@ impl Transcript {
             }
             "assistant" => self.reply(&scope, message, log),
             "toolResult" => {
+                self.nested(&scope, &message.nested_calls, log);
                 let (content, details, failed) = (message.content, message.details, message.is_error.is_set());
                 self.calls.end(
                     log,

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::{Kept, Log, Stamp};
-use crate::{Call, Host, Meaning, Response};
+use crate::descriptor::Surroundings;
+use crate::{Call, Host, Meaning, Response, call};
 
 /// How many results may wait for their calls. A host stores one ahead of its call only within a single reply.
 const MAX_EARLY_RESULTS: usize = 64;
@@ -80,7 +81,9 @@ impl Calls {
             // The subagent's own transcript opens with its brief.
             Meaning::Call(Call { action: Action::Prompt { .. }, .. }) | Meaning::Idle => Awaited::Nothing,
             Meaning::Call(call) => {
-                let stamp = log.stamp(key, call.folder.as_deref()).of_call(id);
+                let has_id = self.host.descriptor().protocol.has_call_ids;
+                let made_up = input.filter(|_| !has_id).map(call::made_up_id);
+                let stamp = log.stamp(key, call.folder.as_deref()).of_call(made_up.as_deref().unwrap_or(id));
                 if matches!(call.action, Action::Command { .. } | Action::Tool { .. }) {
                     log.push_stamped(stamp.clone(), call.action.clone());
                 }
@@ -134,7 +137,9 @@ impl Calls {
         };
         match awaited {
             Awaited::Action(asked) => {
-                let call = asked.call.or_else(|| self.host.before(&tool, &log.recall(&asked.input)).call())?;
+                let mut call = asked.call.or_else(|| self.host.before(&tool, &log.recall(&asked.input)).call())?;
+                let (folder, transcript) = (&*asked.stamp.folder, Some(&*log.report.transcript));
+                self.host.locate(&mut call, &Surroundings { folder, transcript, response: Some(response) });
                 return Some((asked.stamp, self.host.after(call, response)?));
             }
             Awaited::Unknown if !response.failed => log.unknown_tool(&tool),

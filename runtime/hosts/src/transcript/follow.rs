@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::time::Instant;
 
-use backseat_model::{Step, Thread};
+use backseat_model::{Action, Step, Thread};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -15,8 +15,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::kept::Cursor;
 use super::lines::Decoding;
 use super::log::Circumstances;
-use super::{Format, Log, Source, format};
-use crate::{Host, json, opencode};
+use super::{Format, Log, Source};
+use crate::{Host, json};
 
 /// Raise it when a decoder's saved state changes. Another version's state is dropped, and reading starts again.
 const VERSION: u32 = 1;
@@ -26,6 +26,8 @@ const MAX_BYTES: u64 = 16 << 20;
 const MAX_LINE_BYTES: u64 = 32 << 20;
 /// How many bytes before the saved offset must be unchanged for the file to count as the same.
 const ANCHOR_BYTES: u64 = 512;
+/// How much of a transcript's end is searched for the final message.
+const TAIL_BYTES: u64 = 256 << 10;
 /// How many steps are remembered. A host that writes a record again does so soon.
 const MAX_RECENT: usize = 256;
 
@@ -98,20 +100,43 @@ pub fn follow(host: Host, thread: &Thread, folder: &str, saved: &[u8], deadline:
     let unread = || Followed { saved: saved.to_vec(), caught_up: true, ..Followed::default() };
     let mut state =
         serde_json::from_slice(saved).ok().filter(|state: &Saved| state.version == VERSION).unwrap_or_default();
-    let read = match (format::followed(host), &thread.transcript) {
-        (Some(format), Some(path)) => read_file(format, Path::new(path), thread, folder, &mut state, deadline).ok(),
-        (Some(_), None) => None,
-        (None, _) => opencode::store::locate(thread).and_then(|source| {
+    // The hook of one host may have been called by another.
+    let sessions = &Host::named(thread.host).unwrap_or(host).descriptor().sessions;
+    let read = match (&sessions.store, &thread.transcript) {
+        (Some(store), _) => (store.locate)(thread).and_then(|source| {
             let mut log = Log::following(&source, thread, folder, state.circumstances.take());
-            let caught_up = opencode::store::follow(&source, &mut state.progress, &mut log, deadline)?;
+            let caught_up = (store.follow)(&source, &mut state.progress, &mut log, deadline)?;
             Some((log, caught_up))
         }),
+        (None, Some(path)) => {
+            read_file(&sessions.formats[0], Path::new(path), thread, folder, &mut state, deadline).ok()
+        }
+        (None, None) => None,
     };
     let Some((mut log, caught_up)) = read else { return unread() };
-    let steps = std::iter::from_fn(|| log.pop(true)).filter(|step| state.recent.is_new(step)).collect();
+    // Some hosts keep all threads in one file.
+    let steps = std::iter::from_fn(|| log.pop(true)).filter(|step| step.origin.thread.subagent == thread.subagent);
+    let steps = steps.filter(|step| state.recent.is_new(step)).collect();
     state.recent.repeats_until.take_if(|_| caught_up);
     (state.version, state.circumstances) = (VERSION, Some(log.into_circumstances()));
     Followed { steps, saved: serde_json::to_vec(&state).unwrap_or_default(), caught_up, found: true }
+}
+
+/// The message that a running thread has just ended its turn with, if its transcript has that.
+pub(crate) fn last_words(host: Host, thread: &Thread) -> Option<String> {
+    let (path, format) = (Path::new(thread.transcript.as_ref()?), host.descriptor().sessions.formats.first()?);
+    let length = fs::metadata(path).ok().filter(fs::Metadata::is_file)?.len();
+    let (mut file, mut tail) = (File::open(path).ok()?, Vec::new());
+    file.seek(SeekFrom::Start(length.saturating_sub(TAIL_BYTES))).ok()?;
+    file.take(TAIL_BYTES).read_to_end(&mut tail).ok()?;
+    let mut log = Log::following(&Source::File(path.to_owned()), thread, "/", None);
+    let mut decoding = Decoding::resumed(format, (format.decoder)(), 0);
+    for line in json::decode(&mut tail).lines().skip(usize::from(length > TAIL_BYTES)) {
+        decoding.read(line, &mut log);
+    }
+    decoding.finish(&mut log);
+    let steps = std::iter::from_fn(|| log.pop(true)).filter(|step| step.origin.thread.subagent == thread.subagent);
+    if let Action::Stop { text } = steps.last()?.action { Some(text) } else { None }
 }
 
 fn read_file(

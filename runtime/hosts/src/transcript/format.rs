@@ -6,7 +6,7 @@ use serde_json::{Result, Value};
 
 use super::Log;
 use crate::json::Fields;
-use crate::{Host, claude, codex, gemini, opencode, own, pi};
+use crate::{Host, own};
 
 /// One way of recording a session.
 pub(crate) struct Format {
@@ -56,22 +56,11 @@ pub(crate) trait Decoder: Save + Send {
     }
 }
 
-const FORMATS: &[Format] = &[
-    claude::transcript::FORMAT,
-    codex::rollout::FORMAT,
-    codex::stream::FORMAT,
-    gemini::transcript::FORMAT,
-    opencode::export::FORMAT,
-    own::transcript::FORMAT,
-    pi::transcript::FORMAT,
-];
-
 /// The format that a record belongs to.
 pub(super) fn of(record: &Fields) -> Option<&'static Format> {
-    FORMATS.iter().find(|format| (format.recognises)(record))
+    let hosts = Host::ALL.into_iter().flat_map(|host| host.descriptor().sessions.formats);
+    hosts.chain(OTHERS).find(|format| (format.recognises)(record))
 }
 
-/// The format of the file that a running session of `host` writes, unless it writes to a database.
-pub(super) fn followed(host: Host) -> Option<&'static Format> {
-    FORMATS.iter().find(|format| format.host == host.name() && host != Host::OpenCode)
-}
+/// The formats of those that need no hook.
+const OTHERS: &[Format] = &[own::transcript::FORMAT];

@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, Read};
 
 use super::records::{Input, Objects};
-use super::{Decoder, Error, Format, Log, format};
+use super::{Decoder, Error, Feed, Format, Log, format};
 use crate::json::{self, Fields};
 
 /// How many lines may go by before one shows the format.
@@ -45,13 +45,8 @@ impl Damage {
     }
 }
 
-impl Lines {
-    pub fn new(input: Input) -> Self {
-        Self { input, buffer: Vec::new(), decoding: Decoding::default() }
-    }
-
-    /// Reads the next line, and says whether there may be more.
-    pub fn advance(&mut self, log: &mut Log) -> Result<bool, Error> {
+impl Feed for Lines {
+    fn advance(&mut self, log: &mut Log) -> Result<bool, Error> {
         let read = self.fill();
         let is_last = !self.buffer.ends_with(b"\n");
         self.decoding.read(&json::decode(&mut self.buffer), log);
@@ -66,6 +61,12 @@ impl Lines {
             Ok(()) if self.decoding.chosen.is_none() => Err(Error::NotATranscript { name }),
             Ok(()) => Ok(false),
         }
+    }
+}
+
+impl Lines {
+    pub fn new(input: Input) -> Self {
+        Self { input, buffer: Vec::new(), decoding: Decoding::default() }
     }
 
     fn fill(&mut self) -> io::Result<()> {
@@ -157,7 +158,7 @@ impl Decoding {
         decoder.record(json, log)
     }
 
-    fn finish(&mut self, log: &mut Log) {
+    pub fn finish(&mut self, log: &mut Log) {
         let Some((_, decoder)) = &mut self.chosen else { return };
         decoder.finish(log);
         let damage = if decoder.is_terminal_output() { self.broken } else { self.damage };

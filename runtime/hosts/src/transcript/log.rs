@@ -39,6 +39,8 @@ pub(crate) struct Log {
     pub record: u64,
     pub head: Head,
     pub report: Report,
+    /// Whether the current record only passes on a subagent's.
+    is_relaying: bool,
     /// The place in a file that is being followed.
     pub(super) cursor: Option<Cursor>,
     /// The transcripts of the session's subagents, and their ids once those are needed.
@@ -116,6 +118,16 @@ impl Log {
         let id = |source| super::head(source).ok()?.thread?.subagent.clone();
         self.is_followed()
             || self.subagent_ids.get_or_init(|| self.subagents.iter().filter_map(id).collect()).contains(subagent)
+    }
+
+    /// Logs what `read` finds as the steps of a subagent, which the current record passes on.
+    pub fn relay(&mut self, subagent: &str, read: impl FnOnce(&mut Self)) {
+        let (thread, model, models) = (self.thread.clone(), self.model.take(), self.report.models.len());
+        self.set_thread(None, Some(subagent));
+        self.is_relaying = true;
+        read(self);
+        self.report.models.truncate(models);
+        (self.thread, self.model, self.is_relaying) = (thread, model, false);
     }
 
     pub fn subagent(&self) -> Option<&str> {
@@ -230,6 +242,7 @@ impl Log {
             record: self.record,
             key: key.into(),
             call: None,
+            relayed: self.is_relaying,
         };
         stamp.in_folder(chosen)
     }

@@ -13,6 +13,7 @@ mod log;
 mod reader;
 mod records;
 mod stamp;
+mod store;
 mod stream;
 mod words;
 
@@ -24,13 +25,14 @@ use std::{fmt, io};
 use jiff::Timestamp;
 
 pub(crate) use calls::Calls;
-pub(crate) use follow::Progress;
 pub use follow::{Followed, follow};
+pub(crate) use follow::{Progress, last_words};
 pub(crate) use format::{Decoder, Format};
 pub(crate) use kept::Kept;
 pub(crate) use log::{Head, Log, fingerprint};
 pub use reader::Reader;
 pub(crate) use stamp::Stamp;
+pub(crate) use store::{Feed, Listed, Opened, Store};
 pub(crate) use stream::head;
 pub(crate) use words::{Words, answers};
 
@@ -55,6 +57,8 @@ pub enum Source {
     },
     /// One of the sessions in a database.
     Database {
+        /// The host that keeps it.
+        host: crate::Host,
         /// The database.
         path: PathBuf,
         /// The session's id.

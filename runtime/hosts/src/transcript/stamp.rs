@@ -20,11 +20,16 @@ pub(crate) struct Stamp {
     pub(super) record: u64,
     pub(super) key: Arc<str>,
     pub(super) call: Option<Arc<str>>,
+    pub(super) relayed: bool,
 }
 
 impl Stamp {
     pub fn key(&self) -> &str {
         &self.key
+    }
+
+    pub fn call(&self) -> Option<&str> {
+        self.call.as_deref()
     }
 
     pub fn subagent(&self) -> Option<&str> {
@@ -56,7 +61,7 @@ impl Stamp {
 
     /// The step, in a transcript that is now at `current`.
     pub(super) fn into_step(self, action: Action, current: &Arc<Thread>) -> Step {
-        let Self { folder, thread, subagent, model, branch, time, record, key, call } = self;
+        let Self { folder, thread, subagent, model, branch, time, record, key, call, relayed } = self;
         let mut thread = thread.unwrap_or_else(|| current.clone());
         if thread.subagent != subagent {
             Arc::make_mut(&mut thread).subagent = subagent;
@@ -64,7 +69,7 @@ impl Stamp {
         Step {
             action,
             cwd: folder,
-            origin: Origin { relayed: false, thread, model, time, record: Some(record), key, call, branch },
+            origin: Origin { relayed, thread, model, time, record: Some(record), key, call, branch },
         }
     }
 }

@@ -6,8 +6,7 @@ use backseat_model::Step;
 
 use super::lines::Lines;
 use super::records::{self, Input};
-use super::{Error, Head, Log, Report, Session, Source};
-use crate::opencode;
+use super::{Error, Feed, Head, Log, Report, Session, Source};
 
 /// How many records may go by before we stop looking for a transcript's folder and start.
 const MAX_HEAD_RECORDS: u64 = 200;
@@ -26,29 +25,27 @@ pub(crate) fn head(source: &Source) -> Result<Head, Error> {
 
 pub(super) struct Stream {
     /// What is left to read.
-    feed: Option<Feed>,
+    feed: Option<Box<dyn Feed>>,
     log: Log,
-}
-
-enum Feed {
-    Text(Lines),
-    Database(opencode::store::Rows),
 }
 
 impl Stream {
     pub fn new(source: &Source) -> Self {
         let mut log = Log::new(source);
         let text = |input: io::Result<Input>| match input {
-            Ok(input) => Ok(Feed::Text(Lines::new(input))),
+            Ok(input) => Ok(Box::new(Lines::new(input)) as Box<dyn Feed>),
             Err(cause) => Err(Error::Io { name: source.to_string(), cause }),
         };
         let feed = match source {
             Source::File(path) => text(records::open_file(path)),
             Source::Stdin => text(records::open(io::stdin())),
             Source::Memory { bytes, .. } => text(records::open(Cursor::new(bytes.clone()))),
-            Source::Database { path, id } => {
-                log.set_host(crate::Host::OpenCode.name());
-                opencode::store::Rows::open(path, id, &mut log).map(Feed::Database)
+            Source::Database { host, path, id } => {
+                log.set_host(host.name());
+                match &host.descriptor().sessions.store {
+                    Some(store) => (store.open)(path, id, &mut log),
+                    None => Err(Error::NotATranscript { name: source.to_string() }),
+                }
             }
         };
         Self { feed: feed.map_err(|error| log.report.errors.push(error)).ok(), log }
@@ -71,11 +68,8 @@ impl Stream {
     }
 
     fn advance(&mut self) {
-        let more = match &mut self.feed {
-            Some(Feed::Text(lines)) => lines.advance(&mut self.log),
-            Some(Feed::Database(rows)) => rows.advance(&mut self.log),
-            None => return,
-        };
+        let Some(feed) = &mut self.feed else { return };
+        let more = feed.advance(&mut self.log);
         if !matches!(more, Ok(true)) {
             self.feed = None;
             self.log.report.errors.extend(more.err());

@@ -127,6 +127,17 @@ fn a_background_result_belongs_to_the_command_and_a_report_to_the_subagent() {
 }
 
 #[test]
+fn a_subagents_calls_that_progress_records_pass_on_are_relayed() {
+    let progress = |inner| json!({"type": "progress", "sessionId": "s", "data": {"agentId": "x", "message": inner}});
+    let steps =
+        whole(&[progress(user("a", "Look.")), progress(bash("1", "ls")), progress(answer("1", "a")), bash("2", "pwd")]);
+    assert_eq!(brief(&steps), ["agent's aside Look.", "command ls", "ran Some(0) a", "command pwd"]);
+    let whose: Vec<_> =
+        steps.iter().map(|step| (step.origin.relayed, step.origin.thread.subagent.as_deref())).collect();
+    assert_eq!(whose, [(true, Some("x")), (true, Some("x")), (true, Some("x")), (false, None)]);
+}
+
+#[test]
 fn a_result_of_two_blocks_has_both_and_a_code_that_is_not_on_record_is_a_guess() {
     let mut two = answer("1", "");
     two["message"]["content"][0]["content"] = json!([{"type": "text", "text": "a"}, {"type": "text", "text": "b"}]);

@@ -51,3 +51,20 @@ fn a_failed_command_ran_and_a_blocked_or_aborted_one_did_not() {
     assert_eq!(brief(&run("bash", &make, "(no output)", json!({}))), ["command make", "ran Some(0) "]);
     assert_eq!(read(&[header("/repo"), reply("bash", &make, "aborted")]), []);
 }
+
+#[test]
+fn a_path_and_edits_are_taken_as_pi_takes_them() {
+    let edit = json!({"path": "~/p/b.js", "edits": r#"[{"oldText":"a","newText":"b"}]"#});
+    let result = json!({"type": "message", "message": {"role": "toolResult", "toolCallId": "1", "content": "ok"}});
+    let steps = read(&[header("/Users/dev/p"), reply("edit", &edit, "toolUse"), result]);
+    assert_eq!((change(&steps[0]).path.as_str(), replacements(&steps[0]).len()), ("/Users/dev/p/b.js", 1));
+}
+
+#[test]
+fn a_scripts_calls_are_read_from_its_result() {
+    let call = |id, name, arguments| json!({"id": id, "name": name, "arguments": arguments, "status": "ok"});
+    let calls =
+        [call("1/1", "write", json!({"path": "a", "content": "x"})), call("1/2", "bash", json!({"command": "ls"}))];
+    let steps = run("codemode", &json!({}), "", json!({"nestedCalls": {"calls": calls}}));
+    assert_eq!(brief(&steps), ["change a", "command ls", "ran Some(0) ?"]);
+}
