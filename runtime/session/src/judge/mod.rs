@@ -175,9 +175,12 @@ fn weigh(rules: &Rules, runner: &mut Runner, known: &Arc<Masker>, job: &Job, out
     let mut spots = Vec::new();
     for Outcome { principle, result, .. } in &outcomes {
         let rule = covering(principle);
-        for finding in result.as_deref().unwrap_or_default() {
+        let findings = result.as_deref().unwrap_or_default();
+        for finding in findings {
             let spot = view.locate(finding);
-            if !is_grounded(&job.event, &view, finding, spot) {
+            // The empty entry after a file's last line adds nothing to findings on real lines.
+            let is_past_end = |spot: Spot| finding.file.is_none() && view.line(spot.side, spot.first).is_none();
+            if !is_grounded(&job.event, &view, finding, spot) || (findings.len() > 1 && spot.is_some_and(is_past_end)) {
                 continue;
             }
             // A secret is masked even in a file that its rule leaves out.
