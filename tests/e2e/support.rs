@@ -84,6 +84,14 @@ impl Sandbox {
         self.principle_in(".backseat/detectors", id, code)
     }
 
+    /// Adds a principle on the SDK that has the session, which it need not import either.
+    pub fn session_principle(&self, id: &str, code: &str) -> PathBuf {
+        let folder = self.principle(id, "");
+        let names = "onCommand, onDelete, onOutput, onPrompt, onRead, onStop, onTool, onWrite";
+        self.write(folder.join("detector.ts"), format!("import {{ {names} }} from '@backseat/sdk/v1';\n{code}\n"));
+        folder
+    }
+
     /// Adds a principle to a folder.
     pub fn principle_in(&self, folder: impl AsRef<Path>, id: &str, code: &str) -> PathBuf {
         let folder = self.project.join(folder).join(id);

@@ -9,6 +9,7 @@ mod repl;
 mod retries;
 mod settings;
 mod signals;
+mod steps;
 
 use std::path::PathBuf;
 use std::process::Command;

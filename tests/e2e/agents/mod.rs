@@ -2,6 +2,7 @@
 
 mod advice;
 mod agreement;
+mod history;
 mod plugins;
 
 use std::path::PathBuf;

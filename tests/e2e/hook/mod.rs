@@ -4,8 +4,10 @@ mod delivery;
 mod faults;
 mod files;
 mod git;
+mod history;
 mod levels;
 mod recordings;
+mod secrets;
 mod shell;
 
 use std::path::PathBuf;

@@ -2,6 +2,7 @@
 
 mod fleet;
 mod formats;
+mod history;
 mod html;
 mod judging;
 mod sessions;
@@ -9,6 +10,7 @@ mod transcript;
 
 use serde_json::Value;
 
+pub use self::history::{CLAIMS, expects};
 pub use self::transcript::Transcript;
 use crate::support::Sandbox;
 

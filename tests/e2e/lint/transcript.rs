@@ -42,6 +42,28 @@ impl Transcript {
         self.record("user", &json!({ "role": "user", "content": text }))
     }
 
+    /// The agent's words. If no call follows, they end its turn.
+    pub fn say(self, text: &str) -> Self {
+        self.record(
+            "assistant",
+            &json!({ "role": "assistant", "model": "model-1", "content": [{ "type": "text", "text": text }] }),
+        )
+    }
+
+    /// A call that has no result yet.
+    pub fn announce(self, tool: &str, id: &str, input: &Value) -> Self {
+        let asked = json!([{ "type": "tool_use", "id": id, "name": tool, "input": input }]);
+        self.record("assistant", &json!({ "role": "assistant", "model": "model-1", "content": asked }))
+    }
+
+    /// A command that ends with this error.
+    pub fn failing(self, command: &str, error: &str) -> Self {
+        let id = format!("{}-call-{}", self.session, self.records.len());
+        let answer = json!([{ "type": "tool_result", "tool_use_id": id, "content": error, "is_error": true }]);
+        self.announce("Bash", &id, &json!({ "command": command }))
+            .record("user", &json!({ "role": "user", "content": answer }))
+    }
+
     pub fn create(self, path: &str, content: &str) -> Self {
         let path = format!("{}/{path}", self.cwd);
         let result = json!({ "type": "create", "filePath": path, "content": content, "originalFile": null });
@@ -60,11 +82,8 @@ impl Transcript {
 
     pub fn call(self, tool: &str, input: &Value, result: Value) -> Self {
         let id = format!("{}-call-{}", self.session, self.records.len());
-        let asked = json!([{ "type": "tool_use", "id": id, "name": tool, "input": input }]);
         let answer = json!([{ "type": "tool_result", "tool_use_id": id, "content": result["stdout"].as_str().unwrap_or("Done.") }]);
-        let mut this = self
-            .record("assistant", &json!({ "role": "assistant", "model": "model-1", "content": asked }))
-            .record("user", &json!({ "role": "user", "content": answer }));
+        let mut this = self.announce(tool, &id, input).record("user", &json!({ "role": "user", "content": answer }));
         this.records.last_mut().unwrap()["toolUseResult"] = result;
         this
     }
