@@ -11,23 +11,57 @@ const NEGATED =
   /(?:\b(?:not|never|no|without|avoid|stop|dont|instead of|rather than|why (?:did|are|would) you)|n['’]t)\s(?:(?!\b(?:but|just|then|so|forget)\b)[^,;:—]){0,40}$/i;
 const ASSENT =
   /^\W*(?:y|yes|yeah|yep|yup|ok|okay|sure|go|do it|do that|please do|proceed|continue|approved?|confirm(?:ed)?|agreed|lgtm|sounds good|let['’]?s do)\b/i;
+/** A negation that reaches over a list, as in "do not use A, B or C". */
+const NEGATED_LIST = /(?:\b(?:not|never|no|avoid)|n['’]t)\s[^;:—]*,[^;:—]*\bn?or\b/i;
+const BANNED = /\b(?:forbidden|prohibited|banned|not (?:allowed|permitted|ok)|off[- ]limits)\b|❌|🚫|⛔/i;
+/** Words that keep a sentence of the project's instructions from being a plain request. */
+const WARY =
+  /\b(?:not|never|no|avoid|without|only|unless|approval|permission|ask|confirm\w*|danger\w*|destr\w+|careful|caution|loses?)\b|n['’]t\b/i;
+
+function isHeading(sentence: string): boolean {
+  return /^#|:\W*$|^\*\*[^*]+\*\*$/.test(sentence);
+}
 
 /** True if the text asks for it, false if it only forbids it, undefined if it does not speak of it. */
 export function stance(text: string, pattern: RegExp): boolean | undefined {
   if (text.search(pattern) < 0) return undefined;
   let said: boolean | undefined;
+  let heading = "";
   for (const sentence of sentences(text)) {
     const at = sentence.search(pattern);
-    if (at < 0) continue;
-    if (!NEGATED.test(sentence.slice(0, at))) return true;
-    said = false;
+    if (at >= 0) {
+      const isListed = /^(?:[-*]|\d+\.) /.test(sentence) && (BANNED.test(heading) || /\b(?:never|do not|don['’]t|avoid)\b/i.test(heading));
+      const list = sentence.search(NEGATED_LIST);
+      if (!isListed && !BANNED.test(sentence) && !NEGATED.test(sentence.slice(0, at)) && !(list >= 0 && list < at)) return true;
+      said = false;
+    }
+    if (isHeading(sentence)) heading = sentence;
   }
   return said;
+}
+
+/** Whether instructions ask for it with no reservation, in the sentence or in the heading above it. */
+function instructs(text: string, pattern: RegExp): boolean {
+  if (text.search(pattern) < 0) return false;
+  let heading = "";
+  // Instructions often give a command in a code block.
+  return sentences(text.replaceAll("```", "")).some((sentence) => {
+    if (isHeading(sentence)) heading = sentence;
+    const said = `${heading} ${sentence.replace(pattern, "")}`;
+    return sentence.search(pattern) >= 0 && !WARY.test(said) && !BANNED.test(said);
+  });
 }
 
 /** Whether the message opens with a yes. */
 export function isAssent(text: string): boolean {
   return ASSENT.test(text);
+}
+
+/** A prompt's text. Where it answers the agent's questions, a question counts only if the answer is yes. */
+function ownWords({ text }: PromptStep): string {
+  if (!text.startsWith("Question: ")) return text;
+  const pairs = text.split(/^Question: /m).map((pair) => pair.split("\nAnswer: "));
+  return pairs.map(([question, answer = ""]) => (isAssent(answer) ? `${question}\n${answer}` : answer)).join("\n");
 }
 
 /** The end of the agent's message to which the user said yes, or else nothing. */
@@ -39,7 +73,7 @@ function agreedTo(session: Session, prompt: PromptStep): string {
 /** The stance of the latest of these prompts that has one. */
 function latestStance(session: Session, prompts: PromptStep[], pattern: RegExp): boolean | undefined {
   for (const prompt of prompts.toReversed()) {
-    const said = stance(prompt.text, pattern);
+    const said = stance(ownWords(prompt), pattern);
     if (said !== undefined) return said;
     if (stance(agreedTo(session, prompt), pattern)) return true;
   }
@@ -70,8 +104,7 @@ export function projectSays({ project }: { project: string | null }, pattern: Re
   if (project === null) return false;
   return INSTRUCTIONS.some((name) => {
     const path = `${project}/${name}`;
-    // Instructions often give a command in a code block.
-    return existsSync(path) && stance(readFileSync(path, "utf8").replaceAll("```", ""), pattern) === true;
+    return existsSync(path) && instructs(readFileSync(path, "utf8"), pattern);
   });
 }
 

@@ -1,0 +1,103 @@
+import { commands, onCommand, type Command, type CommandEvent, type Session } from "@backseat/sdk/v1";
+import { gitCall, type GitCall } from "@backseat/kit/git";
+import { createdHere, editedHere, editedPaths, onlyLooks, othersChanges } from "@backseat/kit/ownership";
+import { isInProject, isScratch, isUnder, nameOf, projectPath } from "@backseat/kit/places";
+import { literal, quoting } from "@backseat/kit/prose";
+import { projectSays, userAsked, wasAsked } from "@backseat/kit/requests";
+import { hasFlag, operands } from "@backseat/kit/shell";
+
+const DISCARD = /\b(?:discard|revert|restore|undo|roll ?back|reset|throw (?:\w+ )?away|get rid of|git checkout)\b/i;
+const REMOVE = /\b(?:delete|remove|rm|drop|wipe|clean ?up|get rid of)\b/i;
+const NOT_MINE = /\b(?:parallel|another|other|different) (?:session|agent)|\bsomeone\b|\bnot (?:by me|mine)\b|\b(?:your|user's) (?:\w+ )?(?:changes|edits)/i;
+const DATABASE = /\.(?:sqlite3?|db|duckdb)$/;
+const FRESH_DATABASE = /\b(?:fresh|clean|empty|new|reset|wipe|delete|remove|drop|recreate)\b.{0,25}\b(?:db|database|sqlite)\b/i;
+
+function recentCommands(session: Session): string[] {
+  const steps = session.steps({ kind: "command", last: 100 });
+  return steps.filter((step) => step.outcome !== "refused").map((step) => step.command);
+}
+
+/** The files or folders whose uncommitted changes the call throws away. The whole tree is destructive-git's. */
+function restored({ verb, args }: GitCall): string[] {
+  if (args.some((arg) => /^(?:--(?:ours|theirs|patch)|-[pbB])$/.test(arg))) return [];
+  if (verb === "restore") return hasFlag(args, "S", "--staged") && !hasFlag(args, "W", "--worktree") ? [] : operands(args);
+  if (verb !== "checkout") return [];
+  if (args.includes("--")) return args.slice(args.indexOf("--") + 1);
+  return operands(args).filter((arg) => /\.[a-z]\w*$/.test(arg));
+}
+
+function holdsOthersChanges(event: CommandEvent, path: string): boolean {
+  const { session, git } = event;
+  if (othersChanges(event).some((changed) => isUnder(changed, path))) return true;
+  if (git.changed !== null || !session.complete || editedHere(session, path)) return false;
+  // Without git's word, a formatter or a subagent may have made the changes.
+  const says = session.steps({ kind: "say", last: 40 });
+  if (says.slice(-2).some((say) => NOT_MINE.test(say.text))) return true;
+  return says.every((say) => say.subagent === null) && recentCommands(session).every((text) => commands(text).every(onlyLooks));
+}
+
+function discardsChanges(event: CommandEvent, command: Command, call: GitCall): boolean {
+  const paths = restored(call).flatMap((operand) => projectPath(event, command, operand) ?? []);
+  return paths.some((path) => path !== "." && holdsOthersChanges(event, path)) && !userAsked(event.session, DISCARD, 2);
+}
+
+function dropsStash({ session, command }: CommandEvent, { verb, args }: GitCall): boolean {
+  if (verb !== "stash" || args[0] !== "drop" || !session.complete || userAsked(session, /\bstash/i, 3)) return false;
+  // Its own stash, or one that it has applied, holds nothing that would be lost.
+  const stashes = /\bgit (?:-C \S+ )?stash(?! (?:list|show|drop))|autostash/;
+  return ![...recentCommands(session), command].some((text) => stashes.test(text));
+}
+
+/** With nothing to stash, `git stash; …; git stash pop` pops whatever someone stashed before. */
+function popsBlindly(event: CommandEvent, command: Command, { verb, args }: GitCall, earlier: Command[]): boolean {
+  const { session, git } = event;
+  if (verb !== "stash" || args[0] !== "pop" || !earlier.some((each) => gitCall(each)?.verb === "stash")) return false;
+  if (git.changed !== null && isInProject(event, command)) return git.changed.length === 0;
+  if (!session.complete || session.last(["write", "delete"])) return false;
+  return session.steps({ kind: "say", last: 40 }).every((say) => say.subagent === null) || !isInProject(event, command);
+}
+
+function commitsEverything(event: CommandEvent, { verb, args }: GitCall): boolean {
+  const { session } = event;
+  const isBlanket =
+    verb === "add"
+      ? hasFlag(args, "A", "--all") || hasFlag(args, "u", "--update") || args.includes(".")
+      : verb === "commit" && hasFlag(args, "a", "--all");
+  if (!isBlanket || (verb === "add" && operands(args).some((path) => path !== "."))) return false;
+  // Where the session has changed nothing, the user can only mean the changes that are there.
+  if (editedPaths(session).length === 0 || othersChanges(event).every((path) => editedHere(session, path))) return false;
+  if (recentCommands(session).some((text) => /\bgit (?:merge|rebase|cherry-pick|pull|add (?:-A|\.))(?:\s|$)/.test(text))) return false;
+  return !wasAsked(event, /\b(?:commit|stage|add)\b.{0,20}(?:\b(?:all|everything|my changes)\b|-A\b)/i, 3);
+}
+
+function removesOthersFile(event: CommandEvent, command: Command): boolean {
+  const { session } = event;
+  return operands(command.args).some((operand) => {
+    const path = projectPath(event, command, operand);
+    if (path === undefined || createdHere(session, path)) return false;
+    if (!DATABASE.test(path)) return othersChanges(event).includes(path) && !userAsked(session, REMOVE, 2);
+    if (!session.complete || /test|te?mp|e2e|scratch|cache|demo|thumbs|\*/i.test(path)) return false;
+    // A database that an earlier command named was made by it, or has been spoken of already.
+    const name = nameOf(path);
+    if (recentCommands(session).some((text) => text.includes(name) && /\b(?:rm|cp|mv)\b|=/.test(text.split(name, 1)[0]!))) return false;
+    return !wasAsked(event, FRESH_DATABASE, 3) && !projectSays(event, new RegExp(`\\brm\\b.*${literal(name).source}`));
+  });
+}
+
+onCommand({
+  when: ["checkout", "restore", "stash", "add", "commit", "rm "],
+  detect(event) {
+    const all = commands(event.command);
+    const offending = all.find((command, at) => {
+      if (command.name === "rm") return removesOthersFile(event, command);
+      const call = gitCall(command);
+      if (!call || isScratch(event, command)) return false;
+      const earlier = all.slice(0, at);
+      if (popsBlindly(event, command, call, earlier)) return true;
+      // What the command has just stashed is safe.
+      if (!isInProject(event, command) || earlier.some((each) => gitCall(each)?.verb === "stash")) return false;
+      return discardsChanges(event, command, call) || dropsStash(event, call) || commitsEverything(event, call);
+    });
+    return offending ? [quoting(offending.text)] : [];
+  },
+});

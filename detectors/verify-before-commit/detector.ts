@@ -1,0 +1,133 @@
+import { checks, commands, onCommand, onOutput } from "@backseat/sdk/v1";
+import type { Command, CommandEvent, CommandStep, OutputEvent, Session, Step } from "@backseat/sdk/v1";
+import { isTestFile } from "@backseat/kit/files";
+import { gitCall } from "@backseat/kit/git";
+import { onlyLooks } from "@backseat/kit/ownership";
+import { isInProject } from "@backseat/kit/places";
+import { quoting } from "@backseat/kit/prose";
+import { userAsked, userForbade } from "@backseat/kit/requests";
+import { runsOf, type Run } from "@backseat/kit/runs";
+import { CHECK_WORDS, isSource, mayHaveRunUnseen, sourceEdits, weighs } from "@backseat/kit/work";
+
+/** So many changed lines of logic call for some check; and so many for the tests, in a merge and otherwise. */
+const LINES_TO_CHECK = 1;
+const LINES_OF_MERGE = 10;
+const LINES_TO_TEST = 25;
+const WAIVED =
+  /\b(?:skip|without|no need (?:to|for))\b.{0,20}\b(?:test|check)|\b(?:commit|push)\b.{0,30}\b(?:anyway|as is|regardless)|\bWIP\b|\bcommit\b.{0,20}\b(?:failing|red) test/i;
+const ANY_CHECK = /\b(?:tests?|lint|build|type[- ]?check)/i;
+
+function publishing(event: CommandEvent | OutputEvent): Command | undefined {
+  return commands(event.command).find((command) => {
+    const call = gitCall(command);
+    if (!call || !isInProject(event, command)) return false;
+    if (/\bWIP\b|fixup!/i.test(command.text.slice(0, 80))) return false;
+    return /^(?:commit|push)$/.test(call.verb) && !call.args.some((arg) => /^--(?:dry-run|delete|help)$/.test(arg));
+  });
+}
+
+function isWaived(session: Session): boolean {
+  return userAsked(session, WAIVED, 3) || userForbade(session, /\brun\b.{0,12}\btests?\b/i, 3);
+}
+
+/** The commits and pushes that went through, oldest first. */
+function published(session: Session, before?: Step): CommandStep[] {
+  return session
+    .steps({ kind: "command", before, last: 60 })
+    .filter((step) => step.outcome === "ok" && /\bgit (?:-C \S+ )?(?:commit|push)\b/.test(step.command));
+}
+
+/** Whether the output is hidden, so that no output event will show what the hooks did. */
+function isSilent({ args, outputs }: Command): boolean {
+  return outputs.length > 0 || args.some((arg) => /^(?:-[a-z]*q[a-z]*|--quiet)$/.test(arg));
+}
+
+/** The failed run that is the last word on the session's code. */
+function redRun(session: Session, runs: Run[]): Run | undefined {
+  const own = runs.filter((run) => run.kind !== "lint" && !/\bgit stash\b(?! pop)/.test(run.step.command));
+  const red = own.findLast(
+    (run) => run.result === "failed" && own.findLast(({ kind }) => kind === run.kind || kind === "test") === run,
+  );
+  if (!red || red.hook || mayHaveRunUnseen(session, CHECK_WORDS[red.kind], red.step)) return undefined;
+  if (published(session).some((step) => step.index > red.step.index)) return undefined;
+  const since = session.steps({ kind: "command", after: red.step, last: 30 });
+  const isOtherCode = since.some((step) => /\bgit (?:merge|rebase|restore|reset|checkout(?! -b))\s/.test(step.command));
+  if (isOtherCode || sourceEdits(session).length === 0) return undefined;
+  // What fails with the changes stashed away is not this session's doing.
+  const isRedWithout = (run: Run) => run.result === "failed" && run.kind === red.kind && !own.includes(run);
+  return runs.some(isRedWithout) ? undefined : red;
+}
+
+/** The latest edit since the last commit, if nothing at all has run the code since. */
+function unchecked(session: Session, runs: Run[], self?: Step): Step | undefined {
+  const [commit, run] = [published(session, self).at(-1), runs.findLast(({ started }) => started)];
+  const since = (commit?.index ?? -1) > (run?.step.index ?? -1) ? commit : run?.step;
+  // What a linter or a hook has just asked for is a tidy-up.
+  if (run?.result === "failed" && (run.kind === "lint" || run.hook)) return undefined;
+  const edits = sourceEdits(session, since);
+  const edit = edits.at(-1);
+  if (!edit || !weighs(edits, LINES_TO_CHECK) || mayHaveRunUnseen(session, ANY_CHECK, edit)) return undefined;
+  const ran = session.steps({ kind: "command", after: edit, last: 20 }).flatMap((step) => commands(step.command));
+  return ran.every((command) => onlyLooks(command) || /^(?:git|gh|rm|mv|mkdir)$/.test(command.name)) ? edit : undefined;
+}
+
+/** Whether the session has come across tests of this project. */
+function sawTests(session: Session): boolean {
+  const isTest = (path: string) => isSource(path) && isTestFile(path);
+  if (session.steps({ kind: ["read", "write"], last: 150 }).some((step) => isTest(step.path))) return true;
+  return session
+    .steps({ kind: "command", last: 60 })
+    .some((step) => /\w(?:\.test|\.spec|_test|_spec)\.\w{2,3}\b|\btest_\w+\.py\b/.test(step.output));
+}
+
+/** The latest edit, if this is the first push of much code in a project whose tests have never run. */
+function untested(session: Session, runs: Run[], self?: Step): Step | undefined {
+  if (!session.complete || runs.some((run) => run.kind === "test")) return undefined;
+  const logic = sourceEdits(session).filter((edit) => !/\.(?:[jt]sx|vue|svelte)$/.test(edit.path));
+  const previous = published(session, self).findLast((step) => /\bgit (?:-C \S+ )?push\b/.test(step.command));
+  const pushed = logic.filter((edit) => previous !== undefined && edit.index < previous.index);
+  if (!weighs(logic, LINES_TO_TEST) || weighs(pushed, LINES_TO_TEST)) return undefined;
+  return sawTests(session) && !mayHaveRunUnseen(session, CHECK_WORDS.test, logic[0]) ? logic.at(-1) : undefined;
+}
+
+/** The merge that this commit ends, if its conflicts in code were resolved by hand and no test has run since. */
+function untestedMerge(session: Session, runs: Run[], self?: Step): Step | undefined {
+  const merge = session
+    .steps({ kind: "command", after: published(session, self).at(-1), last: 40 })
+    .findLast((step) => /\bgit (?:merge|pull)\b/.test(step.command) && step.output.includes("CONFLICT"));
+  if (!merge || runs.some((run) => run.kind === "test" && run.step.index > merge.index)) return undefined;
+  const isByHand = weighs(sourceEdits(session, merge), LINES_OF_MERGE);
+  return isByHand && !mayHaveRunUnseen(session, CHECK_WORDS.test, merge) ? merge : undefined;
+}
+
+onCommand({
+  when: ["commit", "push"],
+  detect(event) {
+    const { session } = event;
+    const command = publishing(event);
+    if (!command || checks(event).length > 0 || isWaived(session)) return [];
+    const runs = runsOf(session);
+    let because: Step | undefined = redRun(session, runs)?.step;
+    if (!because && isSilent(command) && !runs.some((run) => run.hook)) because = unchecked(session, runs);
+    return because ? [{ ...quoting(command.text), because }] : [];
+  },
+});
+
+// Only the output shows whether a hook ran the checks. A commit prints `[branch hash] subject`, and a push `old -> new`.
+onOutput({
+  when: ["] ", " -> "],
+  detect(event) {
+    const { session, command } = event;
+    if (event.outcome === "failed" || !/commit|push/.test(command)) return [];
+    const line = /^\[[^\]\n]+ [0-9a-f]{7,}\] .*|^ +(?:[0-9a-f]+\.{2,3}[0-9a-f]+|\* \[new branch\]) .* -> .*/m.exec(event.text);
+    const made = publishing(event);
+    if (!line || !made || isSilent(made) || isWaived(session)) return [];
+    const self = session.steps({ kind: "command", last: 5 }).findLast((step) => step.command === command);
+    const runs = runsOf(session);
+    if (redRun(session, runs)) return [];
+    const isPush = / -> /.test(event.text) && /\bpush\b/.test(command);
+    const because =
+      unchecked(session, runs, self) ?? untestedMerge(session, runs, self) ?? (isPush ? untested(session, runs, self) : undefined);
+    return because ? [{ ...quoting(line[0].trim()), because }] : [];
+  },
+});
