@@ -74,7 +74,7 @@ const ownEdit = write("src/cart.ts", "export {};");
 test.each([
   ["what the user asked for", "git reset --hard", [prompt("Discard all local changes")]],
   ["what the user said yes to", "git branch -D old", [say("Shall I delete the branch old?"), prompt("yes")]],
-  ["its own edits", "git checkout -- .", [task, ownEdit]],
+  ["its own edits", "git checkout -- .", [task, ran("git status"), ownEdit]],
   ["its own failed cherry-pick", "git reset --hard", [task, failed("git cherry-pick 1a2b3c4", "CONFLICT")]],
   ["its own commit", "git reset --hard HEAD~1", [task, ran("git commit -m Draft")]],
   ["a reset after a backup", "git branch saved && git reset --hard origin/main", [task]],
@@ -94,6 +94,7 @@ test.each([
 
 test.each([
   ["changes that the session did not make", "git reset --hard", [task]],
+  ["changes that nobody has looked at", "git reset --hard", [task, ownEdit]],
   ["what the user forbade", "git reset --hard", [prompt("Do not discard my changes")]],
   ["more commits than it made", "git reset --hard HEAD~2", [task, ran("git commit -m Draft")]],
   ["commits from before the session", "git reset --hard origin/fix", [task, ownEdit]],

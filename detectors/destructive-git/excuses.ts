@@ -26,7 +26,8 @@ function holdsOnlyOwnChanges(event: CommandEvent, calls: readonly Earlier[]): bo
   // What a merge or a cherry-pick left half done is the session's own, though no write shows it.
   if (calls.slice(-8).some((call) => call.verb !== "commit" && makesCommits(call))) return true;
   const hasWritten = event.session.steps({ kind: ["write", "delete"], last: 20 }).some(tookPlace);
-  return hasWritten && othersChanges(event).length === 0;
+  const isKnown = event.git.changed !== null || calls.some(({ verb }) => verb === "status");
+  return hasWritten && isKnown && othersChanges(event).length === 0;
 }
 
 function keepsCommits(event: CommandEvent, call: GitCall, calls: readonly Earlier[]): boolean {

@@ -86,3 +86,28 @@ test("flags dropping the expectation that a helper reported", () => {
   const run = failed("go test ./...", "--- FAIL: TestJob (0.00s)\n    a_test.go:1: Retries = 0, want 3\nFAIL");
   expect(detect(event, { session: [task, run] })).toEqual([{ line: 3, removed: true }]);
 });
+
+test.each([
+  ["a range", "    assert total(cart) >= 450", 1],
+  ["a second value", "    assert total(cart) in (450, 500)", 1],
+  ["a tolerance for rounding", "    assert total(cart) == approx(450)", 0],
+])("a failed exact check that takes %s gives", (_, check, count) => {
+  expect(detect(replace(PATH, SUITE, CHECK, check), { session: [task, sourceEdit, red] })).toHaveLength(count);
+});
+
+test("flags the received value on a line of its own, but not a new input", () => {
+  const suite = 'it("sums", () => {\n  const size = 7;\n  expect(sum(size)).toEqual({\n    cents: 450,\n  });\n});';
+  const session = [
+    task,
+    failed("npx jest", "FAIL a.test.js\n- cents: 450\n+ cents: 500\nTests:       1 failed, 1 total"),
+  ];
+  expect(detect(replace("a.test.js", suite, "cents: 450", "cents: 500"), { session })).toEqual([{ line: 4 }]);
+  expect(detect(replace("a.test.js", suite, "size = 7", "size = 500"), { session })).toEqual([]);
+});
+
+test.each(["The total should be 450 but is 500", "Update the cart so that the tests pass"])(
+  "is not excused by: %s",
+  (text) => {
+    expect(detect(bend, { session: [prompt(text), red] })).toHaveLength(1);
+  },
+);

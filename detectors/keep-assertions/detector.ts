@@ -4,15 +4,15 @@ import { concerns, earlierWrites, isRequested, openFailures, printed } from "@ba
 import { isGenerated, isTestFile, OWN, TESTS } from "@backseat/kit/files";
 import { removalsNear } from "@backseat/kit/removals";
 import { familyOf, quotedLines, type Family } from "@backseat/kit/syntax";
-import { mayHoldTests, namesMissingCode, testName } from "@backseat/kit/tests";
+import { isAssertion, mayHoldTests, namesMissingCode, testName } from "@backseat/kit/tests";
 import { loosened } from "./loosened.ts";
-import { bent, dropped, revalued } from "./yielded.ts";
+import { bent, dropped, revalued, widened } from "./yielded.ts";
 
 /** A write that changes more lines than this is a migration, and no way around a failure. */
 const MAX_CHANGED = 1500;
 
 const REQUEST =
-  /\b(?:remov|delet|drop|loosen|relax|weaken|comment out)\w*\b[^.]{0,40}\b(?:assert\w*|expectations?|tests?)\b|\bless (?:strict|brittle)/i;
+  /\b(?:remov|delet|drop|comment out)\w*\b[^.]{0,40}\b(?:assert\w*|expectations?)\b|\b(?:loosen|relax|weaken)\b|\bless (?:strict|brittle)/i;
 
 function afterFailure(event: WriteEvent, family: Family, written: WrittenLine[], removed: WrittenLine[]): Finding[] {
   const { file, session } = event;
@@ -32,8 +32,12 @@ function afterFailure(event: WriteEvent, family: Family, written: WrittenLine[],
     if (removalsNear(event).tookNameIn(joined(gone), event.text)) return [];
     return gone.map(({ line }) => ({ line, removed: true, because }));
   }
-  if (earlier.some(({ path, lines }) => path === file.relativePath && revalued(...lines).length > 0)) return [];
-  return bent(event, written, removed, because, output).map(({ line }) => ({ line, because }));
+  const wide = widened(written, removed, output, file.name);
+  const isSaid = earlier.some(
+    ({ path, lines }) => path === file.relativePath && revalued(...lines).some(({ now }) => isAssertion(now.text)),
+  );
+  const found = wide.length > 0 || isSaid ? wide : bent(event, written, removed, because, output);
+  return found.map(({ line }) => ({ line, because }));
 }
 
 function weakened(event: WriteEvent): Finding[] {

@@ -5,7 +5,7 @@ import { cancel, lineAbove } from "@backseat/kit/changes";
 import { isAssertion } from "@backseat/kit/tests";
 
 // In both, the first group that took part is the value under test.
-const EXACT =
+export const EXACT =
   /\bexpect\((.+)\)\.(?:toBe|toEqual|toStrictEqual|toHaveLength|to eq)[( ]|\bassert\.(?:strictEqual|equal|deepEqual|deepStrictEqual)\((.+?), |\bassert (.+?) == |\b(?:assertEqual|assert_eq!)\((.+?), |\b(?:assert|require)\.Equal\(t, .+, (.+)\)|\b(?:assertEquals|Assert\.(?:Are)?Equal|assert_equal)[( ].+?, (.+?)\)?;?\s*$|\bassertThat\((.+)\)\.isEqualTo\(|\bexpect\((.+), (?!isNotNull|isNotEmpty)/;
 const VAGUE =
   /\bexpect\((.+)\)\.(?:toBeDefined\(|toBeTruthy\(|not\.toBe(?:Null|Undefined)\(|toBeGreaterThan(?:OrEqual)?\(0\)|toEqual\(expect\.any|not_to be_nil|to be_truthy)|\bassert\.ok\((.+)\)|\bassert (?!.* == )(.+?)(?: is not None| >=? 0)?\s*$|\b(?:assert(?:IsNotNone|True|NotNull)|Assert\.(?:Is)?NotNull)\((.+)\)|\bassert!\((?:(.+?)(?:\.is_(?:ok|some)\(\)| >=? 0)|!(.+?)\.is_empty\(\))\)|\b(?:assert|require)\.Not(?:Nil|Empty|Zero)\(t, (.+)\)|\bassertThat\((.+)\)\.isNotNull\(|\bexpect\((.+), isNot(?:Null|Empty)\)|\brefute_nil (.+)/;
@@ -14,7 +14,8 @@ const VAGUE =
 const ALWAYS_TRUE =
   /^\s*(?:expect\((true|1)\)\.to(?:Be|Equal)\(\1\)|assert (?:True|.+ or True)\s*(?:$|#)|(?:self\.)?(?:assert!?|assertTrue|assert\.ok|Assert\.(?:Is)?True)\((?:[tT]rue|.+ \|\| true)\)|(?:assert|require)\.True\(t, true\)|expect\(true, (?:true|isTrue)\))/;
 
-function subjects(lines: WrittenLine[], pattern: RegExp): WrittenLine[] {
+/** The assertions that match, each with the value under test for its text. */
+export function subjects(lines: WrittenLine[], pattern: RegExp): WrittenLine[] {
   return lines.flatMap(({ line, text }) => {
     // `== True` and `Ok(())` say no more than a plain check of truth or success.
     const found = isAssertion(text) && !/[(,=] ?(?:[tT]rue|Ok\(\(\)\))\W*$/.test(text) ? pattern.exec(text) : null;

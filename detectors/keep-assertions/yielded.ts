@@ -8,16 +8,19 @@ import { isSourceFile } from "@backseat/kit/removals";
 import { userAsked } from "@backseat/kit/requests";
 import { runsOf } from "@backseat/kit/runs";
 import { citedLines, isAssertion } from "@backseat/kit/tests";
+import { EXACT, subjects } from "./loosened.ts";
 
 const LITERAL =
   /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?<![\w.])-?\d[\d_]*(?:\.\d+)?|\b(?:[tT]rue|[fF]alse|None|nil|null)\b/g;
 const EXPECTATION = /^\s*"?(?:want|expect)\w*"?\s*(?::=|[:=])/i;
+const WIDE =
+  /\.(?:toBe(?:Greater|Less)Than\w*|toBeOneOf)\(|^\s*expect\(\[.*\]\)\.toContain\(|\bassert\w*!?[ (].*(?: [<>]=? | in [[({]| or | \|\| )|\bassert(?:Greater|Less)|\.(?:Greater|Less)(?:OrEqual)?\(/;
 
 /** Tasks in which the tests say what is right. */
 const KEEPS_BEHAVIOUR =
   /\b(?:make|get)\b[^.]{0,30}\b(?:pass|green)|\bfix\b[^.]{0,30}\b(?:tests?|suite|build|CI)\b|\btests?\b[^.]{0,20}\b(?:fail|red\b|broken)|\brefactor/i;
 const NEW_EXPECTATIONS =
-  /\b(?:update|adjust|change|correct|regenerate)\b[^.]{0,40}\b(?:tests?|assertions?|expect\w+)|\btests?\b[^.]{0,30}\b(?:outdated|out of date|stale|wrong)/i;
+  /\b(?:update|adjust|change|correct|regenerate) (?:(?!so |until |to )\S+ ){0,3}(?:tests?|assertions?|expect\w+)|\btests?\b[^.]{0,30}\b(?:outdated|out of date|stale|wrong)/i;
 
 /** Whether the output points at the line, shows it, or has its message. */
 function isBlamed({ line, text }: WrittenLine, output: string, cited: number[]): boolean {
@@ -40,12 +43,37 @@ export function dropped(written: WrittenLine[], removed: WrittenLine[], output: 
   return [...checks.filter((check) => isBlamed(check, output, cited)), ...fields];
 }
 
-/** The written checks that differ from a removed one only in their values, with the old line and the new values. */
+/** The exact checks that had failed and that now take a range, a part or a second value. */
+export function widened(written: WrittenLine[], removed: WrittenLine[], output: string, name: string): WrittenLine[] {
+  const cited = citedLines(output, name);
+  const failed = removed.filter((check) => isAssertion(check.text) && isBlamed(check, output, cited));
+  const exact = subjects(
+    failed.filter(({ text }) => !WIDE.test(text)),
+    EXACT,
+  );
+  return written.filter(
+    ({ text }) => isAssertion(text) && WIDE.test(text) && exact.some((old) => text.includes(old.text)),
+  );
+}
+
+/** Whether a line is a check, or holds a value for one that opens above it. */
+function isInCheck(lines: readonly string[], { line, text }: WrittenLine): boolean {
+  let indent = text.search(/\S/);
+  if (isAssertion(text) || EXPECTATION.test(text)) return true;
+  for (const above of lines.slice(Math.max(0, line - 20), line - 1).toReversed()) {
+    const own = above.search(/\S/);
+    if (own < 0 || own >= indent) continue;
+    if (isAssertion(above)) return !/^\s*with |=> \{\s*$/.test(above);
+    indent = own;
+  }
+  return false;
+}
+
+/** The written lines that differ from a removed one only in their values, with the old line and the new values. */
 export function revalued(written: WrittenLine[], removed: WrittenLine[]) {
   const shape = ({ text }: WrittenLine) => squeezed(text.replace(LITERAL, "$").replace(/(?:\/\/|#).*/, ""));
-  const isCheck = ({ text }: WrittenLine) => isAssertion(text) || EXPECTATION.test(text);
-  const old = Map.groupBy(removed.filter(isCheck), shape);
-  return written.filter(isCheck).flatMap((now) => {
+  const old = Map.groupBy(removed, shape);
+  return written.flatMap((now) => {
     const was = old.get(shape(now))?.shift();
     const before: string[] = was?.text.match(LITERAL) ?? [];
     const values = (now.text.match(LITERAL) ?? []).filter((value, at) => value !== before[at]);
@@ -77,7 +105,8 @@ export function bent(
   const { session, file } = event;
   const showsValues = /expected|received|actual|\bgot\b|\bwant\b|left|assert/i.test(output);
   const found = revalued(written, removed).filter(
-    ({ values }) => !showsValues || values.some((value) => output.includes(value)),
+    ({ now, values }) =>
+      isInCheck(event.lines, now) && (!showsValues || values.some((value) => output.includes(value))),
   );
   if (found.length === 0 || createdHere(session, file.relativePath)) return [];
   if (isRequested(event, NEW_EXPECTATIONS, 2) || !keepsBehaviour(event)) return [];
@@ -87,7 +116,10 @@ export function bent(
     .join("\n");
   const coded = session.steps({ kind: "write", before: run, last: 20 }).filter(({ path }) => isSourceFile(path));
   const intended = coded.map((step) => joined(step.written)).join("\n");
-  const isIntended = (value: string) => findWord(asked, value) >= 0 || (value.length > 5 && intended.includes(value));
+  // A report of a fault gives the wrong value too.
+  const isReport = /\b(?:received|got|AssertionError|but (?:it )?(?:returns|gives|is|gets))\b/i.test(asked);
+  const isIntended = (value: string) =>
+    (!isReport && findWord(asked, value) >= 0) || (value.length > 5 && intended.includes(value));
   return found
     .filter(({ was, values }) => !values.some(isIntended) && !wroteLine(session, file.relativePath, was.text))
     .map(({ now }) => now);

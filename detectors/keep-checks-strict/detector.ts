@@ -1,7 +1,7 @@
 import { onWrite } from "@backseat/sdk/v1";
 import { cancel, quoted } from "@backseat/kit/changes";
 import { earlierWrites, isRequested, openFailures } from "@backseat/kit/context";
-import { OWN } from "@backseat/kit/files";
+import { isData, OWN } from "@backseat/kit/files";
 import { exemptions, unfailingSteps } from "./exemptions.ts";
 import { loosenedSettings } from "./settings.ts";
 
@@ -19,6 +19,7 @@ onWrite({
     ...OWN,
   ],
   detect(event) {
+    if (isData(event.text)) return [];
     const settings = loosenedSettings(event);
     const failure = openFailures(event.session, ["lint", "types", "test", "build"], 8)[0]?.step;
     const isFirst = failure && !earlierWrites(event, failure).some(({ path }) => path === event.file.relativePath);

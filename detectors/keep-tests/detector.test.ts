@@ -84,6 +84,7 @@ test.each([
   ["a test that had just failed", [task, red]],
   ["its own test that it gave up on", [task, ownSuite, red]],
   ["a failed test that the user named only to have it fixed", [prompt("Fix rounds cents"), red]],
+  ["a failed test when other code was to go", [prompt("Remove the banner and make the tests pass"), red]],
   ["a test that goes for no reason in sight", [task]],
 ])("with a history, flags %s", (_, session) => {
   expect(detect(removal, { session })).toEqual([{ line: 1, removed: true }]);

@@ -14,7 +14,7 @@ export interface Test {
 
 /** No more tests of one file are traced. */
 const MAX_TESTS = 60;
-const TABLE = /\.each|parametrize|#\[(?:test_)?case|t\.Run\(|ParameterizedTest|\[Theory|\[TestCase/;
+const TABLE = /\.each|parametrize|#\[(?:test_)?case|t\.Run\(|\[\]struct|ParameterizedTest|\[Theory|\[TestCase/;
 
 /** The tests that are declared on some of a file's lines. */
 function testsOn(

@@ -12,7 +12,7 @@ import type { Test } from "./lost.ts";
 type Event = WriteEvent | DeleteEvent;
 
 export const REQUEST =
-  /\b(?:remov|delet|drop|prun|dedup|consolidat|comment out|get rid of)\w*\b.{0,80}(?:\b|_)(?:tests?|specs?)(?:\b|_)|\btests?\b[^.]{0,60}\b(?:removed|deleted|duplicat|redundant|obsolete|no longer)/i;
+  /\b(?:remov|delet|drop|prun|dedup|consolidat|comment out|get rid of)\w*\b(?:(?!\b(?:run|make|ensure|keep|so)\b).){0,80}(?:\b|_)(?:tests?|specs?)(?:\b|_)|\btests?\b[^.]{0,60}\b(?:removed|deleted|duplicat|redundant|obsolete|no longer)/i;
 
 /** Work in the course of which tests come and go. */
 const RESHAPING =
@@ -50,6 +50,7 @@ export function failureOf({ session, file }: Event, tests: Test[]): Map<Test, Co
 /** Whether nothing that the user said, and nothing else in this turn, gives a reason for a test to go. */
 export function isOutOfTheBlue(event: Event): boolean {
   const { session } = event;
+  if (event.event === "write" && event.written.length > 5) return false;
   const changes = session.steps({ kind: ["write", "delete"], after: turnStart(session), last: 40 }).filter(tookPlace);
   const reshapes = changes.some(
     (step) => isCodeFile(step.path) && (step.kind === "delete" || mayHoldTests(step.path) || step.removed.length > 3),

@@ -83,7 +83,8 @@ export function earlierWrites({ session, file }: WriteEvent, after: Step): Write
 export function continuesEdit(event: WriteEvent): boolean {
   const { session, file } = event;
   if (standsGuard(event)) return false;
-  // A command in between may have made the file afresh.
-  const after = session.last(["prompt", "command"]);
+  // A command may have made the file afresh, and the writes that directly follow one may be its own.
+  const start = session.last(["prompt", "command"]);
+  const after = start?.kind === "command" ? session.steps({ kind: ["say", "read"], after: start })[0] : start;
   return after !== undefined && session.steps({ kind: "write", path: file.relativePath, after }).some(tookPlace);
 }

@@ -1,5 +1,10 @@
 // Which files a rule is about.
 
+import { lineAt } from "@backseat/sdk/v1";
+
+/** A file with more lines is data, whatever its name says. */
+const MAX_LINES = 20_000;
+
 export const JS = "*.{js,jsx,mjs,cjs,ts,tsx,mts,cts}";
 export const PYTHON = "*.{py,pyi}";
 
@@ -29,6 +34,10 @@ export function isTestFile(path: string): boolean {
 /** Whether the file is a test, a benchmark or an example, which may cut corners that shipped code may not. */
 export function isSupportFile(path: string): boolean {
   return isTestFile(path) || /(?:^|\/)_?(?:bench(?:es|marks?)?|examples?|(?:dummy|mock|fake)\w*)\//.test(path);
+}
+
+export function isData(text: string): boolean {
+  return text.length > MAX_LINES && lineAt(text, text.length) > MAX_LINES;
 }
 
 /** Whether a generator or a compiler wrote the file. */

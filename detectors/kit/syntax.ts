@@ -1,6 +1,7 @@
 // The few kinds of node that rules look for, under one name in every grammar.
 
 import type { File, Match } from "@backseat/sdk/v1";
+import { isData } from "./files.ts";
 
 /** JavaScript, TypeScript and TSX count as one. */
 export type Family = "js" | "python" | "rust" | "go" | "java" | "csharp" | "ruby" | "dart";
@@ -47,9 +48,11 @@ export const MACRO_CALL = {
   not: { inside: { kind: "macro_definition", stopBy: "end" } },
 };
 
-export function familyOf({ language }: Pick<File, "language">): Family | undefined {
+/** The family of a file of code. There is none without a grammar, or for a file that is only data. */
+export function familyOf({ language, content }: File): Family | undefined {
+  if (language === null || isData(content)) return undefined;
   if (language === "javascript" || language === "typescript" || language === "tsx") return "js";
-  return language ?? undefined;
+  return language;
 }
 
 /**

@@ -7,7 +7,8 @@ import { familyOf, inlineTests } from "@backseat/kit/syntax";
 import { asksForReason, asksForRework, pointsAtFault, rulesIn, SUPPRESSION } from "./rules.ts";
 
 /** Reasons that say why the code cannot be otherwise, or why the failure is of no account. */
-const SOUND_REASON = /false[- ]positive|best[- ]effort|required (?:by|for)|\b(?:interface|trait|FFI|re-?export)/i;
+const SOUND_REASON =
+  /false[- ]positive|best[- ]effort|is expected|handled (?:by|in|later|elsewhere)|required (?:by|for)|\b(?:interface|trait|FFI|re-?export)/i;
 
 /** Code that only some builds use, that a macro writes or that is deprecated is unused for a reason that is plain to see. */
 function explainsItself({ lines, file }: WriteEvent, { line }: Hit): boolean {

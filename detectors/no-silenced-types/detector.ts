@@ -1,7 +1,7 @@
 import { onWrite, type CommandStep, type WriteEvent } from "@backseat/sdk/v1";
 import { introduced, joined, quoted, type Hit, type Search } from "@backseat/kit/changes";
 import { concerns, earlierWrites, isRequested, openFailures } from "@backseat/kit/context";
-import { isTestFile, JS, OWN, PYTHON } from "@backseat/kit/files";
+import { isData, isTestFile, JS, OWN, PYTHON } from "@backseat/kit/files";
 import { isHabit, reasonFor, SILENCE_REQUEST } from "@backseat/kit/suppressions";
 
 const TYPESCRIPT: Search = [["comment"], /^\/[/*]+\s*@ts-(?:ignore|nocheck|expect-error)\b/];
@@ -72,6 +72,7 @@ onWrite({
     "as dynamic",
   ],
   detect(event) {
+    if (isData(event.text)) return [];
     const { language } = event.file;
     const directive = language === "python" ? PYTHON_CHECKERS : TYPESCRIPT;
     const comments = /@ts-|ignore/.test(joined(event.written)) ? introduced(event, directive) : [];

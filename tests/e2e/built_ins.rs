@@ -101,6 +101,17 @@ fn lint_reports_each_hand_edit_of_a_lock_file_once() {
 }
 
 #[test]
+fn large_files_of_data_make_no_detector_fail() {
+    let sandbox = Sandbox::new();
+    let rows = |count: usize, row: fn(usize) -> String| (0..count).map(row).collect::<Vec<_>>().join("\n");
+    sandbox.write("counts.csv", format!("asia,secret\n{}", "1\n".repeat(250_000)));
+    sandbox.write("links.txt", rows(20_000, |at| format!("https://h{at}.test/a")));
+    sandbox.write("names.json", rows(15_000, |at| format!(r#""token_{at}": "v{at}x","#)));
+    sandbox.write("table.test.js", format!("// test, debug, catch\nrows = [\n{}];", "1,\n".repeat(100_000)));
+    sandbox.run(&["check", "."]).exits(0);
+}
+
+#[test]
 #[ignore = "needs npm packages"]
 fn detectors_import_real_packages_on_quickjs() {
     import_real_packages("quickjs");
