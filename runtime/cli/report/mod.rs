@@ -24,7 +24,6 @@ use clap::ValueEnum;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
-#[allow(unused_imports)]
 pub use self::html::write_journal_page;
 use self::spool::Spool;
 use self::summary::Summary;

@@ -6,13 +6,15 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context as _;
+use backseat_config::{Assembly, dirs};
 use backseat_journal::{Entry, Log, Tally};
 use clap::ValueEnum;
 use serde_json::json;
 
 use super::Period;
 use crate::context::Context;
-use crate::output::{Output, Table, count};
+use crate::output::{self, Output, Table, count};
+use crate::report;
 
 /// Count, for each rule, what the hook said and what came of it
 #[derive(Debug, clap::Args)]
@@ -33,6 +35,8 @@ enum Format {
     Text,
     /// One object: rules, sessions and errors
     Json,
+    /// One self-contained page, with charts and filters
+    Html,
 }
 
 pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
@@ -41,6 +45,12 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
         None => context.output,
         Some(Format::Text) => Output::Human,
         Some(Format::Json) => Output::Agent,
+        Some(Format::Html) => {
+            let (rules, mut out) = (Assembly::load(context, &dirs::current()?).rules(), output::stdout());
+            report::write_journal_page(&mut out, &log.entries, &rules, &log.errors)?;
+            out.flush()?;
+            return Ok(super::exit_code(&log));
+        }
     };
     let tallies = backseat_journal::tally(&log.entries);
     let sessions = log.entries.iter().map(|entry| (&entry.host, &entry.session)).collect::<HashSet<_>>().len();

@@ -12,7 +12,6 @@ use super::data::{self, Card, Data, PageSession, Source};
 use crate::report::words;
 
 /// Writes the page of the findings among these entries. A principle that `rules` lacks is shown by its id.
-#[allow(dead_code)]
 pub fn write_journal_page(out: &mut dyn Write, entries: &[Entry], rules: &Rules, errors: &[String]) -> io::Result<()> {
     let told: Vec<_> = entries.iter().filter(|entry| entry.action != Action::Guarded).collect();
     let mut starts: BTreeMap<(&str, &str), Timestamp> = BTreeMap::new();
