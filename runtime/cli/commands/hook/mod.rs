@@ -37,7 +37,7 @@ const MAX_PAYLOAD_BYTES: u64 = 256 << 20;
 /// hook.log in the state folder.
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// The agent that calls: claude, codex, gemini, pi or opencode
+    /// The agent that calls: claude, codex, gemini, pi, opencode, copilot, qwen or cursor
     pub host: Host,
 }
 
@@ -104,12 +104,9 @@ impl Hook {
         Options {
             budget: call.accepts.budget,
             time_limit: WORKING_TIME.saturating_sub(self.began.elapsed()),
-            change_detail: if matches!(self.host, Host::Claude | Host::Gemini) {
-                ChangeDetail::OldContent
-            } else {
-                ChangeDetail::Bare
-            },
+            change_detail: if call.tells_old_content { ChangeDetail::OldContent } else { ChangeDetail::Bare },
             hears_before_call: call.accepts.advice,
+            can_ask: call.accepts.ask,
             confirms_delivery: true,
             occurrence: call.occurrence.as_ref().map(name),
             ..Options::default()
@@ -167,10 +164,10 @@ fn load_judge(context: &Context, call: &Call, problems: &mut Vec<String>) -> Jud
 fn answer(session: &mut Session, call: &Call) -> (Reply, Report) {
     let tool_call = |id, actions| live::Call { id: Some(id), cwd: &call.cwd, actions };
     let reply = match &call.moment {
-        Moment::Prompt { text: Some(text) } => session.prompt(&call.cwd, text, backseat_model::history::Speaker::User),
+        Moment::Prompt { text: Some(text) } => session.prompt(&call.cwd, text, call.speaker),
         Moment::Before { id, actions } => session.before(&tool_call(id, actions)),
         Moment::After { id, actions } => session.after(&tool_call(id, actions)),
-        Moment::Stop { again } => session.stop(&call.cwd, "", *again),
+        Moment::Stop { again } => session.stop(&call.cwd, &call.message, *again),
         Moment::Compacted => return (Reply::default(), session.reset()),
         Moment::Start => return (Reply::default(), session.start(&call.cwd)),
         Moment::End => {
@@ -179,6 +176,9 @@ fn answer(session: &mut Session, call: &Call) -> (Reply, Report) {
         }
         Moment::Other | Moment::Prompt { text: None } => live::Reply::default(),
     };
+    if let Some(question) = reply.question {
+        return (Reply { say: Some(Say::Ask { question, advice: reply.text }), notice: reply.notice }, reply.report);
+    }
     let say = match call.moment {
         Moment::Stop { .. } => Say::Hold,
         _ if reply.denied => Say::Deny,
