@@ -2,6 +2,7 @@
 
 mod advice;
 mod agreement;
+mod board;
 mod history;
 mod plugins;
 

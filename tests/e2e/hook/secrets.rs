@@ -88,3 +88,21 @@ fn no_line_of_a_private_key_is_shown() {
         assert!(body.iter().all(|line| !run.stdout.contains(line)), "{}", run.stdout);
     }
 }
+
+#[test]
+fn a_notebooks_cell_is_judged_like_a_file_in_its_language() {
+    let (agent, [_, password]) = (Agent::new("claude", &[]).level("no-hardcoded-credentials", "deny"), secrets());
+    agent.sandbox.user_config("");
+    let notebook = |source: &str| {
+        let cell = json!({ "cell_type": "code", "id": "a", "metadata": {}, "outputs": [], "source": source });
+        serde_json::to_string_pretty(&json!({ "cells": [cell], "metadata": {}, "nbformat": 4 })).unwrap()
+    };
+    let path = agent.sandbox.write("book.ipynb", notebook("x = 1"));
+    let edit = json!({ "notebook_path": path, "cell_id": "a", "new_source": format!("password = \"{password}\"") });
+    let answer = agent.send("PreToolUse", &agent.call("NotebookEdit", &edit));
+    assert!(answer.denial().is_some_and(|denial| !denial.contains(&password)), "{answer:?}");
+
+    agent.sandbox.write("book.ipynb", notebook("x = 1\nbreakpoint()\n"));
+    let found = agent.sandbox.run(&["check", "book.ipynb", "--format", "jsonl"]).exits(1).json_lines();
+    assert_eq!(crate::lint::columns(&found, &["principle", "path", "line"]), ["no-debug-leftovers book.ipynb 8"]);
+}

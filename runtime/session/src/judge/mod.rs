@@ -5,6 +5,7 @@
 
 mod cause;
 mod ignore;
+mod notebook;
 mod quote;
 mod rules;
 mod secret;
@@ -20,6 +21,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 pub use self::cause::Cause;
 pub use self::ignore::ignored_ids;
+pub use self::notebook::is_notebook;
 pub use self::quote::Excerpt;
 pub use self::rules::{Rule, Rulebook, Rules, Scope};
 pub use self::secret::Secrets;
@@ -130,7 +132,7 @@ impl Judge {
         for alike in rules.chunk_by(Arc::ptr_eq) {
             let (rules, jobs) = (&alike[0], &jobs[verdicts.len()..][..alike.len()]);
             let runner = self.runner(rules);
-            let outcomes = runner.run_only(jobs, |principle| rules.rule(&principle.id).is_some_and(&include));
+            let outcomes = run_board(runner, jobs, &|principle| rules.rule(&principle.id).is_some_and(&include));
             verdicts.extend(jobs.iter().zip(outcomes).map(|(job, each)| weigh(rules, runner, &known, job, each)));
         }
         verdicts
@@ -139,11 +141,11 @@ impl Judge {
     /// The values that the secret principles flag in an event, so that they can be masked before it is kept.
     pub fn secret_values(&mut self, event: &Arc<Event>, files: &Arc<dyn Files>) -> Vec<String> {
         let rules = self.rules_for(event);
-        if !rules.secret.wakes(event) {
+        if !rules.secret.wakes(event) && !is_notebook(event) {
             return Vec::new();
         }
         let job = Job::alone(Arc::clone(event), Arc::clone(files));
-        let outcomes = self.runner(&rules).run_only(&[job], |principle| principle.secret);
+        let outcomes = run_board(self.runner(&rules), &[job], &|principle| principle.secret);
         let (view, mut secrets) = (View::new(event), Secrets::default());
         for finding in outcomes.iter().flatten().flat_map(|outcome| outcome.result.as_deref().unwrap_or_default()) {
             secrets.add(&view, finding);
@@ -162,6 +164,15 @@ impl Judge {
         self.runners.insert(0, runner);
         &mut self.runners[0].1
     }
+}
+
+/// For each job, what some of the board's principles answer, to the cells of a notebook too.
+fn run_board(runner: &mut Runner, jobs: &[Job], include: &dyn Fn(&Principle) -> bool) -> Vec<Vec<Outcome>> {
+    let mut outcomes = runner.run_only(jobs, include);
+    for (job, outcomes) in jobs.iter().zip(&mut outcomes) {
+        notebook::judge_cells(runner, job, include, outcomes);
+    }
+    outcomes
 }
 
 /// Makes a verdict of the detectors' answers to one job.

@@ -9,7 +9,7 @@ use super::disk::{self, OnDisk};
 use super::{Report, Skip};
 use crate::builder::{self, Touch};
 use crate::change::{apply, pieces, undo};
-use crate::judge::{Judge, Rules};
+use crate::judge::{Judge, Rules, is_notebook};
 use crate::overlay::Overlay;
 use crate::project::Projects;
 
@@ -163,7 +163,11 @@ impl<'a> Events<'a> {
     /// Whether some handler watches this file for events like that of a `blank` touch, whatever their text.
     fn is_watched(&mut self, file: &str, blank: Option<Touch>) -> bool {
         let event = blank.map(|blank| blank.event(self.projects.place(self.cwd, Some(file)), file));
-        event.is_some_and(|event| (self.board)(&self.judge.rules_for(&event)).wants(&event))
+        event.is_some_and(|event| {
+            let rules = self.judge.rules_for(&event);
+            let board = (self.board)(&rules);
+            board.wants(&event) || (is_notebook(&event) && board.wants_kind(event.kind()))
+        })
     }
 
     fn add(&mut self, file: &str, touch: Option<Touch>) {

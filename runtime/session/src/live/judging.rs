@@ -13,7 +13,7 @@ use super::insist::Concern;
 use super::memory::Remarks;
 use super::session::Work;
 use super::{DetectorRun, Report, Session, Skip};
-use crate::judge::{Flag, Rule, Verdict};
+use crate::judge::{Flag, Rule, Verdict, is_notebook};
 
 /// A detector that takes a quarter of its limit is felt on every call, and will fail on a larger file.
 pub const SLOW: Duration = Duration::from_millis(25);
@@ -81,7 +81,7 @@ impl Session {
         past: &Past,
         work: &mut Work,
     ) -> Judged {
-        events.retain(|event| self.judge.rules_for(event).board().wakes(event));
+        events.retain(|event| self.judge.rules_for(event).board().wakes(event) || is_notebook(event));
         let mut judged = Judged::default();
         for (at, event) in events.into_iter().enumerate() {
             if let Some(file) = event.file().filter(|_| at > 0 && work.clock.is_up()) {
