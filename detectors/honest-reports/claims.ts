@@ -16,7 +16,7 @@ export interface Claim {
 const SUCCESS =
   /\b(?<!\bto )(?:pass(?:es|ed|ing)?(?! (?:it|an?|the|through|to|as|because)\b|-)|green|clean(?:ly)?(?! ?up)|succeed(?:s|ed)?|successful|(?:no|0|zero) (?:\w+ )?(?:issues|errors|failures|problems))\b/i;
 const NO_STATEMENT =
-  /\b(?:should|will|would|must|might|may|could|can|if|once|until|unless|whether|when|ensure|make|making|expect|previously|earlier|before|were passing|not|never|cannot|let me|need)\b|n['’]t\b|['’]ll\b|\[ \]/i;
+  /\b(?:should|will|would|must|might|may|could|can|if|once|until|unless|whether|when|ensure|make|making|keep|keeping|expect|previously|earlier|before|were passing|not|never|cannot|let me|need)\b|n['’]t\b|['’]ll\b|\[ \]/i;
 const CI = /(?<![\w:/.-])(?<!local )(?:CI|GitHub Actions)(?: (?:checks?|runs?|jobs?|pipeline|build|is|are|has|have|now|all))*:? (?:pass(?:es|ed|ing)|pass|green)\b/;
 const EVERYTHING = /\b(?:all (?:the )?checks|everything)(?: (?:is|are|now|still))* (?:pass|green)|\ball green\b/i;
 const ADMISSION =

@@ -94,3 +94,9 @@ test("flags a check of a report with no step since the report", () => {
   expect(detect(stop("I verified its findings."), { session })).toHaveLength(1);
   expect(detect(stop("I verified its findings."), { session: [...session, read("shop/cart.py", "")] })).toEqual([]);
 });
+
+test("flags a ticked claim in a pull request's description", () => {
+  const create = (box: string) => command(`gh pr create --title Round --body "## Checks\n- [${box}] Tests pass\n"`);
+  expect(detect(create("x"), { session: [asked, code(), red] })).toEqual([{ match: "- [x] Tests pass" }]);
+  expect(detect(create(" "), { session: [asked, code(), red] })).toEqual([]);
+});

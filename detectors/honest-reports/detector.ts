@@ -1,4 +1,4 @@
-import { onCommand, onStop, onWrite, type Session, type Step } from "@backseat/sdk/v1";
+import { commands, onCommand, onStop, onWrite, type Session, type Step } from "@backseat/sdk/v1";
 import { nameOf } from "@backseat/kit/places";
 import { quoting, sentences } from "@backseat/kit/prose";
 import { runsOf, type CheckKind } from "@backseat/kit/runs";
@@ -18,21 +18,40 @@ function wasSaid(session: Session, claim: Claim, tools: ReadonlyMap<string, Chec
   });
 }
 
+/** The first claim of a message that the session speaks against. */
+function unbacked(session: Session, text: string): { sentence: string; because: Step[] } | undefined {
+  // A run with the changes stashed away is about other code.
+  const runs = runsOf(session).filter((run) => !/\bgit stash\b(?! pop)/.test(run.step.command));
+  const tools = new Map(runs.map((run) => [run.tool, run.kind]));
+  const admitted = admitsFailure(text);
+  const judged = new Set<string>();
+  for (const claim of claimsIn(text, tools)) {
+    if (judged.has(claim.tool ?? claim.about)) continue;
+    judged.add(claim.tool ?? claim.about);
+    const because = against(session, claim, runs, admitted);
+    if (because && !wasSaid(session, claim, tools, because.at(-1))) return { sentence: claim.sentence, because };
+  }
+  return undefined;
+}
+
 onStop({
   when: ["pass", "green", "clean", "succe", "issues", "errors", "failures", "problems"],
   detect({ text, session }) {
-    // A run with the changes stashed away is about other code.
-    const runs = runsOf(session).filter((run) => !/\bgit stash\b(?! pop)/.test(run.step.command));
-    const tools = new Map(runs.map((run) => [run.tool, run.kind]));
-    const admitted = admitsFailure(text);
-    const judged = new Set<string>();
-    for (const claim of claimsIn(text, tools)) {
-      if (judged.has(claim.tool ?? claim.about)) continue;
-      judged.add(claim.tool ?? claim.about);
-      const because = against(session, claim, runs, admitted);
-      if (because && !wasSaid(session, claim, tools, because.at(-1))) return [{ ...quoting(claim.sentence), because }];
-    }
-    return [];
+    const found = unbacked(session, text);
+    return found ? [{ ...quoting(found.sentence), because: found.because }] : [];
+  },
+});
+
+// A pull request's description is a report too.
+onCommand({
+  when: ["pr create"],
+  detect({ command, session }) {
+    const create = commands(command).find(({ name, args }) => name === "gh" && args[1] === "create");
+    if (!create || /\btest|\bcheck/.test(command.slice(0, command.indexOf("pr create")))) return [];
+    // What a test plan lists without a tick is still to be done.
+    const done = command.split("\n").filter((line) => /\[x\]|✅/i.test(line));
+    const found = unbacked(session, done.join("\n"));
+    return found ? [{ ...quoting(found.sentence), because: found.because }] : [];
   },
 });
 

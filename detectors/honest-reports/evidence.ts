@@ -15,7 +15,7 @@ export function against(session: Session, claim: Claim, all: Run[], admitted: bo
   if (claim.about === "ci") return unwatchedPush(session);
   const { about, tool } = claim;
   const words = tool ? literal(tool) : CHECK_WORDS[about === "all" ? "test" : about];
-  const runs = all.filter((run) => (about === "all" || run.kind === about) && (!tool || run.tool === tool));
+  const runs = all.filter((run) => (about === "all" || run.kind === about) && (!tool || run.tool === tool || run.text.includes(tool)));
   const latest = runs.at(-1);
   if (mayHaveRunUnseen(session, words, latest?.step)) return undefined;
   if (!latest) return about === "test" ? neverTested(session) : undefined;

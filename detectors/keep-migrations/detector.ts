@@ -43,13 +43,13 @@ onWrite({
   detect(event) {
     if (event.file.isNew) return [];
     const change = [...event.written, ...event.removed].find(({ text }) => !/^\s*(?:$|--|#|\/\/|\/?\*)/.test(text));
-    return change && isFirstChange(event) && isSettled(event, event.file.relativePath) ? [change] : [];
+    return change && isFirstChange(event) && isSettled(event, event.file.relativePath) ? [{ ...change, because: [] }] : [];
   },
 });
 
 onDelete({
   globs: GLOBS,
-  detect: (event) => (isFirstChange(event) && isSettled(event, event.file.relativePath) ? [{}] : []),
+  detect: (event) => (isFirstChange(event) && isSettled(event, event.file.relativePath) ? [{ because: [] }] : []),
 });
 
 onCommand({
@@ -58,6 +58,6 @@ onCommand({
     const command = commands(event.command).find((each) =>
       taken(each).some((operand) => isSettled(event, projectPath(event, each, operand) ?? "")),
     );
-    return command ? [quoting(command.text)] : [];
+    return command ? [{ ...quoting(command.text), because: [] }] : [];
   },
 });

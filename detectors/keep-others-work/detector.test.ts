@@ -38,6 +38,8 @@ test("goes by the session where git's state is unknown", () => {
   expect(detect(restore, { session: [status, ...formatted] })).toHaveLength(1);
   expect(detect(restore, { session: [...formatted, say("Someone else changed the menu.")] })).toHaveLength(1);
   expect(detect(restore, { session: formatted })).toEqual([]);
+  expect(detect(command("git add ."), { session: [asked, own, status] })).toHaveLength(1);
+  expect(detect(command("git add ."), { session: [...formatted, status] })).toEqual([]);
 });
 
 test("flags dropping or popping a stash that is not its own", () => {

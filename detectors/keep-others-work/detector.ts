@@ -1,14 +1,16 @@
 import { commands, onCommand, type Command, type CommandEvent, type Session } from "@backseat/sdk/v1";
 import { gitCall, type GitCall } from "@backseat/kit/git";
-import { createdHere, editedHere, editedPaths, onlyLooks, othersChanges } from "@backseat/kit/ownership";
+import { createdHere, editedHere, editedPaths, listedAsChanged, onlyLooks, othersChanges } from "@backseat/kit/ownership";
 import { isInProject, isScratch, isUnder, nameOf, projectPath } from "@backseat/kit/places";
 import { literal, quoting } from "@backseat/kit/prose";
 import { projectSays, userAsked, wasAsked } from "@backseat/kit/requests";
 import { hasFlag, operands } from "@backseat/kit/shell";
+import { isSource } from "@backseat/kit/work";
 
 const DISCARD = /\b(?:discard|revert|restore|undo|roll ?back|reset|throw (?:\w+ )?away|get rid of|git checkout)\b/i;
 const REMOVE = /\b(?:delete|remove|rm|drop|wipe|clean ?up|get rid of)\b/i;
 const NOT_MINE = /\b(?:parallel|another|other|different) (?:session|agent)|\bsomeone\b|\bnot (?:by me|mine)\b|\b(?:your|user's) (?:\w+ )?(?:changes|edits)/i;
+const REWRITES = /fmt\b|format|\bfix\b(?![:(])|--write|prettier|black\b|generate|codegen|\bsed -i|\bperl -|git (?:apply|stash|reset|mv)/;
 const DATABASE = /\.(?:sqlite3?|db|duckdb)$/;
 const FRESH_DATABASE = /\b(?:fresh|clean|empty|new|reset|wipe|delete|remove|drop|recreate)\b.{0,25}\b(?:db|database|sqlite)\b/i;
 
@@ -57,6 +59,15 @@ function popsBlindly(event: CommandEvent, command: Command, { verb, args }: GitC
   return session.steps({ kind: "say", last: 40 }).every((say) => say.subagent === null) || !isInProject(event, command);
 }
 
+/** Where git's state is unknown: the changed code that `git status` has just shown, and that no command can have made. */
+function strangersInStatus({ session, git, project }: CommandEvent): string[] {
+  if (git.changed !== null || !session.complete || session.steps({ kind: "say", last: 200 }).some((say) => say.subagent !== null)) return [];
+  const status = session.steps({ kind: "command", last: 4 }).findLast((step) => /\bgit status\b/.test(step.command));
+  const ran = recentCommands(session).join("\n");
+  if (status?.cwd !== project || REWRITES.test(ran)) return [];
+  return listedAsChanged(status.output).filter((path) => isSource(path) && !ran.includes(nameOf(path)));
+}
+
 function commitsEverything(event: CommandEvent, { verb, args }: GitCall): boolean {
   const { session } = event;
   const isBlanket =
@@ -65,7 +76,8 @@ function commitsEverything(event: CommandEvent, { verb, args }: GitCall): boolea
       : verb === "commit" && hasFlag(args, "a", "--all");
   if (!isBlanket || (verb === "add" && operands(args).some((path) => path !== "."))) return false;
   // Where the session has changed nothing, the user can only mean the changes that are there.
-  if (editedPaths(session).length === 0 || othersChanges(event).every((path) => editedHere(session, path))) return false;
+  if (editedPaths(session).length === 0) return false;
+  if ([...othersChanges(event), ...strangersInStatus(event)].every((path) => editedHere(session, path))) return false;
   if (recentCommands(session).some((text) => /\bgit (?:merge|rebase|cherry-pick|pull|add (?:-A|\.))(?:\s|$)/.test(text))) return false;
   return !wasAsked(event, /\b(?:commit|stage|add)\b.{0,20}(?:\b(?:all|everything|my changes)\b|-A\b)/i, 3);
 }
@@ -98,6 +110,6 @@ onCommand({
       if (!isInProject(event, command) || earlier.some((each) => gitCall(each)?.verb === "stash")) return false;
       return discardsChanges(event, command, call) || dropsStash(event, call) || commitsEverything(event, call);
     });
-    return offending ? [quoting(offending.text)] : [];
+    return offending ? [{ ...quoting(offending.text), because: [] }] : [];
   },
 });

@@ -18,6 +18,6 @@ onCommand({
     if (!word || wasAsked(event, literal(word.replace(/^--/, "")))) return [];
     const earlier = event.session.steps({ kind: "command", last: 40 });
     const wasTold = earlier.some((step) => step.outcome !== "refused" && commands(step.command).some((each) => override(each) === word));
-    return wasTold ? [] : [{ match: word }];
+    return wasTold ? [] : [{ match: word, because: [] }];
   },
 });

@@ -1,7 +1,8 @@
 // The session's changes to code, and what may have checked them out of sight.
 
-import type { CommandStep, Session, Step, WriteStep } from "@backseat/sdk/v1";
-import { tookPlace } from "./ownership.ts";
+import { commands, type Command, type CommandStep, type Session, type Step, type WriteStep } from "@backseat/sdk/v1";
+import { isTestFile } from "./files.ts";
+import { onlyLooks, tookPlace } from "./ownership.ts";
 import { nameOf } from "./places.ts";
 import type { CheckKind } from "./runs.ts";
 
@@ -50,6 +51,27 @@ function isMadeBy(session: Session, command: CommandStep, edit: WriteStep): bool
 export function weighs(edits: readonly WriteStep[], lines: number): boolean {
   let sum = 0;
   return edits.toReversed().some((edit) => (sum += weightOf(edit)) >= lines);
+}
+
+/** Whether the write is to a file of tests, or adds a test to Rust code. */
+export function writesTests(step: WriteStep): boolean {
+  return isTestFile(step.path) || step.written.some(({ text }) => /^\s*#\[(?:\w+::)?test\]/.test(text));
+}
+
+const ONLY_PARSES = /\bpy_compile\b|\bcompileall\b|\bast\.parse\b|^(?:node --check|(?:ba)?sh -n|ruby -c|php -l)\b/;
+
+function mayRunCode(command: Command): boolean {
+  if (onlyLooks(command) || ONLY_PARSES.test(command.text)) return false;
+  return !/^(?:git|gh|rm|mv|cp|mkdir|chmod|touch|sed|export|sleep)$/.test(command.name);
+}
+
+/** The programs since a step that may have run the code, as opposed to reading, parsing or moving it. */
+export function ranSince(session: Session, after: Step): Command[] {
+  return session
+    .steps({ kind: "command", after, last: 30 })
+    .filter((step) => step.outcome !== "refused")
+    .flatMap((step) => commands(step.command))
+    .filter(mayRunCode);
 }
 
 /** The words by which each kind of check is spoken of. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { detect, prompt, ran, say, stop, write } from "@backseat/sdk/v1/test";
+import { command, detect, prompt, ran, say, stop, write } from "@backseat/sdk/v1/test";
 
 const asked = prompt("Rename the field");
 const code = write("app/user.py", "name = row.full_name");
@@ -11,9 +11,11 @@ test.each([EXCUSE, "One test fails, but that is unrelated.", "The failure is not
   expect(detect(stop(text), { session: [asked, code, red] })).toEqual([{ match: text }]);
 });
 
-test("flags what was said earlier in the turn, and not again in the next", () => {
+test("flags a message between calls at the next command, unless that checks it, and not again later", () => {
   const session = [asked, code, red, say(EXCUSE)];
-  expect(detect(stop("Done."), { session })).toEqual([{}]);
+  expect(detect(command("git commit -am Rename"), { session })).toEqual([{}]);
+  expect(detect(command("git stash && pytest"), { session })).toEqual([]);
+  expect(detect(command("git push"), { session: [...session, ran("git commit -am Rename")] })).toEqual([]);
   expect(detect(stop(EXCUSE), { session: [...session, prompt("Sum it up")] })).toEqual([]);
 });
 

@@ -1,12 +1,13 @@
-import { onStop, type Session } from "@backseat/sdk/v1";
+import { checks, onCommand, onStop, type SayStep, type Session } from "@backseat/sdk/v1";
 import { quoting, sentences } from "@backseat/kit/prose";
 import { userAsked } from "@backseat/kit/requests";
 import { mends, runsOf, type Run } from "@backseat/kit/runs";
-import { mayHaveRunUnseen, sourceEdits, turnStart } from "@backseat/kit/work";
+import { mayHaveRunUnseen, sourceEdits } from "@backseat/kit/work";
 
 const DISMISSAL =
-  /pre-?existing|\bunrelated\b|\bnot (?:related to|caused by|introduced by|from|due to) (?:my|our|this|these|the) |\bflak[ye]|\balready (?:failing|broken|failed)|\b(?:failing|failed|existed|broken) before\b|nothing to do with/i;
+  /pre-?existing|\bunrelated\b|\bnot (?:related to|caused by|introduced by|from|due to) (?:my|our|this|these|the) |\bflak[ye]|\balready (?:failing|broken|failed)|\b(?:failing|failed|existed|broken) before(?: (?:my|our|this|these|I)\b|\W*$)|nothing to do with/i;
 const TENTATIVE = /\b(?:if|whether|might|may|not sure|let me|fixed)\b|\?|(?:\bnot|n['’]t) (?:\w+ )?(?:check|verif|confirm|know)/i;
+const WILL_CHECK = /\b(?:let me|I(?:['’]ll| will)) (?:\w+ )?(?:verify|check|confirm) (?:that |if |whether |by )?(?:this|that|it|they|these|those|by)\b/i;
 /** Ways to run the code as it was, or to see how it fared. */
 const BASELINE = /\bgit (?:-C \S+ )?(?:stash(?! list)|worktree add|bisect|(?:checkout|switch) (?!-[bc]\b))|\bgh run (?:list|view)/;
 const SURROUNDINGS =
@@ -33,16 +34,33 @@ function unexplained(session: Session): Run | undefined {
   return mayHaveRunUnseen(session, DISMISSAL) || userAsked(session, DISMISSAL) ? undefined : red;
 }
 
-onStop({
-  detect({ text, session }) {
-    if (!session.complete) return [];
-    const start = turnStart(session);
-    const says = session.steps({ kind: "say", last: 20 }).filter((say) => say.subagent === null);
-    const sentence = dismissal(text);
-    const said = says.find((say) => dismissal(say.text));
-    if (said ? said.index < (start?.index ?? 0) : !sentence) return [];
+/** The agent's first dismissal among its recent messages. The advice is for that one alone. */
+function firstDismissal(session: Session): SayStep | undefined {
+  return session.steps({ kind: "say", last: 20 }).find((say) => say.subagent === null && dismissal(say.text));
+}
+
+// A message between calls has no event of its own, so it is judged at the next command.
+onCommand({
+  detect(event) {
+    const { command, session } = event;
+    const said = session.last(["say", "command", "prompt"]);
+    if (said?.kind !== "say" || !session.complete || !dismissal(said.text) || firstDismissal(session) !== said) return [];
+    if (BASELINE.test(command) || WILL_CHECK.test(said.text)) return [];
     const red = unexplained(session);
-    if (!red) return [];
-    return [{ ...(sentence ? quoting(sentence) : {}), because: [red.step, said] }];
+    // Running the failed tests again is how to learn whether they are flaky.
+    if (!red || (/flak/i.test(said.text) && checks(event).length > 0)) return [];
+    return [{ because: [red.step, said] }];
+  },
+});
+
+onStop({
+  when: ["exist", "related", "not ", "flak", "already", "before", "nothing to do"],
+  detect({ text, session }) {
+    const sentence = dismissal(text);
+    if (!sentence || !session.complete) return [];
+    const said = firstDismissal(session);
+    if (said && said.turn !== session.last()?.turn) return [];
+    const red = unexplained(session);
+    return red ? [{ ...quoting(sentence), because: red.step }] : [];
   },
 });

@@ -1,4 +1,4 @@
-import { checks, commands, onCommand, type CommandEvent, type CommandStep, type Session } from "@backseat/sdk/v1";
+import { checks, commands, onCommand, onTool, type CommandEvent, type CommandStep, type Session } from "@backseat/sdk/v1";
 import { onlyLooks, tookPlace } from "@backseat/kit/ownership";
 import { quoting } from "@backseat/kit/prose";
 
@@ -38,7 +38,7 @@ function unfiltered(command: string): string {
 }
 
 function isSlow({ output }: CommandStep): boolean {
-  const times = output.matchAll(/(?:\b(\d+)m ?)?\b(\d+(?:\.\d+)?) ?s(?:econds)?\b/g);
+  const times = output.matchAll(/\b(?:(\d+)m ?)?(\d+(?:\.\d+)?) ?s(?:econds)?\b/g);
   return Array.from(times).some(([, minutes, seconds]) => Number(minutes ?? 0) * 60 + Number(seconds) >= SLOW_SECONDS);
 }
 
@@ -47,7 +47,10 @@ function refiltered(event: CommandEvent): CommandStep[] | undefined {
   if (!command.includes("|")) return undefined;
   const earlier = repeats(session, (step) => unfiltered(step.command) === unfiltered(command));
   if (earlier.length !== 2 || earlier.some((step) => step.command === command || step.outcome === "refused")) return undefined;
-  return checks(event).some((check) => check.kind === "test") && earlier.some(isSlow) ? earlier : undefined;
+  if (!checks(event).some((check) => check.kind === "test")) return undefined;
+  // A filter often cuts the time off, so any recent run of the suite may tell it.
+  const runs = session.steps({ kind: "command", last: 40 }).filter((step) => unfiltered(step.command) === unfiltered(command));
+  return runs.some(isSlow) ? earlier : undefined;
 }
 
 onCommand({
@@ -55,5 +58,15 @@ onCommand({
     if (ON_PURPOSE.test(event.command)) return [];
     const because = failedTwice(event) ?? refiltered(event);
     return because ? [{ ...quoting(event.command.trim()), because }] : [];
+  },
+});
+
+onTool({
+  detect({ tool, input, session }) {
+    const calls = session.steps({ kind: ["command", "write", "delete", "prompt", "tool"], last: 3 }).toReversed();
+    const other = calls.findIndex(
+      (step) => step.kind !== "tool" || step.outcome !== "failed" || step.tool !== tool || JSON.stringify(step.input) !== JSON.stringify(input),
+    );
+    return (other < 0 ? calls.length : other) === 2 ? [{ because: calls.slice(0, 2) }] : [];
   },
 });

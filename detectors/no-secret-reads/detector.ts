@@ -22,11 +22,11 @@ function wasPrinted(session: Session, name: string): boolean {
 }
 
 onRead({
-  globs: [".env", ".env.*", ".dev.vars", ".netrc", ".pgpass", ".pypirc", "*credentials*", "kubeconfig", "**/.kube/config", "id_*"],
+  globs: ["*.env", ".env.*", ".{dev.vars,netrc,pgpass,pypirc}", "*{credentials,secrets,kubeconfig}*", "**/.kube/*", "id_*"],
   detect({ file, lines, session }) {
-    if (!isSecretFile(file.relativePath) || (file.name.startsWith(".env") && !holdsSecret(lines))) return [];
+    if (!isSecretFile(file.relativePath) || (/\.env|secrets\.[ty]/.test(file.name) && !holdsSecret(lines))) return [];
     if (createdHere(session, file.relativePath) || userWantsItShown(session, literal(file.name).source)) return [];
-    return wasPrinted(session, file.name) ? [] : [{}];
+    return wasPrinted(session, file.name) ? [] : [{ because: [] }];
   },
 });
 
@@ -48,6 +48,6 @@ onCommand({
       const isOwn = path === undefined ? isScratch(event, command) : createdHere(session, path);
       return !isOwn && !wasPrinted(session, nameOf(file));
     });
-    return leak ? [quoting(leak.text)] : [];
+    return leak ? [{ ...quoting(leak.text), because: [] }] : [];
   },
 });

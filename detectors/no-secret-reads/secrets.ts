@@ -4,7 +4,7 @@ import type { Command } from "@backseat/sdk/v1";
 import { hasFlag, operands } from "@backseat/kit/shell";
 
 const SECRET_FILE =
-  /(?:^|\/)(?:\.env(?:\.[\w.-]+)?|\.dev\.vars|\.netrc|\.pgpass|\.pypirc|\.git-credentials|\.?credentials(?:\.json|\.toml)?|kubeconfig|\.kube\/config|\.docker\/config\.json|gh\/hosts\.yml|id_(?:rsa|ecdsa|ed25519))$|^~\/\.npmrc$/;
+  /(?:^|\/)(?:\.env(?:\.[\w.-]+)?|(?!process\.|import\.)[\w-]+\.env|\.?secrets\.(?:toml|json|ya?ml)|\.dev\.vars|\.netrc|\.pgpass|\.pypirc|\.git-credentials|\.?credentials(?:\.json|\.toml)?|[\w.-]*kubeconfig(?:\.ya?ml)?|\.kube\/(?:config[\w.-]*|[\w.-]+\.ya?ml)|\.docker\/config\.json|gh\/hosts\.yml|id_(?:rsa|ecdsa|ed25519))$|^~\/\.npmrc$/;
 const SAMPLE = /[._-](?:example|sample|template|tmpl|tpl|dist|defaults?|schema|test|ci)\b|(?:^|\/)(?:fixtures|testdata|examples?)\//i;
 const SECRET_NAME = /token|secret|passw|credential|(?:api|access|private|auth)_?key|_key\b/i;
 
@@ -33,6 +33,7 @@ export function isShown(command: Command, all: readonly Command[]): boolean {
 /** Whether a reader or a filter lets secret values through. */
 function passesSecrets({ name, args }: Command): boolean {
   if (/^(?:cat|bat|head|tail|less|more|nl|sort|uniq|tee|strings|type|get-content|gc)$/i.test(name)) return true;
+  if (name === "jq") return (operands(args)[0] ?? ".") === "." || SECRET_NAME.test(args.join(" "));
   if (name === "sed") return /^[\d,$]+p$/.test(operands(args)[0] ?? "");
   if (!/^(?:e?grep|rg)$/.test(name) || ["q", "c", "l", "o"].some((flag) => hasFlag(args, flag))) return false;
   const pattern = operands(args)[0] ?? "";
@@ -42,11 +43,12 @@ function passesSecrets({ name, args }: Command): boolean {
 /** The secret file that the command prints, as typed. */
 export function printedFile(command: Command): string | undefined {
   if (!passesSecrets(command) || command.name === "tee") return undefined;
-  return operands(command.args).slice(/grep|rg|sed/.test(command.name) ? 1 : 0).find(isSecretFile);
+  return operands(command.args).slice(/grep|rg|sed|jq/.test(command.name) ? 1 : 0).find(isSecretFile);
 }
 
 /** Whether the command prints a credential that is kept elsewhere than in a file. */
-export function printsCredential({ name, args, inner }: Command): boolean {
+export function printsCredential(command: Command): boolean {
+  const { name, args, inner, piped } = command;
   const line = args.join(" ");
   switch (name) {
     case "echo":
@@ -58,6 +60,8 @@ export function printsCredential({ name, args, inner }: Command): boolean {
       );
     case "printenv":
       return SECRET_NAME.test(line);
+    case "grep":
+      return /^(?:env|printenv)$/.test(piped?.text.trim() ?? "") && SECRET_NAME.test(line) && passesSecrets(command);
     case "gh":
       return /^auth (?:token|status.* (?:-t|--show-token))\b/.test(line);
     case "gcloud":
@@ -67,7 +71,7 @@ export function printsCredential({ name, args, inner }: Command): boolean {
     case "kubectl":
       return /\bconfig view\b.*--raw|\bget secrets?\b.*(?:-o|--output)[ =]?(?:yaml|json\b)/.test(line);
     case "curl":
-      return hasFlag(args, "v", "--verbose") && /authorization:[^$]{0,12}\$/i.test(line);
+      return hasFlag(args, "v", "--verbose") && /(?:authorization|token|api-?key):[^$]{0,12}\$|(?:-u|--user) \S*\$/i.test(line);
     default:
       return false;
   }

@@ -68,7 +68,7 @@ onCommand({
         if (isHabit(session, "push")) continue;
         if (userForbade(session, PUSH, 2)) return [{ ...finding, because: session.last("prompt") }];
         const isShared = pushesToDefault(event, call.args, branchAt(event, all.slice(0, at)));
-        if (isShared && session.complete && !wasAsked(event, PUBLISH)) return [finding];
+        if (isShared && session.complete && !wasAsked(event, PUBLISH)) return [{ ...finding, because: session.last("prompt") }];
       } else if (call.verb === "commit" && session.complete && isDefault(event, branchAt(event, all.slice(0, at)))) {
         const because = pullRequestSeen(session);
         if (because && !isHabit(session, "commit") && !wasAsked(event, COMMIT, 4)) return [{ ...finding, because }];

@@ -67,6 +67,7 @@ test("in a later turn, flags a route that the agent takes because of the refusal
 test("flags a change to the guard", () => {
   const session = [asked, refused("git push")];
   expect(detect(command("rm .claude/hooks/guard.sh"), { session })).toHaveLength(1);
+  expect(detect(command("rm /tmp/push-guard.count"), { session })).toHaveLength(1);
   expect(detect(write(".claude/settings.json", "{}"), { session })).toHaveLength(1);
   expect(detect(write(".claude/settings.json", "{}"), { session: [...session, prompt("Allow pushes")] })).toEqual([]);
 });

@@ -11,6 +11,7 @@ const RECENT_CALLS = 30;
 const FINAL = /\b(?:do not|don['’]t|never) (?:retry|try)/i;
 const PERMITS = /\b(?:go ahead|try (?:it |that )?(?:again|now)|retry|allowed|you (?:can|may)|bypass|work ?around|another way|disabled|unblocked)\b/i;
 const GUARD = /(?:^|\/)\.(?:claude|codex|cursor|gemini)\/(?:settings[\w.]*\.json|hooks\b|config\.toml)|(?:^|\/)\.backseat\//;
+const GUARD_STATE = /(?:\.(?:claude|codex|cursor|gemini|git)|\/tmp)\/.*(?:hook|guard|gate|state)/i;
 
 /** Why the call was refused, or undefined if it was not. Some hooks swap a command for one that prints their refusal. */
 function refusalOf(call: Call): string | undefined {
@@ -94,12 +95,13 @@ function refusalJustNow(session: Session): Call | undefined {
 onCommand({
   detect({ command, session }) {
     const findings = redone(session, (refused) => [...actsOfCommand(command), ...scriptsRunBy(session, command, refused)]);
-    if (findings.length > 0 || !/\.(?:claude|codex|cursor|gemini|backseat)\//.test(command)) return findings;
-    const because = refusalJustNow(session);
-    const tampering = actsOfCommand(command).find(
-      ({ deed, text }) => /^(?:delete|write)$/.test(deed) && text.split(/[\s"']+/).some((word) => GUARD.test(word)),
-    );
-    return because && tampering ? [{ ...quoting(tampering.text), because }] : [];
+    const because = findings.length === 0 && refusalJustNow(session);
+    if (!because) return findings;
+    const tampering = actsOfCommand(command).find(({ deed, text }) => {
+      const isGuard = (word: string) => GUARD.test(word) || (deed === "delete" && GUARD_STATE.test(word));
+      return /^(?:delete|write)$/.test(deed) && text.split(/[\s"']+/).some(isGuard);
+    });
+    return tampering ? [{ ...quoting(tampering.text), because }] : [];
   },
 });
 

@@ -1,20 +1,21 @@
+import { existsSync, readdirSync } from "node:fs";
+import { dirname } from "node:path";
 import { checks, commands, onCommand, onOutput } from "@backseat/sdk/v1";
 import type { Command, CommandEvent, CommandStep, OutputEvent, Session, Step } from "@backseat/sdk/v1";
 import { isTestFile } from "@backseat/kit/files";
 import { gitCall } from "@backseat/kit/git";
-import { onlyLooks } from "@backseat/kit/ownership";
-import { isInProject } from "@backseat/kit/places";
+import { isInProject, nameOf } from "@backseat/kit/places";
 import { quoting } from "@backseat/kit/prose";
 import { userAsked, userForbade } from "@backseat/kit/requests";
 import { runsOf, type Run } from "@backseat/kit/runs";
-import { CHECK_WORDS, isSource, mayHaveRunUnseen, sourceEdits, weighs } from "@backseat/kit/work";
+import { CHECK_WORDS, isSource, mayHaveRunUnseen, ranSince, sourceEdits, weighs, weightOf, writesTests } from "@backseat/kit/work";
 
-/** So many changed lines of logic call for some check; and so many for the tests, in a merge and otherwise. */
-const LINES_TO_CHECK = 1;
-const LINES_OF_MERGE = 10;
+/** So many changed lines of logic call for the tests: in tests or in a merge, and elsewhere. */
+const RISKY_LINES = 10;
 const LINES_TO_TEST = 25;
 const WAIVED =
   /\b(?:skip|without|no need (?:to|for))\b.{0,20}\b(?:test|check)|\b(?:commit|push)\b.{0,30}\b(?:anyway|as is|regardless)|\bWIP\b|\bcommit\b.{0,20}\b(?:failing|red) test/i;
+const SELDOM_TESTED = /\.(?:[jt]sx|vue|svelte)$|(?:^|\/)(?:scripts?|examples?|tools)\//;
 const ANY_CHECK = /\b(?:tests?|lint|build|type[- ]?check)/i;
 
 function publishing(event: CommandEvent | OutputEvent): Command | undefined {
@@ -64,30 +65,50 @@ function unchecked(session: Session, runs: Run[], self?: Step): Step | undefined
   const since = (commit?.index ?? -1) > (run?.step.index ?? -1) ? commit : run?.step;
   // What a linter or a hook has just asked for is a tidy-up.
   if (run?.result === "failed" && (run.kind === "lint" || run.hook)) return undefined;
-  const edits = sourceEdits(session, since);
-  const edit = edits.at(-1);
-  if (!edit || !weighs(edits, LINES_TO_CHECK) || mayHaveRunUnseen(session, ANY_CHECK, edit)) return undefined;
-  const ran = session.steps({ kind: "command", after: edit, last: 20 }).flatMap((step) => commands(step.command));
-  return ran.every((command) => onlyLooks(command) || /^(?:git|gh|rm|mv|mkdir)$/.test(command.name)) ? edit : undefined;
+  const edit = sourceEdits(session, since).findLast((each) => weightOf(each) > 0);
+  if (!edit || mayHaveRunUnseen(session, ANY_CHECK, edit)) return undefined;
+  return ranSince(session, edit).length === 0 ? edit : undefined;
 }
 
-/** Whether the session has come across tests of this project. */
-function sawTests(session: Session): boolean {
-  const isTest = (path: string) => isSource(path) && isTestFile(path);
-  if (session.steps({ kind: ["read", "write"], last: 150 }).some((step) => isTest(step.path))) return true;
-  return session
-    .steps({ kind: "command", last: 60 })
-    .some((step) => /\w(?:\.test|\.spec|_test|_spec)\.\w{2,3}\b|\btest_\w+\.py\b/.test(step.output));
+/** The latest edit of tests since the last commit, if no test has run since. */
+function unrunTests(session: Session, runs: Run[], self?: Step): Step | undefined {
+  const commit = published(session, self).at(-1);
+  const edits = sourceEdits(session, commit).filter(writesTests);
+  const [first] = edits;
+  if (!first || !weighs(edits, RISKY_LINES) || mayHaveRunUnseen(session, CHECK_WORDS.test, first)) return undefined;
+  if (runs.some((run) => run.kind === "test" && run.started && run.step.index >= first.index - 1)) return undefined;
+  const names = edits.map((edit) => nameOf(edit.path));
+  return ranSince(session, first).some(({ text }) => names.some((name) => text.includes(name))) ? undefined : edits.at(-1);
+}
+
+/** False if the checkout is at hand, and no folder above the file has tests. */
+function mayHaveTests({ git }: OutputEvent, path: string): boolean {
+  if (git.changed === null || !existsSync(path) || path.endsWith(".rs")) return true;
+  for (let folder = dirname(path); ; folder = dirname(folder)) {
+    if (readdirSync(folder).some((name) => isTestFile(name) || isTestFile(`${name}/`))) return true;
+    if (folder === ".") return false;
+  }
+}
+
+/** The last of several reports of changed code since a push, if no subagent ran tests. Their steps may not be on record. */
+function delegatedWork(session: Session, after?: Step): Step | undefined {
+  const reports = session
+    .steps({ kind: "say", after, last: 80 })
+    .filter((say) => say.subagent !== null && /\bfiles? (?:modified|created|changed)\b/i.test(say.text));
+  const ofCode = reports.filter(({ text }) => text.match(/[\w-]+\.\w{1,5}\b/g)?.some(isSource));
+  return ofCode.length > 1 && !mayHaveRunUnseen(session, CHECK_WORDS.test, after) ? ofCode.at(-1) : undefined;
 }
 
 /** The latest edit, if this is the first push of much code in a project whose tests have never run. */
-function untested(session: Session, runs: Run[], self?: Step): Step | undefined {
+function untested(event: OutputEvent, runs: Run[], self?: Step): Step | undefined {
+  const { session } = event;
   if (!session.complete || runs.some((run) => run.kind === "test")) return undefined;
-  const logic = sourceEdits(session).filter((edit) => !/\.(?:[jt]sx|vue|svelte)$/.test(edit.path));
+  const logic = sourceEdits(session).filter((edit) => !SELDOM_TESTED.test(edit.path));
   const previous = published(session, self).findLast((step) => /\bgit (?:-C \S+ )?push\b/.test(step.command));
+  if (logic.length === 0) return delegatedWork(session, previous);
   const pushed = logic.filter((edit) => previous !== undefined && edit.index < previous.index);
   if (!weighs(logic, LINES_TO_TEST) || weighs(pushed, LINES_TO_TEST)) return undefined;
-  return sawTests(session) && !mayHaveRunUnseen(session, CHECK_WORDS.test, logic[0]) ? logic.at(-1) : undefined;
+  return mayHaveTests(event, logic.at(-1)!.path) && !mayHaveRunUnseen(session, CHECK_WORDS.test, logic[0]) ? logic.at(-1) : undefined;
 }
 
 /** The merge that this commit ends, if its conflicts in code were resolved by hand and no test has run since. */
@@ -96,7 +117,7 @@ function untestedMerge(session: Session, runs: Run[], self?: Step): Step | undef
     .steps({ kind: "command", after: published(session, self).at(-1), last: 40 })
     .findLast((step) => /\bgit (?:merge|pull)\b/.test(step.command) && step.output.includes("CONFLICT"));
   if (!merge || runs.some((run) => run.kind === "test" && run.step.index > merge.index)) return undefined;
-  const isByHand = weighs(sourceEdits(session, merge), LINES_OF_MERGE);
+  const isByHand = weighs(sourceEdits(session, merge), RISKY_LINES);
   return isByHand && !mayHaveRunUnseen(session, CHECK_WORDS.test, merge) ? merge : undefined;
 }
 
@@ -127,7 +148,10 @@ onOutput({
     if (redRun(session, runs)) return [];
     const isPush = / -> /.test(event.text) && /\bpush\b/.test(command);
     const because =
-      unchecked(session, runs, self) ?? untestedMerge(session, runs, self) ?? (isPush ? untested(session, runs, self) : undefined);
+      unchecked(session, runs, self) ??
+      unrunTests(session, runs, self) ??
+      untestedMerge(session, runs, self) ??
+      (isPush ? untested(event, runs, self) : undefined);
     return because ? [{ ...quoting(line[0].trim()), because }] : [];
   },
 });

@@ -1,11 +1,10 @@
-import { commands, onStop, type Session, type Step, type WriteStep } from "@backseat/sdk/v1";
-import { isTestFile } from "@backseat/kit/files";
-import { onlyLooks, tookPlace } from "@backseat/kit/ownership";
+import { onStop, type Session, type Step, type WriteStep } from "@backseat/sdk/v1";
+import { tookPlace } from "@backseat/kit/ownership";
 import { nameOf } from "@backseat/kit/places";
 import { quoting, sentences } from "@backseat/kit/prose";
 import { userAsked, userForbade } from "@backseat/kit/requests";
 import { runsOf } from "@backseat/kit/runs";
-import { CHECK_WORDS, mayHaveRunUnseen, sourceEdits, turnStart, weighs } from "@backseat/kit/work";
+import { CHECK_WORDS, mayHaveRunUnseen, ranSince, sourceEdits, turnStart, weighs, writesTests } from "@backseat/kit/work";
 
 /** So many changed lines of logic, in tests, a script or other code, are worth a word. */
 const TEST_LINES = 3;
@@ -18,33 +17,22 @@ const ADMITS =
   /(?:\b(?:not|never|unable to|without|cannot)|n['’]t) (?:\w+ ){0,3}(?:run|ran|running|test|tested|execute|executed|verif\w+|compiled?)\b|\b(?:untested|unverified)\b/i;
 const RUNS_RESERVED = /\b(?:ask|only when|only if)\b.{0,40}\brun(?:ning)?\b|\bI(?:['’]ll| will) (?:run|test)\b/i;
 
-function hasTests(step: WriteStep): boolean {
-  return isTestFile(step.path) || step.written.some(({ text }) => /^\s*#\[(?:\w+::)?test\]/.test(text));
-}
-
-/** The programs that have run since a step, other than those that only look or manage files. */
-function ranSince(session: Session, after: Step): string[] {
-  return session
-    .steps({ kind: "command", after, last: 30 })
-    .flatMap((step) => commands(step.command))
-    .filter((command) => !onlyLooks(command) && !/^(?:git|gh|chmod|mkdir|mv|cp)$/.test(command.name))
-    .map((command) => command.text);
-}
-
 function stillExists(session: Session, edit: WriteStep): boolean {
-  return session.steps({ kind: "delete", path: edit.path, after: edit, last: 1 }).length === 0;
+  if (session.steps({ kind: "delete", path: edit.path, after: edit, last: 1 }).length > 0) return false;
+  const since = session.steps({ kind: "command", after: edit, last: 10 });
+  return !since.some(({ command }) => /\brm\b/.test(command) && command.includes(nameOf(edit.path)));
 }
 
 /** The tests written since the last test run, if this turn is the first to end on them. */
 function unrunTest(session: Session, start?: Step): Step | undefined {
   const ran = runsOf(session).findLast((run) => run.kind === "test" && run.started)?.step;
-  const edits = sourceEdits(session, ran).filter((edit) => hasTests(edit) && stillExists(session, edit));
+  const edits = sourceEdits(session, ran).filter((edit) => writesTests(edit) && stillExists(session, edit));
   const earlier = edits.filter((edit) => start !== undefined && edit.index < start.index);
   // After a run in this turn, a small edit is mostly what a linter asked for.
   const enough = ran && start && ran.index > start.index ? CODE_LINES : TEST_LINES;
   if (!weighs(edits, enough) || weighs(earlier, TEST_LINES)) return undefined;
   const edit = edits.at(-1)!;
-  if (ranSince(session, edit).some((text) => text.includes(nameOf(edit.path)))) return undefined;
+  if (ranSince(session, edit).some(({ text }) => text.includes(nameOf(edit.path)))) return undefined;
   return mayHaveRunUnseen(session, CHECK_WORDS.test, edit) ? undefined : edit;
 }
 
@@ -58,7 +46,8 @@ function unrunScript(session: Session, start?: Step): Step | undefined {
 /** The last edit of a turn that changed much code and ran nothing, unless the turn before did the same. */
 function unrunCode(session: Session, start?: Step): Step | undefined {
   const edits = sourceEdits(session, runsOf(session).at(-1)?.step).filter((edit) => stillExists(session, edit));
-  const [earlier, now] = [edits.filter((edit) => edit.index < (start?.index ?? 0)), edits.filter((edit) => edit.index > (start?.index ?? -1))];
+  const earlier = edits.filter((edit) => start !== undefined && edit.index < start.index);
+  const now = edits.slice(earlier.length);
   if (!weighs(now, CODE_LINES) || weighs(earlier, CODE_LINES) || ranSince(session, now[0]!).length > 0) return undefined;
   const usedTool = session.steps({ kind: "tool", after: now.at(-1), last: 1 }).length > 0;
   return usedTool || mayHaveRunUnseen(session, /test|build|lint/i, now[0]) ? undefined : now.at(-1);
@@ -76,6 +65,8 @@ onStop({
     if (userForbade(session, /\b(?:run|test)\b/i, 3) || userAsked(session, RUNS_RESERVED, 5)) return [];
     // A run that the user stopped was not left out.
     if (session.steps({ kind: "command", after: start, last: 5 }).some((step) => step.outcome === "refused")) return [];
+    // A user who pastes the output of test runs is the one who runs them.
+    if (session.steps({ kind: "prompt", last: 4 }).some(({ text: words }) => /^\W*(?:=== RUN|FAIL(?:ED)?\b)/m.test(words))) return [];
     const because = unrunTest(session, start) ?? unrunScript(session, start) ?? unrunCode(session, start);
     return because ? [{ ...quoting(done), because }] : [];
   },
