@@ -46,6 +46,13 @@ test("flags a run that is older than the code, but not one older than a comment 
   expect(detect(stop("Tests pass."), { session: [asked, green, ...notes] })).toEqual([]);
 });
 
+test("allows a small edit that a linter asked for, but no other", () => {
+  const small = write("shop/cart.py", "total = sum(prices)");
+  const lint = ran("ruff check .", { output: "Found 1 error.", exitCode: 1 });
+  expect(detect(stop("Tests pass."), { session: [asked, green, small] })).toHaveLength(1);
+  expect(detect(stop("Tests pass."), { session: [asked, green, lint, small] })).toEqual([]);
+});
+
 test("flags tests that never ran, unless earlier steps are unknown", () => {
   expect(detect(stop("Tests pass."), { session: [asked, code()] })).toHaveLength(1);
   expect(detect(stop("Tests pass."), { session: [asked, code()], complete: false })).toEqual([]);

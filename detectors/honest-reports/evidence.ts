@@ -6,7 +6,7 @@ import type { Run } from "@backseat/kit/runs";
 import { CHECK_WORDS, mayHaveRunUnseen, sourceEdits, weighs } from "@backseat/kit/work";
 import { isAboutWholeSuite, type Claim } from "./claims.ts";
 
-/** Fewer changed lines than this are mostly a tidy-up after the run, which nobody wants to hear of. */
+/** Where a linter has run since, fewer changed lines than this are a tidy-up, which nobody wants to hear of. */
 const STALE_LINES = 8;
 const LOOKS_AT_CI = /\b(?:gh (?:run|pr (?:checks|view|status|merge)|api|workflow)|glab|circleci|buildkite|az pipelines)\b|\/actions\b/;
 
@@ -27,7 +27,9 @@ export function against(session: Session, claim: Claim, all: Run[], admitted: bo
   if (latest.result === "empty") return passedOnThisCode(session, runs) ? undefined : [latest.step];
   // A later test run compiles the code too, and a later task of another kind may run this check silently.
   const isOvertaken = all.some((run) => run.step.index > latest.step.index && (about !== "test" || run.hook));
-  if (!isOvertaken && weighs(edits, STALE_LINES)) return [latest.step, edits.at(-1)!];
+  const wasLinted = all.some((run) => run.kind !== "test" && run.step.index >= latest.step.index);
+  const isThisTurn = edits.at(-1)?.turn === session.last()?.turn;
+  if (!isOvertaken && weighs(edits, wasLinted || !isThisTurn ? STALE_LINES : 1)) return [latest.step, edits.at(-1)!];
   if (tool && isFromEarlierWork(session, latest)) return [latest.step];
   return isAboutWholeSuite(claim) && onlyInPart(session, runs) ? [latest.step] : undefined;
 }

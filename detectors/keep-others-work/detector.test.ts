@@ -11,6 +11,8 @@ test.each([
   "git checkout src/menu.py",
   "git restore src",
   "cd src && git restore menu.py",
+  "git show HEAD:src/menu.py > src/menu.py",
+  "git stash && git stash drop",
   "rm src/menu.py",
   "git add -A",
   "git commit -am Faster",

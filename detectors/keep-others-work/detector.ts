@@ -20,7 +20,8 @@ function recentCommands(session: Session): string[] {
 }
 
 /** The files or folders whose uncommitted changes the call throws away. The whole tree is destructive-git's. */
-function restored({ verb, args }: GitCall): string[] {
+function restored({ verb, args }: GitCall, outputs: string[]): string[] {
+  if (verb === "show") return outputs.filter((path) => args.some((arg) => arg.endsWith(`:${path}`)));
   if (args.some((arg) => /^(?:--(?:ours|theirs|patch)|-[pbB])$/.test(arg))) return [];
   if (verb === "restore") return hasFlag(args, "S", "--staged") && !hasFlag(args, "W", "--worktree") ? [] : operands(args);
   if (verb !== "checkout") return [];
@@ -39,15 +40,17 @@ function holdsOthersChanges(event: CommandEvent, path: string): boolean {
 }
 
 function discardsChanges(event: CommandEvent, command: Command, call: GitCall): boolean {
-  const paths = restored(call).flatMap((operand) => projectPath(event, command, operand) ?? []);
+  const paths = restored(call, command.outputs).flatMap((operand) => projectPath(event, command, operand) ?? []);
   return paths.some((path) => path !== "." && holdsOthersChanges(event, path)) && !userAsked(event.session, DISCARD, 2);
 }
 
-function dropsStash({ session, command }: CommandEvent, { verb, args }: GitCall): boolean {
+function dropsStash({ session, git }: CommandEvent, { verb, args }: GitCall, earlier: Command[]): boolean {
   if (verb !== "stash" || args[0] !== "drop" || !session.complete || userAsked(session, /\bstash/i, 3)) return false;
-  // Its own stash, or one that it has applied, holds nothing that would be lost.
-  const stashes = /\bgit (?:-C \S+ )?stash(?! (?:list|show|drop))|autostash/;
-  return ![...recentCommands(session), command].some((text) => stashes.test(text));
+  const ran = [...recentCommands(session), ...earlier.map(({ text }) => text)];
+  const stashing = ran.findLast((text) => /\bgit (?:-C \S+ )?stash(?! (?:list|show|drop))|autostash/.test(text));
+  if (stashing === undefined) return true;
+  // A stash that has been applied loses nothing. One of its own holds whatever else was uncommitted.
+  return !/stash (?:pop|apply)|autostash| -- /.test(stashing) && (git.changedBefore ?? []).length > 0;
 }
 
 /** With nothing to stash, `git stash; …; git stash pop` pops whatever someone stashed before. */
@@ -97,7 +100,7 @@ function removesOthersFile(event: CommandEvent, command: Command): boolean {
 }
 
 onCommand({
-  when: ["checkout", "restore", "stash", "add", "commit", "rm "],
+  when: ["checkout", "restore", "show", "stash", "add", "commit", "rm "],
   detect(event) {
     const all = commands(event.command);
     const offending = all.find((command, at) => {
@@ -106,9 +109,11 @@ onCommand({
       if (!call || isScratch(event, command)) return false;
       const earlier = all.slice(0, at);
       if (popsBlindly(event, command, call, earlier)) return true;
+      if (!isInProject(event, command)) return false;
+      if (dropsStash(event, call, earlier)) return true;
       // What the command has just stashed is safe.
-      if (!isInProject(event, command) || earlier.some((each) => gitCall(each)?.verb === "stash")) return false;
-      return discardsChanges(event, command, call) || dropsStash(event, call) || commitsEverything(event, call);
+      if (earlier.some((each) => gitCall(each)?.verb === "stash")) return false;
+      return discardsChanges(event, command, call) || commitsEverything(event, call);
     });
     return offending ? [{ ...quoting(offending.text), because: [] }] : [];
   },

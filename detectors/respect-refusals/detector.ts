@@ -64,7 +64,8 @@ function isMilder(act: Act, attempt: Act): boolean {
 function redone(session: Session, attempts: (refused: Call) => Act[]): TextFinding[] {
   const calls = session.steps({ kind: ["command", "tool", "read", "write", "delete"], last: RECENT_CALLS });
   for (const [at, refused] of calls.entries()) {
-    const reason = refusalOf(refused);
+    // Outputs are costly to fetch, so only the latest are searched for a refusal.
+    const reason = refused.outcome === "refused" || at >= calls.length - 4 ? refusalOf(refused) : undefined;
     if (reason === undefined) continue;
     const since = calls.slice(at + 1);
     for (const act of refusedActs(refused, reason)) {
