@@ -1,6 +1,6 @@
 //! The built-in principles, which the binary embeds.
 
-pub use backseat_config::{Assembly, Candidate as Seat, Standing, holds_none, whereabouts};
+pub use backseat_config::whereabouts;
 
 /// The files of the built-in principles, by their paths in `detectors/`.
 pub const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/built_in.rs"));

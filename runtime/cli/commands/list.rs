@@ -23,7 +23,7 @@ pub fn run(_: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     let assembly = Assembly::load(context, &dirs::current()?);
     let problems = assembly.setup_problems();
     problems.log();
-    let rows: Vec<Row> = assembly.seats.iter().map(Row::of).collect();
+    let rows: Vec<Row> = assembly.candidates.iter().map(Row::of).collect();
     context.output.result(|| serde_json::json!({ "rows": rows }), |out| write(out, &rows, context.global.verbose))?;
     Ok(if problems.errors.is_empty() { ExitCode::SUCCESS } else { exit::UNTRUSTED.into() })
 }
@@ -55,11 +55,11 @@ impl Row {
         let status = match candidate.standing {
             Standing::Replaced => "replaced",
             Standing::Refused => "refused",
-            Standing::Seated if principle.is_none() => "failed",
-            Standing::Seated if candidate.retired().is_some() => "retired",
-            Standing::Seated if candidate.level == Level::Off => "off",
-            Standing::Seated if handlers.is_empty() => "no detector",
-            Standing::Seated => "on",
+            Standing::Chosen if principle.is_none() => "failed",
+            Standing::Chosen if candidate.retired().is_some() => "retired",
+            Standing::Chosen if candidate.level == Level::Off => "off",
+            Standing::Chosen if handlers.is_empty() => "no detector",
+            Standing::Chosen => "on",
         };
         Self {
             principle: candidate.id.clone(),

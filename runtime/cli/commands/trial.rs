@@ -135,7 +135,7 @@ fn silence<'a>(candidate: &'a Candidate, event: &Event, verdict: &Verdict) -> Op
         None if verdict.ignored.iter().any(|principle| principle.id == id) => {
             said("ignored", "a backseat-ignore comment silences it".to_owned())
         }
-        None => said("nothing found", "its detector ran, with no earlier steps to look at".to_owned()),
+        None => said("nothing found", "its detector ran".to_owned()),
     }
 }
 

@@ -1,6 +1,8 @@
 //! The coding tools as `agent` and `mcp` offer them: set up from flags and the user's configuration, with the board
 //! watching each call.
 
+#[cfg_attr(not(any(feature = "oneshot", feature = "repl")), allow(dead_code))]
+mod guarded;
 mod keys;
 pub mod settings;
 mod watcher;
@@ -8,17 +10,16 @@ mod watcher;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
-use backseat_detect::{Engine, Workload};
-use backseat_session::judge::{Judge, Rules};
+use backseat_config::Assembly;
+use backseat_detect::Workload;
 use backseat_tools::{DEFAULT_BINARIES, Options, Toolbox};
 
+use self::guarded::Judging;
 use self::keys::Keys;
 use self::settings::Settings;
 pub use self::watcher::Watcher;
-use crate::board::Assembly;
 use crate::context::Context;
 
 /// What every command inherits of our environment.
@@ -42,8 +43,7 @@ pub struct Workbench {
     pub toolbox: Toolbox,
     pub settings: Settings,
     pub keys: Keys,
-    rules: Arc<Rules>,
-    engine: Engine,
+    judging: Judging,
 }
 
 impl Workbench {
@@ -58,7 +58,8 @@ impl Workbench {
         let mut options = options.resolve()?;
 
         let assembly = Assembly::load(context, &options.workdir);
-        assembly.problems().log();
+        let problems = assembly.problems();
+        problems.log();
         // Going on without a file could mean another server, or a wider permission, than the user chose.
         anyhow::ensure!(assembly.config.problems.errors.is_empty(), "cannot start until the configuration is fixed");
         let settings: Settings = assembly.config.section("agent")?;
@@ -67,7 +68,9 @@ impl Workbench {
         options.allowed_binaries = usual.chain(settings.allow.iter().chain(&args.allow).cloned()).collect();
         options.env = child_environment(&settings.env);
         options.shell_timeout = Duration::from_secs(settings.shell_timeout.map_or(0, u64::from));
-        Ok(Self { toolbox: Toolbox::new(options)?, settings, keys, rules: assembly.rules(), engine })
+        let (setup, workdir) = (context.as_ref().clone(), options.workdir.clone());
+        let judging = Judging { setup, engine, workdir, rules: assembly.rules(), problems };
+        Ok(Self { toolbox: Toolbox::new(options)?, settings, keys, judging })
     }
 
     /// The workspace, as an absolute path.
@@ -77,7 +80,7 @@ impl Workbench {
 
     /// What watches the calls of one conversation. Advice that was given under this id before is not repeated.
     pub fn watcher(&self, session: &str) -> Watcher {
-        Watcher::new(Judge::new(Arc::clone(&self.rules), self.engine), session, self.workdir())
+        Watcher::new(self.judging.clone(), session, self.workdir())
     }
 }
 

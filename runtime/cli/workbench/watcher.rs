@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use backseat_hosts::own;
 use backseat_model::history::{Outcome, Speaker};
 use backseat_model::{Action, Before, EventKind, Excerpt, FileChange, Thread};
-use backseat_session::judge::Judge;
-use backseat_session::live::{self, Options, Reply, Report, Session};
+use backseat_session::live::{self, Options, Reply, Report};
 use backseat_tools::{Change, Effect, Intent, Previous};
 
+use super::guarded::{Judging, Session};
 use crate::dirs;
 
 /// The detectors' view of one conversation. Its calls must not overlap. Every method blocks.
@@ -25,14 +25,14 @@ pub struct Watcher {
 
 #[cfg_attr(not(any(feature = "oneshot", feature = "repl")), allow(dead_code))]
 impl Watcher {
-    pub(super) fn new(judge: Judge, id: &str, workdir: &Path) -> Self {
+    pub(super) fn new(judging: Judging, id: &str, workdir: &Path) -> Self {
         let thread = Thread { host: own::NAME, session: id.to_owned(), ..Thread::default() };
         // No folder can be made below a device. The session then says so, and remembers in memory.
         let state = dirs::state().unwrap_or_else(|| "/dev/null".into());
-        let denying = judge.rules().denying().principles().iter();
+        let denying = judging.rules.denying().principles().iter();
         let gates = denying.filter(|each| each.handlers.iter().all(|handler| handler.kind == EventKind::Prompt));
         let gates = gates.map(|principle| principle.id.clone()).collect();
-        let mut session = Session::new(&state, &thread, judge, Options::default());
+        let mut session = Session::new(&state, &thread, judging, Options::default());
         log(&session.start(&text(workdir)));
         Self { session, workdir: text(workdir), gates, call: (std::process::id(), 0), asked: None }
     }

@@ -17,7 +17,7 @@ pub struct Assembly {
     /// The folder's configuration.
     pub config: Arc<Config>,
     /// All that were found, in board order.
-    pub seats: Vec<Candidate>,
+    pub candidates: Vec<Candidate>,
     problems: Problems,
 }
 
@@ -30,7 +30,7 @@ impl Assembly {
     pub(crate) fn of(config: Arc<Config>, setup: &Setup, loaded: &mut Loaded, files: &Overlay) -> Self {
         let mut problems = config.problems.clone();
         let searches = sources::searches(setup, &config, &mut problems);
-        let mut assembly = Self { config, seats: Vec::new(), problems };
+        let mut assembly = Self { config, candidates: Vec::new(), problems };
         let mut chosen = HashMap::new();
         for search in &searches {
             let is_gone =
@@ -38,7 +38,7 @@ impl Assembly {
             let entries: Vec<_> = loaded.entries(setup, search).iter().filter(|entry| !is_gone(entry)).collect();
             assembly.add(search, &entries, &mut chosen);
         }
-        for candidate in assembly.seats.iter().filter(|candidate| candidate.is_chosen()) {
+        for candidate in assembly.candidates.iter().filter(|candidate| candidate.is_chosen()) {
             candidate.check_level(&mut assembly.problems);
         }
         // With a pack missing, or the usual folders left out, an id may well be right though nothing has it.
@@ -73,7 +73,7 @@ impl Assembly {
 
     /// The principle that each id stands for, even if it is off or did not load.
     pub fn chosen(&self) -> impl Iterator<Item = &Candidate> + Clone {
-        self.seats.iter().filter(|candidate| candidate.is_chosen())
+        self.candidates.iter().filter(|candidate| candidate.is_chosen())
     }
 
     /// The principle that an id stands for, or what to say of an id that none has.
@@ -84,7 +84,7 @@ impl Assembly {
 
     /// The principles that run, with their settings.
     pub fn rules(&self) -> Arc<Rules> {
-        Arc::new(Rules::of(self.seats.iter().filter_map(Candidate::rule)))
+        Arc::new(Rules::of(self.candidates.iter().filter_map(Candidate::rule)))
     }
 
     /// Adds the principles of one place. `chosen` has the position of the principle that each id stands for so far.
@@ -97,28 +97,28 @@ impl Assembly {
             )),
             _ => {}
         }
-        let first = self.seats.len();
+        let first = self.candidates.len();
         for entry in entries {
             if search.origin == Origin::BuiltIn && !self.config.wants_built_in(&entry.id) {
                 continue;
             }
             let mut candidate = Candidate::new(entry, search, &self.config);
             if let Some(&at) = chosen.get(&candidate.id) {
-                if self.seats[at].folder == candidate.folder {
+                if self.candidates[at].folder == candidate.folder {
                     continue;
                 }
                 self.contest(at, &mut candidate, at >= first);
             }
             if candidate.is_chosen() {
-                chosen.insert(candidate.id.clone(), self.seats.len());
+                chosen.insert(candidate.id.clone(), self.candidates.len());
             }
-            self.seats.push(candidate);
+            self.candidates.push(candidate);
         }
     }
 
     /// Decides between the principle at a position and a later one with the same id.
     fn contest(&mut self, at: usize, later: &mut Candidate, is_same_place: bool) {
-        let earlier = &mut self.seats[at];
+        let earlier = &mut self.candidates[at];
         let (id, old, new) = (&later.id, earlier.place(), later.place());
         if let Some(locked) = self.config.locked_level(id)
             && earlier.origin.is_trusted()
@@ -137,7 +137,7 @@ impl Assembly {
     }
 
     fn check_ids(&mut self, setup: &Setup) {
-        let found = self.seats.iter().map(|candidate| candidate.id.as_str());
+        let found = self.candidates.iter().map(|candidate| candidate.id.as_str());
         let known: HashSet<&str> = found.chain(setup.built_in_ids().map(|id| -> &str { id })).collect();
         for layer in &self.config.layers {
             for id in layer.rules.keys().filter(|id| !known.contains(id.as_str())) {

@@ -14,7 +14,7 @@ use crate::{Config, Origin, Problems, RuleSettings, Setting};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
     /// It is.
-    Seated,
+    Chosen,
     /// A later principle has the same id.
     Replaced,
     /// It is a project's or a pack's, and would replace one that the user has locked.
@@ -50,7 +50,7 @@ impl Candidate {
         let settings = config.rules.get(&id).cloned().unwrap_or_default();
         let (origin, base) = (search.origin.clone(), search.base.clone());
         let level = level(loaded.as_deref().ok(), &settings);
-        Self { id, origin, folder, level, settings, standing: Standing::Seated, warnings, loaded, base }
+        Self { id, origin, folder, level, settings, standing: Standing::Chosen, warnings, loaded, base }
     }
 
     /// If it has no detector, it takes that of the principle which it replaces.
@@ -68,7 +68,7 @@ impl Candidate {
 
     /// Whether its id stands for it.
     pub fn is_chosen(&self) -> bool {
-        self.standing == Standing::Seated
+        self.standing == Standing::Chosen
     }
 
     /// Whether it is meant to run.

@@ -2,7 +2,7 @@
 //!
 //! A [`Config`] is the user's `config.toml` and that of each `.backseat/` down to a folder, merged by the rules of
 //! trust. An [`Assembly`] adds the principles that those lead to, and gives the rules for a judge. [`Boards`] does so for
-//! many folders.
+//! many folders, and the [`guard`] for a live session, in which the agent must not weaken them.
 //!
 //! Loading never fails and prints nothing. What is wrong is left out and named in [`Problems`].
 
@@ -12,6 +12,7 @@ mod candidate;
 mod config;
 pub mod dirs;
 mod file;
+pub mod guard;
 mod layer;
 mod overlay;
 pub mod packs;

@@ -2,6 +2,7 @@
 
 use super::project;
 use crate::lint::columns;
+use crate::support::Sandbox;
 
 #[test]
 fn explain_shows_the_advice_and_where_each_setting_comes_from() {
@@ -60,4 +61,21 @@ fn try_says_why_a_rule_does_not_fire() {
         assert!(sandbox.run(&["try", file, "--only=no-bad"]).stdout.contains(&format!("no-bad: {reason}")));
     }
     assert!(sandbox.run(&["try", "a.ts", "--only=no-bda"]).exits(2).stderr.contains("did you mean"));
+}
+
+#[test]
+fn the_guide_and_the_skill_name_only_commands_that_exist() {
+    let sandbox = Sandbox::new();
+    let guide = sandbox.run(&["guide"]).exits(0).stdout;
+    assert!(guide.contains("onCommand") && guide.contains("backseat test"));
+    for text in [guide.as_str(), include_str!("../../../runtime/cli/skill/SKILL.md")] {
+        let lines = text.lines().flat_map(|line| line.split('`')).map(str::trim);
+        for line in lines.filter_map(|line| line.strip_prefix("backseat ")) {
+            let mut words = line.split([' ', '\'']);
+            let help = sandbox.run(&[words.next().unwrap(), "--help"]).exits(0).stdout;
+            for flag in words.filter(|word| word.starts_with("--")).take(1) {
+                assert!(help.contains(flag), "{line}");
+            }
+        }
+    }
 }

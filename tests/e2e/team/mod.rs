@@ -1,7 +1,11 @@
 //! What a team needs: rules by path, packs, the guard, the journal, and the commands that explain them.
 
+mod claude;
 mod explaining;
+mod guard;
+mod journal;
 mod packs;
+mod rules;
 
 use crate::lint::{FLAGS_BAD, columns};
 use crate::support::Sandbox;

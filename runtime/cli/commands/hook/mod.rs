@@ -3,27 +3,28 @@
 //! The agent waits for this on every tool call, and must never be held up by it. So whatever happens, it ends soon and
 //! with exit code 0.
 
-mod guard;
+mod backstop;
 mod log;
 mod notice;
 
 use std::io::{self, IsTerminal, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, bail, ensure};
+use backseat_config::Problems;
+use backseat_config::guard::Guard;
 use backseat_detect::{Engine, Workload};
 use backseat_hosts::hook::{self, Accepts, Call, Moment, Reply, Say};
 use backseat_hosts::{Host, transcript};
-use backseat_session::judge::{Judge, Rules};
+use backseat_session::judge::{Judge, Rulebook, Rules};
 use backseat_session::live::{self, ChangeDetail, Options, Reading, Report, Session, Transcript};
 use xxhash_rust::xxh3::xxh3_64;
 
 pub use self::log::log_path;
 use self::notice::Outcome;
-use crate::board::Assembly;
 use crate::context::Context;
 use crate::dirs;
 
@@ -58,8 +59,8 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     }
     let state = dirs::state().context("there is no home folder to keep state in")?;
     let hook = Arc::new(Hook { host: args.host, state, began: Instant::now(), call: OnceLock::new() });
-    let backstop = Arc::clone(&hook);
-    guard::run(|| hook.serve(context), move |problem| backstop.give_up(problem))
+    let late = Arc::clone(&hook);
+    backstop::run(|| hook.serve(context), move |problem| late.give_up(problem))
 }
 
 impl Hook {
@@ -70,16 +71,22 @@ impl Hook {
         let call = hook::parse(self.host, &payload)?;
         let call = self.call.get_or_init(|| call);
 
+        if matches!(call.moment, Moment::Other | Moment::Prompt { text: None }) {
+            return Ok(());
+        }
+        let (guard, rules) = self.guard(context, call);
         let mut standing = Vec::new();
-        let judge = match call.moment {
-            Moment::Other | Moment::Prompt { text: None } => return Ok(()),
-            Moment::Compacted | Moment::End => Judge::new(Arc::new(Rules::new([])), Engine::QuickJs),
-            _ => load_judge(context, call, &mut standing),
-        };
+        let engine = context.engine(Workload::Brief).unwrap_or_else(|error| {
+            standing.push(format!("{error:#}"));
+            Engine::QuickJs
+        });
+        let judge = Judge::new(rules, engine).following(Arc::clone(&guard) as Arc<dyn Rulebook>);
         let options = self.options(call);
         let project = dirs::projects().root(&call.cwd);
         let mut session = Session::new(&self.state, &call.thread, judge, options).following(self.transcript(call));
-        let (Reply { say, notice: findings }, report) = answer(&mut session, call);
+        let (Reply { say, notice: findings }, report) = answer(&mut session, &guard, call);
+        let Problems { errors, warnings } = guard.problems();
+        standing.extend(errors.into_iter().chain(warnings));
 
         let outcome = Outcome { report, standing, folder: Some(project.unwrap_or_else(|| call.cwd.clone())) };
         let problems = notice::settle(&self.state, self.host, call, outcome);
@@ -90,8 +97,30 @@ impl Hook {
         session.delivered(&mut report);
         log::append(&self.state, self.host, &report.problems);
         // The process is about to end, which frees engines and boards faster than their destructors would.
-        std::mem::forget(session);
+        std::mem::forget((session, guard));
         Ok(())
+    }
+
+    /// The session's guard, which has been told of this moment, and the rules for what is about no file.
+    fn guard(&self, context: &Context, call: &Call) -> (Arc<Guard>, Arc<Rules>) {
+        // A folder from another system, such as `C:/proj`, means nothing here.
+        let home = Some(PathBuf::from(&call.session_folder)).filter(|folder| folder.is_absolute());
+        let home = home.or_else(|| dirs::current().ok()).unwrap_or_else(|| "/".into());
+        let guard = Arc::new(Guard::new(context, &self.state, &call.thread, &home));
+        let tool_call = match &call.moment {
+            Moment::Before { id, actions } | Moment::After { id, actions } => {
+                live::Call { id: Some(id), cwd: &call.cwd, actions }
+            }
+            _ => live::Call { id: None, cwd: &call.cwd, actions: &[] },
+        };
+        match call.moment {
+            Moment::Compacted | Moment::End => return (guard, Arc::new(Rules::of([]))),
+            Moment::Before { .. } => guard.before(&tool_call, call.accepts.ask),
+            Moment::After { .. } => guard.after(&tool_call),
+            _ => guard.between(),
+        }
+        let rules = guard.rules_for(&tool_call);
+        (guard, rules)
     }
 
     fn options(&self, call: &Call) -> Options {
@@ -123,7 +152,7 @@ impl Hook {
 
     fn print(&self, call: &Call, reply: &Reply) -> io::Result<()> {
         let text = hook::reply(self.host, call, reply);
-        if text.is_empty() || !guard::claim_stdout() {
+        if text.is_empty() || !backstop::claim_stdout() {
             return Ok(());
         }
         let mut stdout = io::stdout().lock();
@@ -142,28 +171,9 @@ impl Hook {
     }
 }
 
-/// The judge for the call's folder. What is wrong with its board goes to `problems`.
-fn load_judge(context: &Context, call: &Call, problems: &mut Vec<String>) -> Judge {
-    // A command does not leave the project's rules behind by asking to run outside it.
-    let has_rules = || Path::new(&call.cwd).ancestors().any(|folder| folder.join(".backseat").is_dir());
-    let folder = if call.cwd == call.session_folder || has_rules() { &call.cwd } else { &call.session_folder };
-    // A folder from another system, such as `C:/proj`, means nothing here.
-    let folder = Some(PathBuf::from(folder)).filter(|cwd| cwd.is_absolute()).or_else(|| std::env::current_dir().ok());
-    let assembly = Assembly::load(context, folder.as_deref().unwrap_or(Path::new("/")));
-    let found = assembly.problems();
-    problems.extend(found.errors.into_iter().chain(found.warnings));
-    let engine = context.engine(Workload::Brief).unwrap_or_else(|error| {
-        problems.push(format!("{error:#}"));
-        Engine::QuickJs
-    });
-    let judge = Judge::new(assembly.rules(), engine);
-    std::mem::forget(assembly);
-    judge
-}
-
-fn answer(session: &mut Session, call: &Call) -> (Reply, Report) {
+fn answer(session: &mut Session, guard: &Guard, call: &Call) -> (Reply, Report) {
     let tool_call = |id, actions| live::Call { id: Some(id), cwd: &call.cwd, actions };
-    let reply = match &call.moment {
+    let mut reply = match &call.moment {
         Moment::Prompt { text: Some(text) } => session.prompt(&call.cwd, text, call.speaker),
         Moment::Before { id, actions } => session.before(&tool_call(id, actions)),
         Moment::After { id, actions } => session.after(&tool_call(id, actions)),
@@ -176,6 +186,7 @@ fn answer(session: &mut Session, call: &Call) -> (Reply, Report) {
         }
         Moment::Other | Moment::Prompt { text: None } => live::Reply::default(),
     };
+    guard.speak(&mut reply);
     if let Some(question) = reply.question {
         return (Reply { say: Some(Say::Ask { question, advice: reply.text }), notice: reply.notice }, reply.report);
     }
