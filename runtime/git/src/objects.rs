@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{ChildStdin, ChildStdout, Stdio};
+use std::process::{ChildStdin, ChildStdout, Command, Stdio};
 
 use backseat_model::MAX_FILE_BYTES;
 use backseat_platform::names;
@@ -17,7 +17,7 @@ const PATHS_PER_RUN: usize = if cfg!(windows) { 100 } else { 1000 };
 /// A file's content in git.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Blob {
-    /// In bytes.
+    /// In bytes. What a filter makes is counted only until it is too large.
     pub size: u64,
     /// Its bytes, unless it is too large for an event.
     pub bytes: Option<Vec<u8>>,
@@ -58,9 +58,27 @@ impl Repo {
 
     /// A blob as a checkout would write it to a path. This runs the repository's filters.
     pub fn checked_out(&self, id: &str, path: &str) -> Result<Blob> {
+        self.smudge(self.command(&[]), id, path)
+    }
+
+    /// A file on the disk as it would come back from a commit. This runs the repository's filters.
+    pub fn round_trip(&self, path: &str) -> Result<Blob> {
+        let objects = tempfile::tempdir()?;
+        let git = || {
+            let mut git = self.command(&[]);
+            git.env("GIT_OBJECT_DIRECTORY", objects.path());
+            git
+        };
+        let id = self.output(git().args(["hash-object", "-w", "--"]).arg(self.file(path)))?;
+        self.smudge(git(), String::from_utf8_lossy(&id).trim(), path)
+    }
+
+    fn smudge(&self, mut git: Command, id: &str, path: &str) -> Result<Blob> {
         let mut option = OsString::from("--path=");
         option.push(&*names::from_text(path));
-        let bytes = self.output(self.command(&["cat-file", "--filters"]).arg(option).arg(id))?;
+        // With `--batch`, git tells the size that a blob has before its filter.
+        git.args(["cat-file", "--filters"]).arg(option).arg(id).stderr(Stdio::null());
+        let bytes = Process::start(&mut git, self.deadline)?.first_bytes(MAX_FILE_BYTES + 1)?;
         Ok(Blob { size: bytes.len() as u64, bytes: Some(bytes).filter(|bytes| bytes.len() <= MAX_FILE_BYTES) })
     }
 

@@ -38,6 +38,16 @@ impl Process {
         self.child.stdin.take().zip(self.child.stdout.take()).ok_or_else(|| io::ErrorKind::BrokenPipe.into())
     }
 
+    /// The start of what it prints. If that is all, it must also succeed.
+    pub fn first_bytes(mut self, most: usize) -> Result<Vec<u8>> {
+        let stdout = self.child.stdout.take().ok_or(io::Error::from(io::ErrorKind::BrokenPipe))?;
+        let bytes = read_all(stdout.take(most as u64))?;
+        if bytes.len() < most {
+            self.output()?;
+        }
+        Ok(bytes)
+    }
+
     /// All that it prints, if it succeeds.
     pub fn output(mut self) -> Result<Vec<u8>> {
         let (stdout, stderr) = (self.child.stdout.take(), self.child.stderr.take());

@@ -64,6 +64,12 @@ impl Repo {
         Self { deadline: Instant::now().checked_add(limit), ..self.clone() }
     }
 
+    /// The same repository, in which git is stopped at this moment.
+    #[must_use]
+    pub fn until(&self, deadline: Instant) -> Self {
+        Self { deadline: Some(deadline), ..self.clone() }
+    }
+
     /// The top folder of its files.
     pub fn top(&self) -> &Path {
         &self.top

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::Agent;
+use super::{Agent, Answer, NO_BAD};
+use crate::support::Run;
 
 /// The same project twice: once with its files committed, and once with no repository.
 fn with_and_without_git(setup: &str, test: impl Fn(&Agent)) {
@@ -93,7 +94,7 @@ fn a_command_that_only_reads_is_a_read_and_no_scan() {
     assert_eq!(agent.shell("cd src && cat a ../b").seen(), ["read src/a", "read b"]);
     assert_eq!(agent.shell("sed -n '1,5p' b").seen(), ["read b"]);
     assert!(agent.shell("ls | grep -c src").is_silent());
-    assert!(!agent.keeps("content"));
+    assert!(!agent.session_files().iter().any(|file| file.ends_with("store")));
 }
 
 #[test]
@@ -106,7 +107,7 @@ fn a_folder_with_no_marker_is_watched_but_home_is_not() {
 }
 
 #[test]
-fn the_store_never_holds_a_secret_shaped_path() {
+fn a_secret_shaped_path_is_never_stored() {
     let mut agent = Agent::spy();
     agent.cwd = agent.sandbox.root.join("my_secret_plans");
     agent.sandbox.write(agent.cwd.join(".wellactually.json"), "{}");
@@ -114,7 +115,96 @@ fn the_store_never_holds_a_secret_shaped_path() {
     assert_eq!(agent.shell("echo more | tee -a .env a").seen(), ["write a +2 more"]);
     assert!(agent.log().contains("skipped 1 (the old content of a secret-shaped path"));
     assert_eq!(agent.shell("echo hunter2 > .env.new").seen(), ["write .env.new +1 hunter2 new"]);
-    assert!(agent.keeps("plain") && !agent.keeps("hunter2"));
+}
+
+#[test]
+fn no_content_can_be_read_from_the_state_or_without_the_key() {
+    let agent = Agent::new("claude", &[("no-bad", NO_BAD)]);
+    let hook = |event, number: u32| {
+        let call =
+            json!({ "tool_name": "Bash", "tool_input": { "command": "make" }, "tool_use_id": number.to_string() });
+        let mut hook = agent.sandbox.command(&["hook", "claude"]);
+        Answer::of(Run::of(hook.env("TMPDIR", agent.sandbox.root.join("temp")), agent.payload(event, &call)))
+    };
+    agent.unseen("mkdir ../temp; printf 'password = hunter2\nBAD old\n' > a");
+    for line in 3..5 {
+        assert!(hook("PreToolUse", line).is_silent());
+        agent.unseen("echo BAD >> a");
+        assert_eq!(hook("PostToolUse", line).seen(), [format!("write a +{line} BAD")]);
+        assert!(!agent.keeps("hunter2"));
+        agent.unseen("rm -r ../temp/*");
+    }
+    assert!(hook("PreToolUse", 5).is_silent());
+    agent.unseen("echo BAD >> a; rm -r ../temp/*");
+    assert!(hook("PostToolUse", 5).notice().unwrap().contains("the old content was not kept"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_name_that_is_not_utf_8_is_checked() {
+    with_and_without_git(r#"d=$(printf 'd\351'); mkdir $d; echo 1 | tee $d/caf$d $(printf 'a\350')"#, |agent| {
+        let seen = agent.shell("for f in a* d*/*; do echo 2 >> $f; done").seen();
+        assert_eq!(seen, ["write a\u{fffd} +2 2", "write d\u{fffd}/cafd\u{fffd} +2 2"]);
+    });
+}
+
+#[test]
+fn wide_text_is_counted_as_skipped() {
+    let agent = Agent::spy();
+    let units = "debugger; // é\n".encode_utf16();
+    agent
+        .sandbox
+        .write("../marked", [0xfeff].into_iter().chain(units.clone()).flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    agent.sandbox.write("../unmarked", units.flat_map(u16::to_be_bytes).collect::<Vec<_>>());
+    assert_eq!(agent.shell("cp ../marked ../unmarked .").seen(), [""; 0]);
+    assert!(agent.log().contains("skipped 2 (not UTF-8 text)"));
+}
+
+/// What the hook says of a command and, until it has caught up, of the calls after it.
+fn seen_in_the_end(agent: &Agent, command: &str) -> Vec<String> {
+    let mut seen = agent.shell(command).seen();
+    while agent.session_files().iter().any(|file| file.ends_with("waiting")) {
+        seen.extend(agent.shell("true").seen());
+    }
+    seen
+}
+
+#[test]
+fn any_number_of_renames_is_followed() {
+    let setup = r#"mkdir t; for n in $(seq 300); do printf "import ./x\nBAD $n\nend\n" > t/$n; done"#;
+    for git in ["git init -q && git add . && git commit -qm first", "true"] {
+        let flags_all = "onDelete({ detect: () => [{}] });".to_owned() + NO_BAD;
+        let agent = Agent::new("claude", &[("no-bad", &flags_all)]);
+        agent.unseen(&format!("{setup} && {git}"));
+        let command =
+            "mkdir u; for n in $(seq 300); do sed s/x/y/ t/$n > u/$n.test; done; rm -r t; echo BAD >> u/7.test";
+        assert_eq!(seen_in_the_end(&agent, command), ["write u/7.test +4 BAD"]);
+    }
+}
+
+#[test]
+fn among_many_changes_the_odd_one_comes_first_and_none_is_lost() {
+    // No call has time for 150 files at 25 ms each.
+    let slow = "onWrite({ detect() { const end = Date.now() + 25; while (Date.now() < end); return []; } });";
+    let agent = Agent::new("claude", &[("no-bad", NO_BAD), ("slow", slow)]);
+    agent.sandbox.write(
+        "../make.sh",
+        "mkdir gen src; for n in $(seq 100 249); do echo ok > gen/$n; done; echo BAD | tee gen/248 gen/249 src/key",
+    );
+    assert_eq!(agent.shell("sh ../make.sh").seen(), ["write src/key +1 BAD"]);
+    agent.unseen("rm gen/248");
+    assert_eq!(seen_in_the_end(&agent, "true"), ["write gen/249 +1 BAD"]);
+    assert!(!agent.log().contains("skipped"));
+
+    let agent = agent.level("no-bad", "insist");
+    agent.sandbox.write("../make.sh", "for n in $(seq 100 247); do echo ok >> gen/$n; done; echo BAD >> gen/247");
+    assert_eq!(agent.shell("sh ../make.sh").seen(), [""; 0]);
+    agent.unseen("echo BAD by the user >> gen/247");
+    let mut held = String::new();
+    while agent.session_files().iter().any(|file| file.ends_with("waiting")) {
+        held.extend(agent.send("Stop", &json!({})).block());
+    }
+    assert!(held.contains("gen/247") && held.contains("line 3: BAD") && !held.contains("by the user"), "{held}");
 }
 
 #[test]

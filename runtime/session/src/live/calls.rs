@@ -2,22 +2,20 @@
 
 use std::sync::Arc;
 
-use backseat_detect::Disk;
 use backseat_journal as journal;
 use backseat_model::history::Outcome;
-use backseat_model::{Action, Before, Event, EventKind, FileChange, Files, Level, ShellResult, path};
+use backseat_model::{Action, Before, Event, EventKind, FileChange, Level, ShellResult, path};
 use backseat_shell::Script;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::judging::{Due, Judged};
 use super::memory::Remarks;
-use super::scan::CallKey;
+use super::scan::{Batch, CallKey, can_write};
 use super::session::Work;
 use super::{Call, ChangeDetail, Reply, Session, Skip, refusal};
-use crate::project::Projects;
 
-/// The most trees that are scanned for one command.
-const MAX_ROOTS: usize = 4;
+/// No further batch of waiting changes is begun once this share of a call's time, in percent, has passed.
+const CATCHING_UP_SHARE: u32 = 80;
 
 impl Session {
     /// A call is about to run. The reply may deny it, or put it to the user.
@@ -69,7 +67,7 @@ impl Session {
     /// A call has ended. One that did nothing may have no actions.
     pub fn after(&mut self, call: &Call<'_>) -> Reply {
         let (mut work, key) = (self.work(call.cwd), self.key(call));
-        let (mut events, mut was_refused) = (Vec::new(), false);
+        let (mut events, mut batches, mut was_refused) = (Vec::new(), Vec::new(), false);
         for action in call.actions {
             match action {
                 Action::Read { path, shown } => {
@@ -79,7 +77,9 @@ impl Session {
                 }
                 Action::Change(changes) => events.extend(self.after_tool(call, changes, &mut work)),
                 Action::Ran { command, result } => {
-                    events.extend(self.after_command(call, action, command, result, &mut work));
+                    let (made, batch) = self.after_command(call, action, command, result, &mut work);
+                    events.extend(made);
+                    batches.extend(batch);
                 }
                 Action::Ended { asked, outcome, .. } => {
                     was_refused |= *outcome == Outcome::Refused || matches!(**asked, Action::Change(_));
@@ -92,6 +92,10 @@ impl Session {
             let past = self.keep(call, &events, &mut work);
             judged = self.judge_all(events, &past, &mut work);
         }
+        for batch in batches {
+            self.put_off(batch, &mut work);
+        }
+        self.catch_up(call.cwd, Some(key), &mut judged, &mut work);
         let concerns = self.concerns(&judged);
         let said = self.advise(judged, concerns, Some(Due { key: key.call, was_refused }), &mut work);
         self.reply(work, said)
@@ -103,11 +107,7 @@ impl Session {
         for action in call.actions {
             match action {
                 Action::Command { command } if self.watches_changes() => {
-                    let script = Script::parse(command, call.cwd);
-                    let roots = if can_write(&script) { self.roots(call.cwd, &script) } else { Vec::new() };
-                    if !roots.is_empty() {
-                        self.track(true, work, |tracker| tracker.before_command(key, roots));
-                    }
+                    self.watch_command(key, call.cwd, &Script::parse(command, call.cwd), work);
                 }
                 Action::Change(changes) if self.options.change_detail == ChangeDetail::Bare => {
                     let mut events = self.events(call, &mut work.report);
@@ -153,27 +153,18 @@ impl Session {
         command: &str,
         result: &ShellResult,
         work: &mut Work,
-    ) -> Vec<Arc<Event>> {
+    ) -> (Vec<Arc<Event>>, Option<Batch>) {
         let (key, watches_changes) = (self.key(call), self.watches_changes());
         let watches_reads = self.judge.rules().board().wants_kind(EventKind::Read);
         let script = (watches_changes || watches_reads).then(|| Script::parse(command, call.cwd));
         let writing = script.as_ref().filter(|script| watches_changes && can_write(script));
-        let scanned = writing.and_then(|script| {
-            self.track(false, work, |tracker| tracker.after_command(key, script.checks_out())).flatten()
-        });
+        let scanned = writing.and_then(|script| self.command_changes(key, script, work));
         // Where we did not see the command begin, the host's own account is better than none.
-        let changes = scanned.as_deref().or(writing.map(|_| &*result.changes)).unwrap_or_default();
-        self.note_changes(call, changes, work);
+        let changes = scanned.as_ref().map(|batch| &*batch.changes).or(writing.map(|_| &*result.changes));
+        let changes = changes.unwrap_or_default();
+        let mut list = self.change_events(call, changes, scanned.is_some(), work);
 
-        let clock = work.clock.share(50);
         let mut events = self.events(call, &mut work.report);
-        for change in changes {
-            if clock.is_up() {
-                events.skip(&change.path, Skip::OutOfTime);
-            } else if events.wants(change) {
-                events.change(change, &change.before, scanned.is_some());
-            }
-        }
         let mut read = Vec::new();
         for file in script.iter().flat_map(|script| &script.reads).map(|read| &read.path) {
             if !read.contains(&file) && changes.iter().all(|change| change.target(call.cwd) != *file) {
@@ -182,9 +173,50 @@ impl Session {
             }
         }
         events.text(action);
-        let list = events.finish();
-        work.changes = scanned.unwrap_or_default();
-        list
+        list.extend(events.finish());
+        work.changes.extend(scanned.iter().flat_map(|batch| batch.changes.iter().cloned()));
+        (list, scanned)
+    }
+
+    /// Judges the changes of commands that are still waiting, for as long as there is time. `ended` is the call in hand.
+    pub(super) fn catch_up(&mut self, cwd: &str, ended: Option<CallKey>, judged: &mut Judged, work: &mut Work) {
+        let clock = work.clock.share(CATCHING_UP_SHARE);
+        while !clock.is_up()
+            && let Some(batch) = self.waiting_changes(work)
+        {
+            // In the history, the changes of an earlier call would seem to come after all that has happened since.
+            let is_own = ended.is_some_and(|key| batch.is_from(key));
+            let changing = [Action::Change(Vec::new())];
+            let call = Call { id: None, cwd, actions: if is_own { &changing } else { &[] } };
+            let events = self.change_events(&call, &batch.changes, true, work);
+            let past = self.keep(&call, &events, work);
+            let Judged { found, notices } = self.judge_all(events, &past, work);
+            judged.found.extend(found);
+            judged.notices.extend(notices);
+            work.changes.extend(batch.changes.iter().filter(|_| is_own).cloned());
+            self.put_off(batch, work);
+        }
+    }
+
+    /// The events of a command's changes. Unless those are `exact`, the disk tells the result.
+    fn change_events(
+        &mut self,
+        call: &Call<'_>,
+        changes: &[FileChange],
+        exact: bool,
+        work: &mut Work,
+    ) -> Vec<Arc<Event>> {
+        self.note_changes(call, changes, work);
+        let clock = work.clock.share(50);
+        let mut events = self.events(call, &mut work.report);
+        for (at, change) in changes.iter().enumerate() {
+            if at > 0 && clock.is_up() {
+                events.skip(&change.target(call.cwd), Skip::OutOfTime);
+            } else if events.wants(change) {
+                events.change(change, &change.before, exact);
+            }
+        }
+        events.finish()
     }
 
     /// Tells the configuration and the open findings of changes, before those are judged.
@@ -205,28 +237,6 @@ impl Session {
         }
     }
 
-    /// The trees in which a command's changes count: the session's own, and other projects that it names.
-    fn roots(&self, cwd: &str, script: &Script) -> Vec<String> {
-        let home = self.options.home.as_deref().map(|home| path::absolute("/", home));
-        let temp = path::absolute("/", &std::env::temp_dir().to_string_lossy());
-        let can_be_root = |folder: &str| path::parent(folder).is_some() && home.as_deref() != Some(folder);
-        let mut projects = Projects::new(Arc::new(Disk), home.as_deref());
-        let cwd = path::absolute("/", cwd);
-        let own = projects.root(&cwd).or_else(|| Some(cwd).filter(|cwd| can_be_root(cwd) && *cwd != temp));
-        let named = script.folders.iter().cloned().chain(script.named_files()).filter_map(|file| projects.root(&file));
-
-        let mut roots = Vec::new();
-        for project in own.into_iter().chain(named) {
-            // A project may be a part of a repository, whose ignore rules and index then hold for it too.
-            let top = path::ancestors(&project).find(|folder| Disk.stat(&path::resolve(folder, ".git")).is_some());
-            let root = top.filter(|top| can_be_root(top)).unwrap_or(&project).to_owned();
-            if !roots.contains(&root) && roots.len() < MAX_ROOTS && Disk.stat(&root).is_some() {
-                roots.push(root);
-            }
-        }
-        roots
-    }
-
     fn key(&self, call: &Call<'_>) -> CallKey {
         CallKey { thread: self.thread_key, call: xxh3_64(call.id.unwrap_or_default().as_bytes()) }
     }
@@ -237,9 +247,4 @@ impl Session {
         rules.want_history()
             || [EventKind::Write, EventKind::Delete].into_iter().any(|kind| rules.board().wants_kind(kind))
     }
-}
-
-/// Whether a command can make a change that would be the agent's own.
-fn can_write(script: &Script) -> bool {
-    !script.read_only && !script.only_checks_out()
 }

@@ -4,11 +4,11 @@
 //! never synced: a temporary file and a rename would cost more than the rest of a hook. The checksum catches the rare
 //! write that was cut short, and all that is kept here can be rebuilt.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Seek, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
+pub use backseat_platform::open_private;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
@@ -109,21 +109,10 @@ fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Stored<T> {
     if bytes.is_empty() { Stored::Nothing } else { read().unwrap_or(Stored::Damaged) }
 }
 
-/// Opens a file to read and write. What is missing is created for this user alone, since state holds source code.
-pub fn open_private(path: &Path) -> io::Result<File> {
-    let mut options = OpenOptions::new();
-    options.read(true).write(true).create(true).mode(0o600);
-    match (options.open(path), path.parent()) {
-        (Err(error), Some(folder)) if error.kind() == io::ErrorKind::NotFound => {
-            fs::DirBuilder::new().mode(0o700).recursive(true).create(folder)?;
-            options.open(path)
-        }
-        (opened, _) => opened,
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     fn push(path: &Path, item: u32) -> (Vec<u32>, Report) {

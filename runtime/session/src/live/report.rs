@@ -59,6 +59,15 @@ pub enum Skip {
     /// The call's time was up.
     #[error("out of time")]
     OutOfTime,
+    /// It is text in an encoding that detectors are not given, such as UTF-16.
+    #[error("not UTF-8 text")]
+    Encoding,
+    /// The system refused to read it.
+    #[error("unreadable")]
+    Unreadable,
+    /// The command went to more projects than are scanned for one.
+    #[error("too many projects for one command")]
+    TooManyProjects,
 }
 
 /// A detector's run that its author should hear of.

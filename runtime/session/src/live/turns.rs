@@ -36,6 +36,8 @@ impl Session {
         let (mut work, thread) = (self.work(cwd), self.thread_key);
         self.track(false, &mut work, |tracker| tracker.end_turn(thread));
         let mut later = self.judge_words(cwd, Action::Stop { text: text.to_owned() }, &mut work);
+        self.catch_up(cwd, None, &mut later, &mut work);
+        self.count_waiting(&mut work);
         let is_news = !later.found.is_empty() || !later.notices.is_empty();
 
         let mut notes = Vec::new();

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
+use backseat_platform::{Stamp, names};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::repo::Repo;
-use super::stamp::Stamp;
 
 /// Folders that tools fill, and that a project without a `.gitignore` has no way to disown.
 const TOOL_FOLDERS: [&str; 6] = [".git", ".hg", ".jj", ".svn", "__pycache__", "node_modules"];
@@ -26,22 +26,25 @@ pub(super) struct Rules {
     pub digest: u64,
     folder: PathBuf,
     file: PathBuf,
+    ignore_case: bool,
     compiled: OnceLock<Gitignore>,
     outer: Option<Arc<Rules>>,
 }
 
 impl Rules {
-    /// What applies throughout a repository: the user's own ignore file, and `info/exclude`.
+    /// What applies throughout a repository: `core.excludesFile`, and `info/exclude`.
     pub fn of_repo(repo: &Repo) -> Arc<Self> {
-        let files = gitconfig_excludes_path().into_iter().chain([repo.common_dir.join("info/exclude")]);
-        files.fold(Arc::default(), |rules, file| rules.and(&repo.top, file))
+        let ignore_case = repo.settings.ignore_case;
+        let none = Arc::new(Self { digest: ignore_case.into(), ignore_case, ..Self::default() });
+        repo.settings.ignore_files().fold(none, |rules, file| rules.and(&repo.top, file))
     }
 
     /// These rules, and over them an ignore file whose patterns start at `folder`.
     pub fn and(self: Arc<Self>, folder: &str, file: PathBuf) -> Arc<Self> {
         let Some(stamp) = Stamp::at(&file) else { return self };
         let digest = xxh3_64_with_seed(&stamp.digest().to_le_bytes(), self.digest);
-        Arc::new(Self { digest, folder: folder.into(), file, compiled: OnceLock::new(), outer: Some(self) })
+        let (folder, ignore_case) = (names::from_text(folder).into_owned(), self.ignore_case);
+        Arc::new(Self { digest, folder, file, ignore_case, compiled: OnceLock::new(), outer: Some(self) })
     }
 
     /// Whether the rules ignore a file or folder.
@@ -55,6 +58,7 @@ impl Rules {
     fn compiled(&self) -> &Gitignore {
         self.compiled.get_or_init(|| {
             let mut builder = GitignoreBuilder::new(&self.folder);
+            builder.case_insensitive(self.ignore_case).ok();
             // Like git, pass over a bad pattern and keep the others.
             builder.add(&self.file);
             builder.build().unwrap_or_else(|_| Gitignore::empty())

@@ -1,21 +1,21 @@
 //! Lists a tree and compares it with its snapshot: one `stat` for each file, and no file read.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use backseat_model::{MAX_FILE_BYTES, path};
+use backseat_platform::{OpenFolder, Stamp, names, now};
 use rayon::prelude::*;
 
-use super::index::Part;
-use super::repo::Repo;
+use super::ledger::Answers;
+use super::repo::{self, Repo};
 use super::rules::{Rules, is_tool_folder};
 use super::snapshot::{Content, Entry, Folder, Snapshot, Version, join};
-use super::stamp::{self, OpenFolder, Stamp};
 use crate::live::clock::Clock;
 
 /// The most files and folders in a tree that is watched.
@@ -48,6 +48,7 @@ pub(super) enum Overrun {
 pub(super) struct Walk<'a> {
     root: &'a str,
     snapshot: &'a Snapshot,
+    answers: &'a BTreeMap<String, Answers>,
     /// Our own state, in case it lies in the tree.
     state: &'a Path,
     clock: Clock,
@@ -83,8 +84,14 @@ struct Found<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(root: &'a str, snapshot: &'a Snapshot, state: &'a Path, clock: Clock) -> Self {
-        Self { root, snapshot, state, clock, began: stamp::now(), seen: AtomicUsize::new(0) }
+    pub fn new(
+        root: &'a str,
+        snapshot: &'a Snapshot,
+        answers: &'a BTreeMap<String, Answers>,
+        state: &'a Path,
+        clock: Clock,
+    ) -> Self {
+        Self { root, snapshot, answers, state, clock, began: now(), seen: AtomicUsize::new(0) }
     }
 
     pub fn run(&self) -> Result<Walked, Overrun> {
@@ -117,39 +124,39 @@ impl<'a> Walk<'a> {
         if self.overrun().is_some() || Path::new(&path) == self.state {
             return None;
         }
-        let (open, old) = (OpenFolder::at(&path)?, self.snapshot.folders.get(&visit.path));
+        let (open, old) = (OpenFolder::at(names::from_text(&path))?, self.snapshot.folders.get(&visit.path));
         let stamp = (!open.stamp.is_recent(self.began)).then(|| open.stamp.digest());
         let is_large = self.snapshot.folders.len() >= LARGE_TREE;
-        let (names, is_repo) = match old {
+        let (entries, is_repo) = match old {
             Some(old) if is_large && stamp.is_some() && old.stamp == stamp => (known_names(old), old.is_repo),
             _ => read_names(&path, old)?,
         };
-        self.seen.fetch_add(names.len(), Ordering::Relaxed);
+        self.seen.fetch_add(entries.len(), Ordering::Relaxed);
 
         if is_repo {
-            let repo = Repo::at(&path);
+            let git = repo::open(&path);
             // Another agent may be at work in there. It is a project of its own.
-            if repo.is_linked_worktree() && !visit.path.is_empty() {
+            if git.is_linked_worktree() && !visit.path.is_empty() {
                 return None;
             }
+            let repo = Repo::new(&path, git, self.answers.get(&path).map(|known| &known.settings), self.clock);
             visit = Visit { rules: Rules::of_repo(&repo), repo: Some(Arc::new(repo)), tracked_only: false, ..visit };
         }
-        if names.iter().any(|each| each.name == ".gitignore") {
-            visit.rules = visit.rules.and(&path, Path::new(&path).join(".gitignore"));
+        if entries.iter().any(|each| each.name == ".gitignore") {
+            visit.rules = visit.rules.and(&path, names::from_text(&path).join(".gitignore"));
         }
 
         let same_rules = old.is_some_and(|old| old.rules == visit.rules.digest && old.is_repo == is_repo);
-        let found = spread(names, MANY_FILES, |found| found.look(&open, same_rules));
+        let found = spread(entries, MANY_FILES, |found| found.look(&open, same_rules));
         let unchanged = old.filter(|old| {
             let same_entries = old.entries.len() == found.len() && found.iter().all(|each| each.standing.is_some());
             same_rules && same_entries && (!is_large || old.stamp == stamp)
         });
         let changed = unchanged.is_none().then(|| {
-            let tracked = OnceLock::new();
             let entries = spread(found, MANY_FILES, |found| {
                 let entry = match found.standing {
                     Some(standing) if same_rules => standing.clone(),
-                    _ => self.entry(&visit, &path, *tracked.get_or_init(|| visit.tracked(&path)), &found),
+                    _ => self.entry(&visit, &path, &found),
                 };
                 Some((found.name.into_owned(), entry))
             });
@@ -165,38 +172,33 @@ impl<'a> Walk<'a> {
     }
 
     /// What the snapshot is to hold for a name that is new, has changed or has to be judged by new rules.
-    fn entry(&self, visit: &Visit, folder: &str, index: Option<Part<'_>>, found: &Found<'_>) -> Entry {
-        let path = join(folder, &found.name);
-        let in_repo = index.zip(visit.repo.as_ref().and_then(|repo| path::inside(&repo.top, &path)));
-        let is_ignored = || visit.tracked_only || visit.rules.ignores(Path::new(&path), found.is_folder);
+    fn entry(&self, visit: &Visit, folder: &str, found: &Found<'_>) -> Entry {
+        let (path, repo) = (join(folder, &found.name), visit.repo.as_deref());
+        let is_ignored = visit.tracked_only || visit.rules.ignores(&names::from_text(&path), found.is_folder);
         let Some(stamp) = found.stamp else {
-            let tracked_only = is_ignored();
-            let is_seen = in_repo.is_some_and(|(index, path)| index.has_folder(path))
-                || !(tracked_only || is_tool_folder(Path::new(&path)));
-            return if is_seen { Entry::Folder { tracked_only } } else { Entry::Ignored { is_folder: true } };
+            let has_tracked = |repo: &Repo| {
+                path::inside(&repo.top, &path).is_some_and(|path| repo.index(self.clock).has_folder(path))
+            };
+            let is_seen = !(is_ignored || is_tool_folder(&names::from_text(&path))) || repo.is_some_and(has_tracked);
+            return if is_seen {
+                Entry::Folder { tracked_only: is_ignored }
+            } else {
+                Entry::Ignored { is_folder: true }
+            };
         };
-        let tracked = in_repo.and_then(|(index, path)| index.get(path));
-        if tracked.is_none() && is_ignored() {
+        if is_ignored && repo.is_none_or(|repo| repo.staged(&path, self.clock).is_empty()) {
             return Entry::Ignored { is_folder: false };
         }
         if let Some(standing @ Entry::File(_)) = found.standing {
             return standing.clone();
         }
-        let content = match tracked.filter(|tracked| tracked.describes(&stamp)).and_then(|tracked| tracked.blob()) {
-            _ if stamp.size > MAX_FILE_BYTES as u64 => Content::TooLarge,
-            Some(blob) => Content::Git(blob),
-            None => Content::Unread,
+        let content = if stamp.size > MAX_FILE_BYTES as u64 {
+            Content::TooLarge
+        } else {
+            repo.and_then(|repo| repo.blob_of(&path, &stamp, self.clock)).map_or(Content::Unread, Content::Git)
         };
         let recent = content == Content::Unread && stamp.is_recent(self.began);
         Entry::File(Version { stamp: stamp.digest(), size: stamp.size, recent, content })
-    }
-}
-
-impl Visit {
-    /// What the index holds below this folder, whose absolute path is given.
-    fn tracked(&self, folder: &str) -> Option<Part<'_>> {
-        let repo = self.repo.as_ref()?;
-        Some(repo.index().below(path::inside(&repo.top, folder).unwrap_or_default()))
     }
 }
 
@@ -205,7 +207,7 @@ impl Found<'_> {
     fn look(self, folder: &OpenFolder, same_rules: bool) -> Option<Self> {
         let Self { name, is_folder, standing, .. } = self;
         let stays_ignored = same_rules && standing == Some(&Entry::Ignored { is_folder });
-        let stamp = if is_folder || stays_ignored { None } else { Some(folder.stamp_of(&name)?) };
+        let stamp = if is_folder || stays_ignored { None } else { Some(folder.stamp_of(names::from_text(&name))?) };
         let standing = standing.filter(|old| match old {
             Entry::File(version) => {
                 let is_settled = !version.recent && version.content != Content::Unread;
@@ -228,18 +230,19 @@ fn known_names(old: &Folder) -> Vec<Found<'_>> {
 
 /// A folder's sorted files and folders, without links and special files, and whether it also holds a `.git`.
 fn read_names<'a>(folder: &str, old: Option<&'a Folder>) -> Option<(Vec<Found<'a>>, bool)> {
-    let (mut names, mut is_repo) = (Vec::new(), false);
-    for entry in fs::read_dir(folder).ok()?.flatten().take(MAX_ENTRIES + 1) {
-        let (Ok(name), Ok(kind)) = (entry.file_name().into_string(), entry.file_type()) else { continue };
+    let (mut found, mut is_repo) = (Vec::new(), false);
+    for entry in fs::read_dir(names::from_text(folder)).ok()?.flatten().take(MAX_ENTRIES + 1) {
+        let Ok(kind) = entry.file_type() else { continue };
+        let name = names::to_text(entry.file_name().as_encoded_bytes()).into_owned();
         if name == ".git" {
             is_repo = true;
         } else if kind.is_dir() || kind.is_file() {
             let standing = old.and_then(|old| old.get(&name));
-            names.push(Found { name: name.into(), is_folder: kind.is_dir(), stamp: None, standing });
+            found.push(Found { name: name.into(), is_folder: kind.is_dir(), stamp: None, standing });
         }
     }
-    names.sort_unstable_by(|a, b| a.name.cmp(&b.name));
-    Some((names, is_repo))
+    found.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    Some((found, is_repo))
 }
 
 /// Maps items in order, on every core if there are `many`.
