@@ -2,10 +2,11 @@
   name: backseat
   description: Run the board over the staged changes. Builds Backseat from source.
   language: rust
-  entry: backseat check --staged
+  entry: backseat check --pre-commit
+  args: [--]
   # A commit that only deletes files has no file names to pass.
   always_run: true
-  pass_filenames: false
+  require_serial: true
   stages: [pre-commit]
   minimum_pre_commit_version: 3.2.0
 
@@ -13,8 +14,9 @@
   name: backseat
   description: Run the board over the staged changes, with the backseat that is on PATH.
   language: system
-  entry: backseat check --staged
+  entry: backseat check --pre-commit
+  args: [--]
   always_run: true
-  pass_filenames: false
+  require_serial: true
   stages: [pre-commit]
   minimum_pre_commit_version: 3.2.0

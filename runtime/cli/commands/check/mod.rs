@@ -1,31 +1,33 @@
 //! `backseat check`: the board over files, or over what changed in git.
 //!
-//! `files` and `diff` list what to check as [`Change`]s, which are read and judged on every core.
+//! `files`, `diff` and `pre_commit` list what to check as [`Change`]s, which `judging` reads and judges.
 
+mod baseline;
 mod change;
 mod diff;
 mod files;
-mod git;
+mod judging;
+mod pre_commit;
+mod range;
 mod stored;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use backseat_detect::{Job, Workload};
-use backseat_model::{Event, Files, Level, Place};
-use backseat_session::judge::{Judge, Verdict};
+use backseat_detect::Workload;
+use backseat_git::Repo;
+use backseat_model::{Files, Level, path};
+use backseat_session::judge::Rulebook;
 use clap::ValueEnum;
-use rayon::prelude::*;
 
-use self::change::{Change, Loaded};
+use self::baseline::Baseline;
+use self::change::Change;
 use super::selection::Selection;
 use crate::context::Context;
 use crate::dirs;
-use crate::report::{self, Report, Survey};
+use crate::report::{self, Survey};
 
-/// How many files a thread holds in memory at once.
-const BATCH: usize = 64;
 /// From this many files on, a faster engine makes up for its slower start.
 const MANY_FILES: usize = 200;
 
@@ -44,6 +46,15 @@ pub struct Args {
     /// Check the changes in git's index, as they would be committed
     #[arg(long)]
     staged: bool,
+    /// Check what the pre-commit framework means by these paths: a commit, a range or whole files
+    #[arg(long, conflicts_with_all = ["diff", "staged"])]
+    pre_commit: bool,
+    /// Leave out the findings that this file knows
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Make all findings known, in this file
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    write_baseline: Option<PathBuf>,
     #[command(flatten)]
     selection: Selection,
     /// Exit 1 only for findings at or above this level
@@ -59,6 +70,7 @@ enum Threshold {
     #[default]
     Advise,
     Insist,
+    Ask,
     Deny,
 }
 
@@ -67,6 +79,7 @@ impl From<Threshold> for Level {
         match threshold {
             Threshold::Advise => Self::Advise,
             Threshold::Insist => Self::Insist,
+            Threshold::Ask => Self::Ask,
             Threshold::Deny => Self::Deny,
         }
     }
@@ -79,68 +92,69 @@ struct Listing {
     files: Arc<dyn Files>,
     /// Why something that was asked for is not among the changes.
     errors: Vec<String>,
+    /// Whether the changes were made together, rather than being files taken whole.
+    is_diff: bool,
 }
 
 pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     let folder = dirs::current()?;
-    let Listing { changes, files, errors } = if args.staged || args.diff.is_some() {
-        diff::list(&folder, args.diff.as_deref().unwrap_or("HEAD"), args.staged, &args.paths)?
-    } else {
-        files::list(&folder, &args.paths)
-    };
-    let engine = context.engine(if changes.len() < MANY_FILES { Workload::Brief } else { Workload::Lasting })?;
+    let cwd = path::absolute("/", &folder.to_string_lossy());
+    let mut baseline = args.open_baseline(&folder, &cwd)?;
+    let mut listing = args.list(&folder)?;
+    if let Some(baseline) = &baseline {
+        let file = files::locate(&folder, &baseline.file);
+        listing.changes.retain(|change| change.path != file);
+    }
+    let engine =
+        context.engine(if listing.changes.len() < MANY_FILES { Workload::Brief } else { Workload::Lasting })?;
 
-    let (rules, mut report) = args.selection.open(context, &folder, Survey::default())?;
-    for error in errors {
+    let folders = listing.changes.iter().filter_map(|change| change.path.parent());
+    let mut folders: Vec<_> = folders.map(|folder| path::absolute("/", &folder.to_string_lossy())).collect();
+    folders.dedup();
+    let (rulebook, mut report) =
+        args.selection.follow(context, &folder, folders.iter().map(String::as_str), Survey::default())?;
+    for error in listing.errors.drain(..) {
         report.error(error);
     }
+    judging::run(&listing, &cwd, &(rulebook as Arc<dyn Rulebook>), engine, baseline.as_mut(), &mut report)?;
 
-    let cores = rayon::current_num_threads();
-    let mut judges: Vec<_> = (0..cores).map(|_| Judge::new(Arc::clone(&rules), engine)).collect();
-    let mut projects = dirs::projects();
-    let cwd = folder.to_string_lossy();
-    for round in changes.chunks(BATCH * cores) {
-        let round: Vec<_> =
-            round.iter().map(|each| (each, projects.place(&cwd, Some(&each.path.to_string_lossy())))).collect();
-        let shares = judges.par_iter_mut().zip(round.par_chunks(round.len().div_ceil(cores)));
-        let batches: Vec<_> = shares.map(|(judge, share)| Batch::judge(judge, share, &files)).collect();
-        for batch in batches {
-            batch.report(&mut report)?;
+    if let Some((baseline, file)) = baseline.zip(args.write_baseline.as_ref()) {
+        let saved =
+            if report.is_trusted() { baseline.save() } else { Err(std::io::Error::other("the run is incomplete")) };
+        if let Err(error) = saved {
+            report.error(format!("the baseline {} was not written: {error}", file.display()));
         }
     }
     let outcome = report.print(args.report.format(context.output))?;
     Ok(outcome.exit_code(outcome.highest >= Some(args.fail_on.into())))
 }
 
-/// What came of one thread's share of the files.
-#[derive(Default)]
-struct Batch {
-    judged: Vec<(Arc<Event>, Verdict)>,
-    skipped: Vec<PathBuf>,
-    errors: Vec<String>,
-}
-
-impl Batch {
-    fn judge(judge: &mut Judge, changes: &[(&Change, Place)], files: &Arc<dyn Files>) -> Self {
-        let (mut batch, mut jobs) = (Self::default(), Vec::new());
-        for (change, place) in changes {
-            match change.load(place.clone()) {
-                Ok(Loaded::Event(event)) => jobs.push(Job::alone(event, Arc::clone(files))),
-                Ok(Loaded::Unchanged) => {}
-                Ok(Loaded::Skipped) => batch.skipped.push(change.path.clone()),
-                Err(error) => batch.errors.push(format!("cannot read {}: {error:#}", change.path.display())),
-            }
+impl Args {
+    fn list(&self, folder: &Path) -> anyhow::Result<Listing> {
+        if self.pre_commit {
+            return pre_commit::list(folder, &self.paths);
         }
-        let verdicts = judge.run(&jobs);
-        batch.judged = jobs.into_iter().map(|job| job.event).zip(verdicts).collect();
-        batch
+        if !self.staged && self.diff.is_none() {
+            return Ok(files::list(folder, &self.paths));
+        }
+        let repo = diff::repository(folder)?;
+        let mut listing = diff::list(&repo, self.diff.as_deref().unwrap_or("HEAD"), self.staged)?;
+        if !self.paths.is_empty() {
+            diff::narrow(&mut listing, &repo, folder, &self.paths);
+        }
+        Ok(listing)
     }
 
-    fn report(self, report: &mut Report) -> std::io::Result<()> {
-        report.survey.events.whole += self.judged.len() as u64;
-        report.survey.events.skipped += self.skipped.len() as u64;
-        self.skipped.iter().for_each(|path| tracing::debug!("skipped {}: too large, or not text", path.display()));
-        self.errors.into_iter().for_each(|error| report.error(error));
-        self.judged.iter().try_for_each(|(event, verdict)| report.add(event, verdict))
+    /// Its paths start at the top of the repository, or else of the project, so that it serves from any folder.
+    fn open_baseline(&self, folder: &Path, cwd: &str) -> anyhow::Result<Option<Baseline>> {
+        let root = || {
+            let project = || dirs::projects().root(cwd).map_or_else(|| folder.to_owned(), PathBuf::from);
+            Repo::holding(folder).map_or_else(project, |repo| repo.top().to_owned())
+        };
+        match (&self.baseline, &self.write_baseline) {
+            (Some(file), _) => Baseline::read(file.clone(), &root()).map(Some),
+            (_, Some(file)) => Baseline::new(file.clone(), &root()).map(Some),
+            _ => Ok(None),
+        }
     }
 }

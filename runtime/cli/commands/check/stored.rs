@@ -1,64 +1,84 @@
-//! The tracked files as the index or a commit has them, for detectors that look beyond their event.
+//! Files as git has them.
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
+use std::sync::Arc;
 
+use anyhow::Context as _;
 use backseat_detect::Disk;
-use backseat_model::{DirEntry, Files, Stat, path};
+use backseat_git::{Blob, Blobs, Difference, Repo};
+use backseat_model::{decode_file, path};
+use backseat_session::overlay::{Overlay, StoredFile};
+use parking_lot::Mutex;
 
-use super::git::{Blob, Entry};
+/// A repository's blobs, with one running git for them all.
+pub struct Objects {
+    pub repo: Repo,
+    blobs: Mutex<Blobs>,
+    /// The paths whose text a filter makes from their blobs.
+    converted: HashSet<String>,
+}
 
-/// The disk, but for the tracked files that differ there. `None` is a file that only the disk has.
-pub struct Stored(BTreeMap<String, Option<Blob>>);
+/// A file in git.
+#[derive(Clone)]
+pub struct Stored {
+    objects: Arc<Objects>,
+    path: String,
+    /// Without one, it is the file on the disk, as it would be committed.
+    blob: Option<String>,
+}
 
-impl Stored {
-    /// From a diff that leads to the disk.
-    pub fn new(differences: Vec<Entry>) -> Self {
-        let files = differences.into_iter().filter(|entry| !entry.unmerged && (entry.old.is_file || entry.new.is_file));
-        let stored =
-            |Entry { old, .. }| (path::absolute("/", &old.path.to_string_lossy()), old.is_file.then_some(old.blob));
-        Self(files.map(stored).collect())
+impl Objects {
+    /// For reading the files at these paths.
+    pub fn open(repo: &Repo, paths: &[&str]) -> anyhow::Result<Arc<Self>> {
+        let (blobs, converted) = (Mutex::new(repo.blobs()?), repo.converted_among(paths)?);
+        Ok(Arc::new(Self { repo: repo.clone(), blobs, converted }))
     }
 
-    /// The files below a folder, by their paths from it, and whether each is stored.
-    fn below<'a>(&'a self, folder: &'a str) -> impl Iterator<Item = (&'a str, bool)> {
-        let files = self.0.range(format!("{}/", folder.trim_end_matches('/'))..);
-        files.map_while(move |(file, blob)| Some((path::inside(folder, file)?, blob.is_some())))
+    pub fn file(self: &Arc<Self>, path: &str, blob: &str) -> Stored {
+        Stored { objects: Arc::clone(self), path: path.to_owned(), blob: Some(blob.to_owned()) }
+    }
+
+    /// The file on the disk as git sees it, if a filter stands between the two.
+    pub fn filtered(self: &Arc<Self>, path: &str) -> Option<Stored> {
+        self.converted.contains(path).then(|| Stored { objects: Arc::clone(self), path: path.to_owned(), blob: None })
+    }
+
+    /// The disk, with its tracked files as they are at the start of a diff that leads to it.
+    pub fn overlay(self: &Arc<Self>, differences: &[Difference]) -> Overlay {
+        let mut files = Overlay::new(Some(Arc::new(Disk)));
+        for Difference { path, old, .. } in differences.iter().filter(|each| !each.unmerged) {
+            let file = path::absolute("/", &self.repo.file(path).to_string_lossy());
+            match old {
+                Some(blob) => files.store(&file, Arc::new(self.file(path, blob))),
+                None => files.remove(&file),
+            }
+        }
+        files
     }
 }
 
-impl Files for Stored {
-    fn stat(&self, path: &str) -> Option<Stat> {
-        match self.0.get(path) {
-            Some(blob) => Some(Stat { is_dir: false, size: blob.as_ref()?.read().ok()?.size }),
-            None => Disk
-                .stat(path)
-                .or_else(|| self.below(path).any(|(_, stored)| stored).then_some(Stat { is_dir: true, size: 0 })),
-        }
-    }
-
-    fn read(&self, path: &str) -> Option<String> {
-        match self.0.get(path) {
-            Some(blob) => blob.as_ref()?.read().ok()?.text,
-            None => Disk.read(path),
-        }
-    }
-
-    fn list(&self, path: &str) -> Option<Vec<DirEntry>> {
-        self.stat(path).filter(|stat| stat.is_dir)?;
-        let mut entries: BTreeMap<_, _> =
-            Disk.list(path).into_iter().flatten().map(|each| (each.name, each.is_dir)).collect();
-        for (file, stored) in self.below(path) {
-            let (name, is_dir) = file.split_once('/').map_or((file, false), |(folder, _)| (folder, true));
-            if stored {
-                entries.insert(name.to_owned(), is_dir);
-            } else if !is_dir {
-                entries.remove(name);
+impl Stored {
+    /// Its content, unless its filter fails, as LFS does for a file that it cannot fetch.
+    pub fn read(&self) -> anyhow::Result<Option<Blob>> {
+        let Self { objects, path, blob } = self;
+        let filtered = match blob {
+            Some(blob) if !objects.converted.contains(path) => {
+                let content = objects.blobs.lock().get(blob)?;
+                return content.map(Some).with_context(|| format!("git does not have the object {blob}"));
             }
-        }
-        Some(entries.into_iter().map(|(name, is_dir)| DirEntry { name, is_dir }).collect())
+            Some(blob) => objects.repo.checked_out(blob, path),
+            None => objects.repo.round_trip(path),
+        };
+        Ok(filtered.inspect_err(|error| tracing::warn!("the filter of {path} failed. {error}")).ok())
+    }
+}
+
+impl StoredFile for Stored {
+    fn size(&self) -> Option<u64> {
+        Some(self.read().ok()??.size)
     }
 
-    fn real_path(&self, path: &str) -> String {
-        Disk.real_path(path)
+    fn text(&self) -> Option<String> {
+        decode_file(&self.read().ok()??.bytes?)
     }
 }

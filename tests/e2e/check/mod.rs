@@ -1,5 +1,9 @@
 //! `backseat check`.
 
+mod baseline;
+mod git;
+mod pre_commit;
+
 use std::fs;
 
 use backseat_model::MAX_FILE_BYTES;
@@ -223,4 +227,22 @@ fn a_git_hook_sees_what_commit_all_is_about_to_commit() {
     sandbox.write("a", "BAD\n");
     let args = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-am", "Change"];
     assert!(Run::of(sandbox.program("git").args(args), "").exits(1).stderr.contains("no-bad"));
+}
+
+#[test]
+fn each_file_is_judged_by_the_configuration_above_it() {
+    let sandbox = repository(&[("old/.backseat/config.toml", "levels.no-bad = 'off'\n")]);
+    sandbox.write("new/.backseat/config.toml", "levels.no-bad = 'ask'\n");
+    sandbox.principle_in("new/.backseat/detectors", "local", "onWrite({ globs: ['a'], detect: () => [{ line: 2 }] });");
+    for file in ["a", "new/a", "old/deep/a"] {
+        sandbox.write(file, "BAD\nok\n");
+    }
+    for args in [&[][..], &["--diff"]] {
+        let mut found = places(check(&sandbox, args));
+        found.sort();
+        assert_eq!(found, ["a:1", "new/a:1", "new/a:2"]);
+    }
+    check(&sandbox, &["a", "old", "--fail-on", "ask"]).exits(0);
+    check(&sandbox, &["--fail-on", "ask"]).exits(1);
+    check(&sandbox, &["--fail-on", "deny"]).exits(0);
 }
