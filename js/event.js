@@ -49,7 +49,8 @@ function eventText() {
 }
 
 /**
- * Lines from the form in which they cross from Rust: their numbers as JSON, and then each after a newline.
+ * Lines from the form in which they cross from Rust: as JSON the first number and the length of each run of
+ * lines, and then each line after a newline.
  *
  * @param {string | null | undefined} packed
  * @param {boolean} removed
@@ -57,11 +58,13 @@ function eventText() {
 export function unpackLines(packed, removed) {
   const texts = (packed ?? "[]").split("\n");
   /** @type {number[]} */
-  const numbers = parse(texts[0]);
+  const runs = parse(texts[0]);
   /** @type {Line[]} */
   const lines = [];
-  for (let at = 0, count = numbers.length; at < count; at++) {
-    lines[at] = removed ? { line: numbers[at], text: texts[at + 1], removed } : { line: numbers[at], text: texts[at + 1] };
+  for (let run = 0, at = 0; run < runs.length; run += 2) {
+    for (let line = runs[run], end = line + runs[run + 1]; line < end; line++, at++) {
+      lines[at] = removed ? { line, text: texts[at + 1], removed } : { line, text: texts[at + 1] };
+    }
   }
   return lines;
 }

@@ -1,5 +1,5 @@
 // Runs a linked script: loads its modules, gives the event to its handlers and collects the findings.
-// A realm serves one run, and every run pays for each function here, so checking the findings is left to Rust.
+// A detector can tamper with all of this in its own realm, so checking the findings is left to Rust.
 
 /** @import { Event, Exports, Handler, Host, MakeEvent, Module, Ops, Request, Response } from "./types.js" */
 
@@ -17,45 +17,63 @@ export function ask(request) {
   return parse(host.ops.ask(stringify(request)));
 }
 
+/** @type {Module[]} The prelude's, and then the script's. */
+let modules = [];
+/** @type {{ exports: Exports }[]} */
+const loaded = [];
+
+/** @param {number} id */
+function load(id) {
+  let module = loaded[id];
+  if (module === undefined) {
+    const body = modules[id];
+    module = loaded[id] = { exports: {} };
+    body.call(module.exports, module.exports, load, module);
+  }
+  return module.exports;
+}
+// For live exports. A module may have a variable of its own called `Object`.
+load.define = Object.defineProperty;
+
 /**
- * Returns the function that Rust calls twice in a realm: with `load`, and then with an event's kind, `describe` or
- * `test`. Its answer is JSON, or nothing when nothing was thrown or found.
+ * Readies a realm for any script, and returns what the script is to call.
  *
  * @param {Ops} ops
- * @param {Module[]} modules The first is this one.
+ * @param {Module[]} prelude The first is this one.
  * @param {Exports} self This module's exports.
- * @param {number} builder The module that exports `makeEvent`.
- * @param {number[]} entries The modules to load, the principle's own last.
- * @param {number} version Which version of `@wellactually/sdk` the events follow.
+ * @param {number[]} early The modules to load now.
  */
-export function start(ops, modules, self, builder, entries, version) {
+export function boot(ops, prelude, self, early) {
   host.ops = ops;
   host.handlers = [];
   host.texts = [null];
   // QuickJS builds an object's shape key by key, and makes each step anew unless some object keeps it alive.
   host.shapes = [{ line: 0 }, { line: 0, text: "" }, { value: 0 }, { value: 0, done: false }];
-  const loaded = [{ exports: self }];
+  modules = prelude;
+  loaded[0] = { exports: self };
+  for (const id of early) load(id);
+  return start;
+}
+
+/**
+ * Returns the function that Rust calls twice in a realm: with `load`, and then with an event's kind, `describe` or
+ * `test`. Its answer is JSON, or nothing when nothing was thrown or found.
+ *
+ * @param {Module[]} own The script's modules.
+ * @param {number} builder The module that exports `makeEvent`.
+ * @param {number} entry The principle's detector or test.
+ * @param {number} version Which version of `@wellactually/sdk` the events follow.
+ */
+function start(own, builder, entry, version) {
+  modules = modules.concat(own);
   /** @type {Record<string, Event>} */
   const events = Object.create(null);
-
-  /** @param {number} id */
-  function load(id) {
-    let module = loaded[id];
-    if (module === undefined) {
-      const body = modules[id];
-      module = loaded[id] = { exports: {} };
-      body.call(module.exports, module.exports, load, module);
-    }
-    return module.exports;
-  }
-  // For live exports. A module may have a variable of its own called `Object`.
-  load.define = Object.defineProperty;
 
   /** Does all that is the same for every event. An event asks Rust for its fields only when they are read. */
   function prepare() {
     const makeEvent = /** @type {MakeEvent} */ (load(builder).makeEvent);
     host.loading = true;
-    for (let at = 0; at < entries.length; at++) load(entries[at]);
+    load(entry);
     host.loading = false;
     for (const handler of host.handlers) {
       events[handler.kind] ??= makeEvent(handler.kind, version);
@@ -69,7 +87,7 @@ export function start(ops, modules, self, builder, entries, version) {
     try {
       if (call === "load") return prepare();
       if (call === "describe") return stringify({ handlers: host.handlers.map(describe) }, wellFormed);
-      if (call === "test") return stringify({ tests: host.runTests?.(ops.field("text") ?? "") ?? [] }, wellFormed);
+      if (call === "test") return stringify({ tests: host.runTests?.(host.ops.field("text") ?? "") ?? [] }, wellFormed);
       const findings = dispatch(call, (host.event = events[call]));
       return findings.length === 0 ? undefined : stringify({ findings }, wellFormed);
     } catch (error) {

@@ -15,7 +15,7 @@ const MOST_FRAMES: usize = 8;
 /// After this many runs in a row past a limit a detector is off, or it would hold a long lint up for minutes.
 const MOST_OVERRUNS: u32 = 20;
 
-/// An expression for a function that takes the ops and returns `run` of `js/runtime.js`.
+/// An expression for a function that takes `start` of `js/runtime.js` and returns its `run`.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Script {
     #[serde(with = "crate::load::shared_bytes")]

@@ -8,10 +8,8 @@ use super::Target;
 use crate::Sdk;
 
 /// Our modules are known by relative paths, and the user's by absolute ones.
-pub(super) const RUNTIME: &str = "runtime.js";
-pub(super) const CONSOLE: &str = "console.js";
 pub(super) const INTEROP: &str = "interop.js";
-pub(super) const SEARCH: &str = "search.js";
+const SEARCH: &str = "search.js";
 /// How compiled code imports [`SEARCH`]. The NUL keeps it apart from every package.
 pub(super) const SEARCH_SPECIFIER: &str = "\0search";
 
@@ -22,42 +20,49 @@ macro_rules! modules {
     ($($path:literal),* $(,)?) => { &[$(($path, include_str!(concat!("../../js/", $path)))),*] };
 }
 
-const MODULES: &[(&str, &str)] = modules![
+/// The modules that every realm has before its script, by their numbers. The first is the runtime.
+pub(super) const PRELUDE: &[(&str, &str)] = modules![
+    "runtime.js",
     "backseat/event.js",
     "backseat/session.js",
-    "backseat/test.js",
     "backseat/v1.js",
     "console.js",
     "event.js",
     "inspect.js",
-    "interop.js",
     "node/fs.js",
     "node/path.js",
-    "runtime.js",
     "sdk/core.js",
     "sdk/v3.js",
     "sdk/v4.js",
     "sdk/v5.js",
     "search.js",
-    "test/call.js",
-    "test/expect.js",
-    "test/sdk.js",
-    "test/vitest.js",
 ];
+
+/// Those of the prelude that run before any script. [`SEARCH`] must see the built-ins while they are unchanged.
+pub(super) const EARLY: [&str; 3] = ["console.js", "event.js", SEARCH];
+
+/// The modules that are linked into the scripts that need them.
+const OTHERS: &[(&str, &str)] =
+    modules!["backseat/test.js", "interop.js", "test/call.js", "test/expect.js", "test/sdk.js", "test/vitest.js"];
+
+/// A module's number, if it is in the prelude.
+pub(super) fn prelude_id(path: impl AsRef<Path>) -> Option<usize> {
+    PRELUDE.iter().position(|(name, _)| Path::new(name) == path.as_ref())
+}
 
 pub(super) fn is_builtin(path: &Path) -> bool {
     path.is_relative()
 }
 
 pub(super) fn source(path: &Path) -> Option<&'static str> {
-    MODULES.iter().find(|(name, _)| Path::new(name) == path).map(|(_, source)| *source)
+    PRELUDE.iter().chain(OTHERS).find(|(name, _)| Path::new(name) == path).map(|(_, source)| *source)
 }
 
-/// Changes with our modules, and so with what a linked script expects of the ops.
+/// Changes with the prelude, and so with what a linked script expects of it.
 pub(crate) fn runtime_digest() -> u64 {
     let mut hasher = Xxh3::new();
     hasher.update(env!("CARGO_PKG_VERSION").as_bytes());
-    for (_, source) in MODULES {
+    for (_, source) in PRELUDE {
         hasher.update(source.as_bytes());
     }
     hasher.digest()

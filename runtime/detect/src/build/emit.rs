@@ -1,4 +1,4 @@
-//! Writes a graph of modules as one script, each module a function. `start` in `js/runtime.js` loads them.
+//! Writes a graph of modules as one script, each module a function. `js/runtime.js` loads them.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -14,7 +14,7 @@ use crate::script::Mapping;
 
 struct Emitter<'a> {
     graph: &'a Graph,
-    /// Each node's number in the script.
+    /// Each node's number in a realm: the prelude's come first, and then the script's.
     ids: Vec<usize>,
     needed: Vec<Needed<'a>>,
     /// Whether exports must be getters. Otherwise they are copied once their module has run, which is faster.
@@ -23,36 +23,57 @@ struct Emitter<'a> {
 
 pub(super) fn script(graph: &Graph, sdk: Sdk, takes_shortcuts: bool) -> Result<Linked, String> {
     let needed = if takes_shortcuts { shake::needed(graph) } else { vec![Needed::whole(); graph.nodes.len()] };
-    let order: Vec<_> = (0..graph.nodes.len()).filter(|at| needed[*at].is_loaded).collect();
-    let mut ids = vec![0; graph.nodes.len()];
+    let is_own = |at: &usize| needed[*at].is_loaded && builtin::prelude_id(&graph.nodes[*at].path).is_none();
+    let order: Vec<_> = (0..graph.nodes.len()).filter(is_own).collect();
+    let mut emitter = Emitter::new(graph, needed);
     for (id, at) in order.iter().enumerate() {
-        ids[*at] = id;
+        emitter.ids[*at] = builtin::PRELUDE.len() + id;
     }
-    let is_live = graph.has_cycle || graph.foreign().any(|node| node.module.has_live_exports);
-    let emitter = Emitter { graph, ids, needed, is_live };
-
-    let (mut code, mut mappings, mut line) = (String::from("[\n"), Vec::new(), 1);
-    for (node, needed) in order.iter().map(|at| (&graph.nodes[*at], &emitter.needed[*at])) {
-        let body = node.module.parts.code(needed);
-        let (header, footer) = emitter.wrapper(node, needed, &body);
-        let lines = u32::try_from(body.lines().count()).map_err(|error| error.to_string())?;
-        if !builtin::is_builtin(&node.path) {
-            let file = node.path.display().to_string();
-            mappings.push(Mapping { file, first_line: line + 1, lines, marks: node.module.marks.clone() });
-        }
-        let _ = write!(code, "{header}\n{body}{footer},\n");
-        line += lines + 2;
-    }
-    let (builder, version) = (emitter.ids[graph.event_builder], sdk.event_version());
-    let entries: Vec<_> = graph.entries.iter().map(|at| emitter.ids[*at]).collect();
+    let (modules, mappings) = emitter.modules(&order)?;
+    let builder = builtin::prelude_id(builtin::event_builder(sdk)).unwrap_or_default();
+    let (entry, version) = (emitter.ids[0], sdk.event_version());
     // The modules are an argument, so that no name of ours is in their scope.
-    let start = format!("self.start(ops, modules, self, {builder}, {entries:?}, {version})");
-    let code = format!("((modules) => (ops) => {{ const self = {{}}; modules[0](self); return {start}; }})({code}])");
-
+    let code = format!("((modules) => (start) => start(modules, {builder}, {entry}, {version}))({modules})");
     Ok(Linked { code, map: postcard::to_stdvec(&mappings).map_err(|error| error.to_string())?, takes_shortcuts })
 }
 
+pub(super) fn prelude(graph: &Graph) -> Result<String, String> {
+    let emitter = Emitter::new(graph, vec![Needed::whole(); graph.nodes.len()]);
+    let mut order: Vec<_> = (0..graph.nodes.len()).collect();
+    order.sort_by_key(|at| emitter.ids[*at]);
+    let (modules, _) = emitter.modules(&order)?;
+    let early: Vec<_> = builtin::EARLY.into_iter().filter_map(builtin::prelude_id).collect();
+    let boot = format!("const self = {{}}; modules[0](self); return self.boot(ops, modules, self, {early:?});");
+    Ok(format!("((modules) => (ops) => {{ {boot} }})({modules})"))
+}
+
+impl<'a> Emitter<'a> {
+    /// Only the prelude's modules have their numbers yet.
+    fn new(graph: &'a Graph, needed: Vec<Needed<'a>>) -> Self {
+        let ids = graph.nodes.iter().map(|node| builtin::prelude_id(&node.path).unwrap_or_default()).collect();
+        let is_live = graph.has_cycle || graph.foreign().any(|node| node.module.has_live_exports);
+        Self { graph, ids, needed, is_live }
+    }
+}
+
 impl Emitter<'_> {
+    /// An array of these nodes' functions that starts on a script's first line, and where the user's are in it.
+    fn modules(&self, order: &[usize]) -> Result<(String, Vec<Mapping>), String> {
+        let (mut code, mut mappings, mut line) = (String::from("[\n"), Vec::new(), 1);
+        for (node, needed) in order.iter().map(|at| (&self.graph.nodes[*at], &self.needed[*at])) {
+            let body = node.module.parts.code(needed);
+            let (header, footer) = self.wrapper(node, needed, &body);
+            let lines = u32::try_from(body.lines().count()).map_err(|error| error.to_string())?;
+            if !builtin::is_builtin(&node.path) {
+                let file = node.path.display().to_string();
+                mappings.push(Mapping { file, first_line: line + 1, lines, marks: node.module.marks.clone() });
+            }
+            let _ = write!(code, "{header}\n{body}{footer},\n");
+            line += lines + 2;
+        }
+        Ok((code + "]", mappings))
+    }
+
     fn interop(&self, function: &str) -> String {
         format!("__load({}).{function}", self.graph.interop.map_or(0, |at| self.ids[at]))
     }

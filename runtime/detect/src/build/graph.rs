@@ -7,7 +7,6 @@ use std::sync::Arc;
 use super::module::{Dependency, Module, Need};
 use super::resolve::package_name;
 use super::{Builder, Target, builtin};
-use crate::Sdk;
 
 /// The most code that a principle's own modules and its packages may compile to.
 const LARGEST_SCRIPT: usize = 4 * 1024 * 1024;
@@ -20,11 +19,8 @@ pub(super) struct Node {
 }
 
 pub(super) struct Graph {
-    /// The first is the runtime.
+    /// The first is the one to run.
     pub nodes: Vec<Node>,
-    pub event_builder: usize,
-    /// The nodes to load for a run, in order.
-    pub entries: Vec<usize>,
     pub interop: Option<usize>,
     pub has_cycle: bool,
 }
@@ -80,29 +76,34 @@ pub(super) fn collect(
     folder: &Path,
     entry: &Path,
     target: Target,
-    sdk: Sdk,
     warnings: &mut Vec<String>,
 ) -> Result<Graph, String> {
-    let graph = Graph { nodes: Vec::new(), event_builder: 0, entries: Vec::new(), interop: None, has_cycle: false };
-    let mut collector =
-        Collector { builder, folder, target, warnings, graph, places: HashMap::new(), open: Vec::new(), size: 0 };
-    collector.add(builtin::RUNTIME.as_ref())?;
-    collector.graph.event_builder = collector.add(builtin::event_builder(sdk).as_ref())?;
-    let console = collector.add(builtin::CONSOLE.as_ref())?;
-    let entry = collector.add(entry)?;
-    collector.graph.entries.push(console);
-    // It must see the built-ins before any of the user's code can change them.
-    collector.graph.entries.extend(collector.places.get(Path::new(builtin::SEARCH)));
+    let mut collector = Collector::new(builder, folder, target, warnings);
+    collector.add(entry)?;
     let is_mixed = |node: &Node| !node.module.is_esm || node.module.dependencies.iter().any(|d| d.kind != Need::Import);
     if collector.graph.foreign().any(is_mixed) {
         collector.graph.interop = Some(collector.add(builtin::INTEROP.as_ref())?);
     }
-    collector.graph.entries.push(entry);
     collector.graph.check_names()?;
     Ok(collector.graph)
 }
 
-impl Collector<'_> {
+/// The modules of the prelude.
+pub(super) fn of_prelude(builder: &Builder) -> Result<Graph, String> {
+    let mut warnings = Vec::new();
+    let mut collector = Collector::new(builder, Path::new("/"), Target::Detector, &mut warnings);
+    for (path, _) in builtin::PRELUDE {
+        collector.add(path.as_ref())?;
+    }
+    Ok(collector.graph)
+}
+
+impl<'a> Collector<'a> {
+    fn new(builder: &'a Builder, folder: &'a Path, target: Target, warnings: &'a mut Vec<String>) -> Self {
+        let graph = Graph { nodes: Vec::new(), interop: None, has_cycle: false };
+        Self { builder, folder, target, warnings, graph, places: HashMap::new(), open: Vec::new(), size: 0 }
+    }
+
     fn add(&mut self, path: &Path) -> Result<usize, String> {
         if let Some(&at) = self.places.get(path) {
             self.graph.has_cycle |= self.open.contains(&at);

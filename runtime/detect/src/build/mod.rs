@@ -1,7 +1,8 @@
 //! From a principle's TypeScript to one script.
 //!
 //! [`module`] compiles each file once, whoever imports it. [`graph`] follows the imports with [`resolve`] and checks
-//! the names, [`shake`] finds what is used, and [`emit`] wraps each module as a function, after those of `js/`.
+//! the names, [`shake`] finds what is used, and [`emit`] wraps each module as a function. Most of `js/` is in no
+//! script, but in the [`prelude`].
 
 mod builtin;
 mod emit;
@@ -9,6 +10,7 @@ mod generators;
 mod graph;
 mod linear;
 mod module;
+mod prelude;
 mod resolve;
 mod rewrite;
 mod shake;
@@ -25,11 +27,12 @@ use xxhash_rust::xxh3::xxh3_64;
 
 pub(crate) use self::builtin::runtime_digest;
 use self::module::Module;
+pub(crate) use self::prelude::Prelude;
 use self::resolve::Resolver;
 use crate::Sdk;
 use crate::engine::quickjs::Compiler;
 use crate::load::Tree;
-use crate::script::{Life, Script};
+use crate::script::{Life, SCRIPT_NAME, Script};
 
 /// The parser recurses as deep as the source nests. Only the pages that it touches cost memory.
 const STACK_BYTES: usize = 512 * 1024 * 1024;
@@ -96,7 +99,7 @@ impl Builder {
         sdk: Sdk,
         warnings: &mut Vec<String>,
     ) -> Result<Linked, String> {
-        emit::script(&graph::collect(self, folder, entry, target, sdk, warnings)?, sdk, self.takes_shortcuts)
+        emit::script(&graph::collect(self, folder, entry, target, warnings)?, sdk, self.takes_shortcuts)
     }
 }
 
@@ -109,7 +112,7 @@ impl Linked {
 
     /// Also finds the syntax errors that only an engine looks for, such as a name declared twice.
     pub fn compile(self, compiler: Option<&Compiler>) -> Result<Script, String> {
-        match compiler.ok_or("QuickJS could not start")?.compile(&self.code) {
+        match compiler.ok_or("QuickJS could not start")?.compile(&self.code, SCRIPT_NAME) {
             Ok(bytecode) => Ok(self.with_bytecode(bytecode.into())),
             Err(error) => Err(match self.with_bytecode(Bytes::new()).frames(&error.stack).first() {
                 Some(frame) => format!("{frame}: {}", error.message),

@@ -1,6 +1,6 @@
 //! Leaves out the declarations that a principle does not use, where declaring runs no code.
 //!
-//! A hook loads each script afresh, and most of a script would be the rest of the SDK and of a shared kit.
+//! A hook loads each script afresh, and most of a script would be the rest of a shared kit.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -184,7 +184,7 @@ pub(super) fn needed(graph: &Graph) -> Vec<Needed<'_>> {
         return vec![Needed::whole(); graph.nodes.len()];
     }
     let mut needed = vec![Needed::default(); graph.nodes.len()];
-    let mut pending = vec![(0, Want::Export("start")), (graph.event_builder, Want::Export("makeEvent"))];
+    let mut pending = Vec::new();
     for (at, node) in graph.nodes.iter().enumerate() {
         let acting = node.module.parts.list.iter().enumerate().filter(|(_, part)| part.acts && !part.code.is_empty());
         pending.extend(acting.map(|(part, _)| (at, Want::Part(part))));
@@ -227,7 +227,7 @@ fn mark_loaded(graph: &Graph, needed: &mut [Needed<'_>]) {
     }
     let is_used = |each: &Needed<'_>| each.is_loaded || !each.parts.is_empty() || !each.exports.is_empty();
     let mut pending: Vec<_> = (0..needed.len()).filter(|at| is_used(&needed[*at])).collect();
-    pending.extend(&graph.entries);
+    pending.push(0);
     while let Some(at) = pending.pop() {
         needed[at].is_loaded = true;
         pending.append(&mut importers[at]);

@@ -18,6 +18,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::seen::Seen;
 use super::{Entry, Source};
+use crate::build::Prelude;
 
 /// A file that was not rewritten for this long is removed; if it is still wanted, it is built again.
 const LIFETIME: Duration = Duration::from_hours(30 * 24);
@@ -49,7 +50,7 @@ pub(crate) mod shared_bytes {
     }
 }
 
-/// What comes before the entries.
+/// What comes before the prelude and the entries.
 #[derive(Serialize, Deserialize)]
 struct Inputs<'a> {
     /// The paths below this folder are relative to it, because most of a `stat` is following the path.
@@ -109,7 +110,7 @@ impl Cache {
         // SAFETY: a cache file is replaced by a rename, and never changed in place.
         let file = Bytes::from_owner(unsafe { memmap2::MmapOptions::new().populate().map(&file) }.ok()?);
         let (sum, body) = file.split_first_chunk()?;
-        let (Inputs { root, stamps }, entries) = postcard::take_from_bytes(body).ok()?;
+        let (Inputs { root, stamps }, built) = postcard::take_from_bytes(body).ok()?;
         let root = OpenFolder::at(names::from_bytes(root));
         let is_current = |(path, stamp): &(&[u8], Seen)| {
             root.as_ref().is_some_and(|root| stamp.is_current(root.stamp_at(names::from_bytes(path))))
@@ -123,10 +124,12 @@ impl Cache {
                 return None;
             }
             DECODING.set(file.clone());
-            let entries = postcard::from_bytes(entries).ok();
+            let built = postcard::from_bytes::<(Prelude, _)>(built);
             DECODING.set(Bytes::new());
+            let (prelude, entries) = built.ok()?;
+            prelude.adopt();
             let is_current = check() && helper.and_then(Result::ok).is_none_or(|helper| helper.join().unwrap_or(false));
-            Some(Cached { entries: entries?, is_current })
+            Some(Cached { entries, is_current })
         })
     }
 
@@ -136,7 +139,8 @@ impl Cache {
             (relative.unwrap_or(path).as_os_str().as_encoded_bytes(), *stamp)
         });
         let inputs = Inputs { root: root.as_os_str().as_encoded_bytes(), stamps: stamps.collect() };
-        let body = postcard::to_stdvec(&(inputs, entries)).map_err(io::Error::other)?;
+        let prelude = Prelude::get().ok_or(io::ErrorKind::InvalidData)?;
+        let body = postcard::to_stdvec(&(inputs, prelude, entries)).map_err(io::Error::other)?;
         let folder = self.file.parent().unwrap_or(&self.file);
         create_private_folder(folder)?;
         let mut file = tempfile::NamedTempFile::new_in(folder)?;

@@ -12,15 +12,19 @@ pub(super) fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).unwrap_or_default()
 }
 
-/// The numbers of lines as JSON, and then each line after a newline. An engine splits that faster than it parses JSON.
+/// As JSON the first number and the length of each run of lines, and then each line after a newline. An engine splits
+/// that faster than it parses JSON.
 fn pack<'a>(lines: impl Iterator<Item = (u32, &'a str)>) -> String {
-    let (numbers, texts): (Vec<u32>, Vec<&str>) = lines.unzip();
-    let mut packed = json(&numbers);
-    for text in texts {
-        packed.push('\n');
-        packed.push_str(text);
+    let (mut runs, mut texts) = (Vec::<[u32; 2]>::new(), String::new());
+    for (line, text) in lines {
+        match runs.last_mut() {
+            Some([first, length]) if first.checked_add(*length) == Some(line) => *length += 1,
+            _ => runs.push([line, 1]),
+        }
+        texts.push('\n');
+        texts.push_str(text);
     }
-    packed
+    json(&runs.as_flattened()) + &texts
 }
 
 pub(super) fn pack_lines(lines: &[Line]) -> String {

@@ -1,5 +1,7 @@
 //! Compiling for QuickJS, which happens at build time.
 
+use std::ffi::CStr;
+
 use rquickjs::{CatchResultExt, CaughtError, Context, Runtime};
 
 use super::raw;
@@ -18,9 +20,9 @@ impl Compiler {
         Context::full(&Runtime::new().ok()?).ok().map(Self)
     }
 
-    pub fn compile(&self, code: &str) -> Result<Vec<u8>, SyntaxError> {
+    pub fn compile(&self, code: &str, name: &CStr) -> Result<Vec<u8>, SyntaxError> {
         self.0.with(|ctx| {
-            raw::compile(&ctx, code).catch(&ctx).map_err(|error| match error {
+            raw::compile(&ctx, code, name).catch(&ctx).map_err(|error| match error {
                 CaughtError::Exception(thrown) => SyntaxError {
                     message: thrown.message().unwrap_or_default(),
                     stack: thrown.stack().unwrap_or_default(),

@@ -1,11 +1,9 @@
 //! What `rquickjs` has no safe wrapper for: bytecode for a script that is no module.
 #![expect(unsafe_code, reason = "calls into QuickJS")]
 
-use std::ffi::CString;
+use std::ffi::{CStr, CString};
 
 use rquickjs::{Ctx, Error, Result, Value, qjs};
-
-use crate::script::SCRIPT_NAME;
 
 /// Takes ownership of a value that QuickJS returned.
 ///
@@ -18,14 +16,13 @@ unsafe fn own<'js>(ctx: &Ctx<'js>, raw: qjs::JSValue) -> Result<Value<'js>> {
 }
 
 /// Compiles a script without running it. The source is left out, so `toString` shows no function's text.
-pub(super) fn compile(ctx: &Ctx<'_>, code: &str) -> Result<Vec<u8>> {
+pub(super) fn compile(ctx: &Ctx<'_>, code: &str, name: &CStr) -> Result<Vec<u8>> {
     let (raw, text) = (ctx.as_raw().as_ptr(), CString::new(code)?);
     let (evaluation, writing) =
         (qjs::JS_EVAL_FLAG_COMPILE_ONLY, qjs::JS_WRITE_OBJ_BYTECODE | qjs::JS_WRITE_OBJ_STRIP_SOURCE);
     // SAFETY: both strings end in a NUL, and the buffer is copied before it is freed by the context that made it.
     unsafe {
-        let function =
-            qjs::JS_Eval(raw, text.as_ptr(), code.len() as _, SCRIPT_NAME.as_ptr(), evaluation.cast_signed());
+        let function = qjs::JS_Eval(raw, text.as_ptr(), code.len() as _, name.as_ptr(), evaluation.cast_signed());
         let (function, mut size) = (own(ctx, function)?, 0);
         let buffer = qjs::JS_WriteObject(raw, &raw mut size, function.as_raw(), writing.cast_signed());
         if buffer.is_null() {

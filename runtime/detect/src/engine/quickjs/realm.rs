@@ -12,6 +12,7 @@ use rquickjs::{Array, Context, Ctx, Function, Object, Persistent, Result, Runtim
 use super::heap::{Heap, HeapAllocator};
 use super::pool::Image;
 use super::raw;
+use crate::build::Prelude;
 use crate::engine::HIDDEN_GLOBALS;
 use crate::engine::supervisor::Watch;
 use crate::{FailureKind, ops};
@@ -19,7 +20,7 @@ use crate::{FailureKind, ops};
 const STACK_BYTES: usize = 512 * 1024;
 
 /// The places in [`Realm::held`].
-const OPS: usize = 0;
+const START: usize = 0;
 const RUN: usize = 1;
 
 type BuiltIns = (
@@ -36,7 +37,7 @@ type BuiltIns = (
 
 /// Fields drop in order, and values must go before their runtime.
 pub(super) struct Realm {
-    /// The ops, the script's `run`, and then each native function. No script can reach this list.
+    /// The prelude's `start`, the script's `run`, and then each native function. No script can reach this list.
     ///
     /// It is all that Rust holds in the heap, and is older than every image. A native function owns memory outside
     /// the heap, which no image could bring back, so the list keeps it from ever being freed.
@@ -44,7 +45,7 @@ pub(super) struct Realm {
     context: Context,
     runtime: Runtime,
     heap: Rc<Heap>,
-    /// The realm before any script.
+    /// The realm with the prelude, before any script.
     blank: Image,
 }
 
@@ -79,10 +80,10 @@ fn native_functions<'js>(ctx: &Ctx<'js>) -> [(&'static str, Result<Function<'js>
     ]
 }
 
-/// Sets the globals up, and returns [`Realm::held`].
-fn furnish<'js>(ctx: &Ctx<'js>) -> Result<Array<'js>> {
+/// Sets the globals up, runs the prelude, and returns [`Realm::held`].
+fn furnish<'js>(ctx: &Ctx<'js>, prelude: &Prelude) -> Result<Array<'js>> {
     let (held, bound) = (Array::new(ctx.clone())?, Object::new(ctx.clone())?);
-    held.set(OPS, bound.clone())?;
+    held.set(START, rquickjs::Null)?;
     held.set(RUN, rquickjs::Null)?;
     for (name, function) in native_functions(ctx) {
         let function = function?;
@@ -93,18 +94,20 @@ fn furnish<'js>(ctx: &Ctx<'js>) -> Result<Array<'js>> {
     for name in HIDDEN_GLOBALS {
         ctx.globals().remove(*name)?;
     }
+    let boot: Function = raw::evaluate(ctx, &prelude.bytecode)?.get()?;
+    held.set(START, boot.call::<_, Value>((bound,))?)?;
     Ok(held)
 }
 
 impl Realm {
     pub fn new(watch: &Arc<Watch>) -> Option<Self> {
-        let heap = Heap::new(watch)?;
+        let (heap, prelude) = (Heap::new(watch)?, Prelude::get()?);
         let runtime = Runtime::new_with_alloc(HeapAllocator(Rc::clone(&heap))).ok()?;
         runtime.set_max_stack_size(STACK_BYTES);
         let polled = Rc::clone(&heap);
         runtime.set_interrupt_handler(Some(Box::new(move || polled.must_stop())));
         let context = Context::custom::<BuiltIns>(&runtime).ok()?;
-        let held = context.with(|ctx| furnish(&ctx).map(|held| Persistent::save(&ctx, held))).ok()?;
+        let held = context.with(|ctx| furnish(&ctx, prelude).map(|held| Persistent::save(&ctx, held))).ok()?;
         let blank = heap.pool.borrow().save()?;
         Some(Self { held, context, runtime, heap, blank })
     }
@@ -126,8 +129,8 @@ impl Realm {
     /// Loads a script into a blank realm, and runs its top level. It may use `heap` bytes.
     pub fn load(&self, bytecode: &[u8], heap: usize) -> std::result::Result<Option<String>, FailureKind> {
         self.within(heap, |ctx, held| {
-            let start: Function = raw::evaluate(ctx, bytecode)?.get()?;
-            let run: Function = start.call((held.get::<Value>(OPS)?,))?;
+            let script: Function = raw::evaluate(ctx, bytecode)?.get()?;
+            let run: Function = script.call((held.get::<Value>(START)?,))?;
             held.set(RUN, run.clone())?;
             run.call(("load",))
         })

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use deno_core::v8::script_compiler::{self, CompileOptions, NoCacheReason, Source};
 use deno_core::{JsRuntime, RuntimeOptions, op2, v8};
 
+use crate::build::Prelude;
 use crate::engine::supervisor::Watch;
 use crate::engine::{Call, HIDDEN_GLOBALS, Isolate};
 use crate::script::{SCRIPT_NAME, Script};
@@ -114,7 +115,8 @@ struct V8 {
     realm: Option<Realm>,
     /// By script. Compiled code belongs to no realm, and holds nothing of a run.
     compiled: BTreeMap<u64, v8::Global<v8::UnboundScript>>,
-    wrap_ops: Option<v8::Global<v8::UnboundScript>>,
+    /// [`WRAP_OPS`] and the prelude.
+    common: Option<[v8::Global<v8::UnboundScript>; 2]>,
     ops: v8::Global<v8::Value>,
     runtime: JsRuntime,
     exhausted: Rc<Cell<bool>>,
@@ -122,7 +124,8 @@ struct V8 {
 
 struct Realm {
     context: v8::Global<v8::Context>,
-    ops: v8::Global<v8::Value>,
+    /// `start` of `js/runtime.js`.
+    start: v8::Global<v8::Value>,
     /// Promise jobs never run, and go with their realm.
     _jobs: v8::UniqueRef<v8::MicrotaskQueue>,
 }
@@ -159,7 +162,7 @@ pub(super) fn start(watch: &Arc<Watch>) -> Option<Box<dyn Isolate>> {
         // Room to unwind in.
         limit + 32 * MIB
     });
-    Some(Box::new(V8 { realm: None, compiled: BTreeMap::new(), wrap_ops: None, ops, runtime, exhausted }))
+    Some(Box::new(V8 { realm: None, compiled: BTreeMap::new(), common: None, ops, runtime, exhausted }))
 }
 
 extern "C" fn ignore_rejection(_: v8::PromiseRejectMessage) {}
@@ -223,20 +226,23 @@ impl V8 {
         delete_all(scope, global, HIDDEN_GLOBALS)?;
         delete_all(scope, global.get(scope, v8::String::new(scope, "RegExp")?.into())?.try_into().ok()?, LAST_MATCH)?;
 
-        if self.wrap_ops.is_none() {
-            self.wrap_ops = compile(scope, "ops", WRAP_OPS.as_bytes());
+        if self.common.is_none() {
+            let prelude = compile(scope, &Prelude::NAME.to_string_lossy(), &Prelude::get()?.code)?;
+            self.common = Some([compile(scope, "ops", WRAP_OPS.as_bytes())?, prelude]);
         }
         if !script.takes_shortcuts || !self.compiled.contains_key(&script.life.id) {
             self.compiled.insert(script.life.id, compile(scope, &SCRIPT_NAME.to_string_lossy(), &script.code)?);
         }
-        let ops = apply(scope, self.wrap_ops.as_ref()?, &self.ops)?;
-        Some(Realm { context: v8::Global::new(scope, context), ops: v8::Global::new(scope, ops), _jobs: jobs })
+        let [wrap_ops, prelude] = self.common.as_ref()?;
+        let ops = apply(scope, wrap_ops, &self.ops)?;
+        let start = apply(scope, prelude, &v8::Global::new(scope, ops))?;
+        Some(Realm { context: v8::Global::new(scope, context), start: v8::Global::new(scope, start), _jobs: jobs })
     }
 
     fn call(&mut self, realm: &Realm, script: &Script, call: &Call) -> Result<Option<String>, FailureKind> {
         v8::scope_with_context!(let scope, self.runtime.v8_isolate(), &realm.context);
         v8::tc_scope!(let scope, scope);
-        let run = self.compiled.get(&script.life.id).and_then(|compiled| apply(scope, compiled, &realm.ops));
+        let run = self.compiled.get(&script.life.id).and_then(|compiled| apply(scope, compiled, &realm.start));
         let run: v8::Local<v8::Function> = run.and_then(|run| run.try_into().ok()).ok_or(FailureKind::Crashed)?;
         for step in ["load", call.name()] {
             let step = v8::String::new(scope, step).ok_or(FailureKind::Crashed)?;
