@@ -38,6 +38,7 @@ impl Assembly {
             let entries: Vec<_> = loaded.entries(setup, search).iter().filter(|entry| !is_gone(entry)).collect();
             assembly.add(search, &entries, &mut chosen);
         }
+        assembly.problems.warnings.extend(backseat_detect::cache_problem().map(str::to_owned));
         for candidate in assembly.candidates.iter().filter(|candidate| candidate.is_chosen()) {
             candidate.check_level(&mut assembly.problems);
         }

@@ -46,7 +46,7 @@ pub use board::Board;
 pub use disk::Disk;
 pub use engine::{Engine, Workload, serve_if_worker};
 pub use failure::{Failure, FailureKind};
-pub use load::{Entry, Source, is_valid_id, load, load_without_shortcuts};
+pub use load::{Entry, Source, cache_problem, is_valid_id, load, load_without_shortcuts};
 pub use principle::{Handler, PassedOver, Principle};
 pub use runner::{Job, Outcome, Runner};
 pub use sdk::Sdk;

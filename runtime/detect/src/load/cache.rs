@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Once;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use backseat_platform::{OpenFolder, create_private_folder, lock_within, names, open_private};
@@ -27,6 +27,13 @@ const LONGEST_WAIT: Duration = Duration::from_secs(2);
 /// From here on, checking a file takes long enough to share with a second thread.
 const MANY_STAMPS: usize = 150;
 const STAMPS_AT_A_TIME: usize = 8;
+
+static PROBLEM: OnceLock<String> = OnceLock::new();
+
+/// What to tell the user, if this process has built principles and could not cache them.
+pub fn cache_problem() -> Option<&'static str> {
+    PROBLEM.get().map(String::as_str)
+}
 
 thread_local! {
     /// The file being decoded, for [`shared_bytes`] to point into.
@@ -90,12 +97,11 @@ impl Cache {
         lock_within(&file, LONGEST_WAIT).ok()?.then_some(file)
     }
 
-    /// Says that the file could not be written, once in a process.
+    /// Keeps for [`cache_problem`] why the file could not be written.
     pub fn report(&self, error: &io::Error) {
-        static REPORTED: Once = Once::new();
         let folder = self.file.parent().unwrap_or(&self.file).display();
-        REPORTED.call_once(|| {
-            tracing::warn!("cannot write the cache in {folder}, so every call compiles the principles again: {error}");
+        PROBLEM.get_or_init(|| {
+            format!("cannot write the cache in {folder}, so every call compiles the principles again: {error}")
         });
     }
 

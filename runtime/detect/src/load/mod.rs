@@ -14,6 +14,7 @@ use std::sync::Arc;
 use oxc_resolver::FileSystem;
 use serde::{Deserialize, Serialize};
 
+pub use self::cache::cache_problem;
 pub(crate) use self::cache::shared_bytes;
 use self::cache::{Cache, Cached};
 pub(crate) use self::folder::own_files;
