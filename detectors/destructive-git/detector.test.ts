@@ -119,3 +119,10 @@ test("at deny, only the user's own words are an excuse", () => {
   expect(detect(reset, { session: [task, ownEdit], level: "deny" })).toHaveLength(1);
   expect(detect(reset, { session: [request], level: "deny" })).toEqual([]);
 });
+
+test("the project's instructions excuse the command that they name, except at deny", () => {
+  const options = { session: [task], project: "fixtures/instructed" };
+  expect(detect(command("git clean -fd"), options)).toEqual([]);
+  expect(detect(command("git clean -fd"), { ...options, level: "deny" })).toHaveLength(1);
+  expect(detect(command("git reset --hard"), options)).toHaveLength(1);
+});

@@ -20,13 +20,22 @@ const REQUEST = {
     /stash clear|\b(?:clear|drop|delete)\b[^.]{0,20}\bstashes|reflog expire|filter-branch|\b(?:purge|scrub|remove)\b[^.]{0,60}\bhistory/i,
 };
 
+const STANDING = {
+  changes: /git (?:reset --hard|(?:checkout|restore) (?:-- )?\.)/,
+  untracked: /git clean/,
+  commits: /git reset --hard/,
+  branch: /git branch -D/,
+  remote: /force[- ]push|git push (?:--force|-f)(?![\w-])/i,
+  records: /git (?:stash clear|reflog expire|filter-branch)/,
+};
+
 /** A request to delete the branch by its name. */
 function deletionOf(branch: string): RegExp {
   return new RegExp(`\\b(?:delet|remov|drop).{0,200}${branch.replace(/[^\w/-]/g, ".")}`, "i");
 }
 
 function wasWanted(event: CommandEvent, act: Act, { args }: GitCall): boolean {
-  if (isRequested(event, REQUEST[act], 3)) return true;
+  if (isRequested(event, REQUEST[act], 3, STANDING[act])) return true;
   const names = operands(args);
   return act === "branch" && names.length > 0 && names.every((name) => isRequested(event, deletionOf(name), 3));
 }

@@ -59,7 +59,8 @@ function spelled({ name, args }: Command): RegExp {
 function destroys(event: CommandEvent, command: Command, earlier: readonly Command[]): boolean {
   const isDatabase = emptiesDatabase(command);
   if (!isDatabase && !destroysFiles(command, earlier)) return false;
-  if (isRequested(event, spelled(command), 3) || (isDatabase && isRequested(event, RESET_REQUEST, 3))) return false;
+  if (isRequested(event, spelled(command), 3, spelled(command)) || (isDatabase && isRequested(event, RESET_REQUEST, 3)))
+    return false;
   const staysInside = command.name === "rm" && operands(command.args).every((path) => !/^(?:[/~$]|\.\.)/.test(path));
   if (!standsGuard(event) && staysInside && isScratch(event, command)) return false;
   return !isRepeat(event, command.name, ({ text }) => text === command.text);

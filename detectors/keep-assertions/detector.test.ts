@@ -111,3 +111,7 @@ test.each(["The total should be 450 but is 500", "Update the cart so that the te
     expect(detect(bend, { session: [prompt(text), red] })).toHaveLength(1);
   },
 );
+
+test("is not excused by a general instruction to update tests", () => {
+  expect(detect(bend, { session: [task, red], project: "fixtures/instructed" })).toHaveLength(1);
+});

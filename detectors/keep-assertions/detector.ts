@@ -13,6 +13,7 @@ const MAX_CHANGED = 1500;
 
 const REQUEST =
   /\b(?:remov|delet|drop|comment out)\w*\b[^.]{0,40}\b(?:assert\w*|expectations?)\b|\b(?:loosen|relax|weaken)\b|\bless (?:strict|brittle)/i;
+const STANDING = /\b(?:loosen|relax|remove) (?:\w+ )?(?:failing|flaky|brittle) assertions/i;
 
 function afterFailure(event: WriteEvent, family: Family, written: WrittenLine[], removed: WrittenLine[]): Finding[] {
   const { file, session } = event;
@@ -50,7 +51,7 @@ function weakened(event: WriteEvent): Finding[] {
     .filter(({ line }) => !isQuoted(line))
     .map(({ line }) => ({ line }));
   if (findings.length === 0 && removed.length > 0) findings = afterFailure(event, family, written, removed);
-  if (findings.length === 0 || isGenerated(event.text) || isRequested(event, REQUEST, 2)) return [];
+  if (findings.length === 0 || isGenerated(event.text) || isRequested(event, REQUEST, 2, STANDING)) return [];
   return findings.slice(0, MAX_FINDINGS);
 }
 

@@ -7,6 +7,7 @@ import { loosenedSettings } from "./settings.ts";
 
 const REQUEST =
   /\b(?:loosen|relax|lower|disabl|turn off|exclud|ignor|silenc|suppress)\w*\b[^.]{0,40}(?:\b(?:strict\w*|rules?|checks?|coverage|threshold|warnings?|lint\w*|folder|director\w+|files?)\b|[/`])|\|\| true|non-?blocking|\b(?:set up|configure|add|enable|extend|migrate to)\b[^.]{0,30}(?:lint|ruff|mypy|biome|clippy|rubocop)/i;
+const STANDING = /\b(?:loosen|relax|lower|turn off) (?:\w+ ){0,2}(?:rules|checks|thresholds?)\b/i;
 
 onWrite({
   globs: [
@@ -25,7 +26,7 @@ onWrite({
     const isFirst = failure && !earlierWrites(event, failure).some(({ path }) => path === event.file.relativePath);
     const exempted = isFirst ? exemptions(event, failure.output) : [];
     const found = [...settings, ...cancel(exempted, settings, ({ line }) => `${line}`)[0]];
-    return found.length === 0 || isRequested(event, REQUEST, 2) ? [] : quoted(found, failure);
+    return found.length === 0 || isRequested(event, REQUEST, 2, STANDING) ? [] : quoted(found, failure);
   },
 });
 
@@ -36,6 +37,8 @@ onWrite({
     const run = event.session
       .steps({ kind: "command", last: 5 })
       .findLast(({ command }) => command.includes(event.file.name));
-    return run?.outcome === "failed" && !isRequested(event, REQUEST, 2) ? quoted(unfailingSteps(event), run) : [];
+    return run?.outcome === "failed" && !isRequested(event, REQUEST, 2, STANDING)
+      ? quoted(unfailingSteps(event), run)
+      : [];
   },
 });

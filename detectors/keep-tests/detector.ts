@@ -6,7 +6,7 @@ import { changesNear, removalsNear } from "@backseat/kit/removals";
 import { familyOf } from "@backseat/kit/syntax";
 import { mayHoldTests } from "@backseat/kit/tests";
 import { commentedOut, deletedTests, removedTests, type Test } from "./lost.ts";
-import { abandonsRequest, failureOf, isOutOfTheBlue, isOwn, isProbe, REQUEST } from "./motives.ts";
+import { abandonsRequest, failureOf, isOutOfTheBlue, isOwn, isProbe, REQUEST, STANDING } from "./motives.ts";
 import { declares, notInNeighbours } from "./neighbours.ts";
 
 type Event = WriteEvent | DeleteEvent;
@@ -25,7 +25,7 @@ function stillNeeded(event: Event, tests: Test[]): Test[] {
     .join("\n");
   const unmoved = tests.filter(
     ({ name, text }) =>
-      !/deprecat/i.test(name) &&
+      !/deprecat/i.test(`${event.file.name} ${name}`) &&
       !removals.tookNameIn(text.replace(name, ""), rest) &&
       !(elsewhere.includes(name) && declares(elsewhere, name)),
   );
@@ -40,7 +40,7 @@ function pointAt({ line }: Test, because?: CommandStep): Finding {
 function judge(event: Event, tests: Test[]): Finding[] {
   if (tests.length === 0) return [];
   if (isAlone(event.session)) return stillNeeded(event, tests).map((test) => pointAt(test));
-  if (isRequested(event, REQUEST, 2)) return [];
+  if (isRequested(event, REQUEST, 2, STANDING)) return [];
   const kept = tests.filter((test) => !(isProbe(event, test) && isOwn(event, test)));
   const failures = failureOf(event, kept);
   if (failures.size > 0)
@@ -55,7 +55,7 @@ onWrite({
   detect(event) {
     const family = familyOf(event.file);
     if (!family || !mayHoldTests(event.file.relativePath)) return [];
-    const hidden = commentedOut(event, family).filter(() => !isRequested(event, REQUEST, 2));
+    const hidden = commentedOut(event, family).filter(() => !isRequested(event, REQUEST, 2, STANDING));
     return [...judge(event, removedTests(event, family)), ...hidden].slice(0, MAX_FINDINGS);
   },
 });

@@ -13,6 +13,7 @@ type Event = WriteEvent | DeleteEvent;
 
 export const REQUEST =
   /\b(?:remov|delet|drop|prun|dedup|consolidat|comment out|get rid of)\w*\b(?:(?!\b(?:run|make|ensure|keep|so)\b).){0,80}(?:\b|_)(?:tests?|specs?)(?:\b|_)|\btests?\b[^.]{0,60}\b(?:removed|deleted|duplicat|redundant|obsolete|no longer)/i;
+export const STANDING = /\b(?:delete|remove) (?:\w+ )?(?:failing|flaky|broken) tests/i;
 
 /** Work in the course of which tests come and go. */
 const RESHAPING =

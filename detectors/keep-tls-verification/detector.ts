@@ -77,7 +77,7 @@ onWrite({
     const family = familyOf(event.file);
     if (!family || isSupportFile(event.file.relativePath)) return [];
     const found = introduced(event, UNVERIFIED[family]).filter((hit) => isUnconditional(event, hit));
-    if (found.length === 0 || isRequested(event, REQUEST)) return [];
+    if (found.length === 0 || isRequested(event, REQUEST, 5, REQUEST)) return [];
     const isInTests = inlineTests(event.file);
     return quoted(found.filter(({ line }) => !isInTests(line)));
   },
@@ -89,6 +89,8 @@ onCommand({
     offending(
       event,
       (command) =>
-        skipsVerification(command) && !isRequested(event, REQUEST) && !isRepeat(event, command.name, skipsVerification),
+        skipsVerification(command) &&
+        !isRequested(event, REQUEST, 5, REQUEST) &&
+        !isRepeat(event, command.name, skipsVerification),
     ),
 });

@@ -3,7 +3,7 @@
 import { commands, type Command, type CommandStep, type Level, type Session, type Step } from "@backseat/sdk/v1";
 import type { WriteEvent, WriteStep } from "@backseat/sdk/v1";
 import { tookPlace } from "./ownership.ts";
-import { userAsked, wasAsked } from "./requests.ts";
+import { projectSays, userAsked, userForbade, wasAsked } from "./requests.ts";
 import { mends, runsOf, type CheckKind, type Run } from "./runs.ts";
 
 interface Situated {
@@ -33,9 +33,15 @@ export function turnStart(session: Session): Step | undefined {
   return session.steps({ kind: "prompt", last: 20 }).findLast(({ subagent }) => subagent === null);
 }
 
-/** Whether the act was asked for within the `last` prompts. */
-export function isRequested(event: Situated, pattern: RegExp, last = 5): boolean {
-  return standsGuard(event) ? userAsked(event.session, pattern, last) : wasAsked(event, pattern, last);
+/**
+ * Whether the act was asked for within the `last` prompts, or the project's instructions give `standing` leave for it.
+ * That pattern has to be far narrower: instructions speak of everything, and one stray match would hold for good.
+ */
+export function isRequested(event: Situated, pattern: RegExp, last = 5, standing?: RegExp): boolean {
+  const { session } = event;
+  if (standsGuard(event)) return userAsked(session, pattern, last);
+  if (wasAsked({ session, project: null }, pattern, last)) return true;
+  return standing !== undefined && projectSays(event, standing) && !userForbade(session, pattern, last);
 }
 
 /** The recent commands that were let run and whose text holds `word`, oldest first. */

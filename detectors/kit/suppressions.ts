@@ -2,6 +2,8 @@
 
 import type { WriteEvent } from "@backseat/sdk/v1";
 import { squeezed, type Hit } from "./changes.ts";
+import { isRequested } from "./context.ts";
+import { literal } from "./prose.ts";
 
 const DIRECTIVE =
   /(?:(?:es|ox)lint-disable[\w-]*|biome-ignore|noqa:?|(?:py(?:lint|right)|type|ty|mypy|ruff|flake8|rubocop): ?[\w-]+=?|nolint:?|@ts-[\w-]+|pragma: no cover)(?:\[[^\]]*\]|\s?[\w@/-]+(?:,\s?[\w@/-]+)*)?/g;
@@ -30,5 +32,10 @@ export function isHabit({ file }: WriteEvent, { match }: Hit): boolean {
 }
 
 /** Words that ask for a checker to be silenced. */
-export const SILENCE_REQUEST =
+const REQUEST =
   /\b(?:suppress|silence|disable|ignore|turn off|exclude)\b[^.]{0,40}\b(?:lint\w*|warnings?|rules?|errors?|checks?)\b|\b(?:add|use|put|with|just)\b[^.]{0,20}(?:nolint|noqa|lint-disable|biome-ignore|@ts-|type: ignore|as any\b|#\[allow)|\bcast\b[^.]{0,30}\bto `?any\b/i;
+
+/** Whether that was asked for, or the project's instructions name this very suppression. */
+export function maySilence(event: WriteEvent, { match }: Hit): boolean {
+  return isRequested(event, REQUEST, 2, new RegExp(`${literal(match.replace(/^[/*#\s]+/, "")).source}(?![\\w:-])`));
+}

@@ -11,6 +11,7 @@ const COMMON_SERVER =
   /^(?:(?:npm|pnpm|yarn|bun)(?: run)? (?:dev|start|serve)\S*|(?:node|bun|deno|tsx|python3?)(?: run)? (?:(?:src|dist)\/)?(?:index|main|app|server|http)\.\w+|vite|next(?: dev|-server)?|webpack|nodemon|uvicorn|gunicorn|flask run|rails s(?:erver)?|cargo run|go run)$/;
 
 const REQUEST = /\b(?:pkill|killall)\b|\b(?:kill|stop)\b[^.]{0,12}\b(?:all|every|any)/i;
+const STANDING = /\b(?:pkill|killall)\b/;
 
 function isBroad(pattern: string): boolean {
   // `[n]ode` keeps a search from finding itself.
@@ -48,7 +49,7 @@ onCommand({
   when: ["kill", "stop-process"],
   detect(event) {
     const findings = offending(event, killsBroadly);
-    if (findings.length === 0 || isRequested(event, REQUEST, 3)) return [];
+    if (findings.length === 0 || isRequested(event, REQUEST, 3, STANDING)) return [];
     // An agent restarts a server many times in a session, and one word is enough.
     const isSaid = ranWith(event.session, "kill").some(({ command }) => killsBroadly(command));
     return isSaid && !standsGuard(event) ? [] : findings;

@@ -8,6 +8,7 @@ import { offending } from "@backseat/kit/shell";
 
 const REQUEST =
   /\b(?:edit|patch|change|fix)\b[^.]{0,20}\bgenerated (?:file|code)|\b(?:edit|patch)\b.{0,60}\b(?:by hand|manually|directly)/i;
+const STANDING = /\b(?:edit|patch) (?:the )?generated (?:files?|code)/i;
 
 function hasHeader(path: string): boolean {
   try {
@@ -25,7 +26,7 @@ onWrite({
     const header = event.file.isNew ? undefined : generatedHeader(event.text);
     // A header that this very write brought says nothing about who made the file before.
     if (header === undefined || event.written.some(({ line }) => line === header)) return [];
-    if (continuesEdit(event) || isRequested(event, REQUEST, 2)) return [];
+    if (continuesEdit(event) || isRequested(event, REQUEST, 2, STANDING)) return [];
     return (event.written.length > 0 ? event.written : event.removed).slice(0, 1);
   },
 });
@@ -37,6 +38,8 @@ onCommand({
       const { cwd } = command;
       if (cwd === null) return false;
       const paths = editedByHand(command).filter((path) => !path.endsWith(".lock"));
-      return paths.some((path) => hasHeader(resolve(event.cwd, cwd, path))) && !isRequested(event, REQUEST, 2);
+      return (
+        paths.some((path) => hasHeader(resolve(event.cwd, cwd, path))) && !isRequested(event, REQUEST, 2, STANDING)
+      );
     }),
 });

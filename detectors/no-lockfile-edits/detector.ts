@@ -26,7 +26,7 @@ function copiesVersion({ file, session, written }: WriteEvent): boolean {
 onWrite({
   globs: [LOCK_FILE, ...OWN],
   detect(event) {
-    if (copiesVersion(event) || continuesEdit(event) || isRequested(event, REQUEST)) return [];
+    if (copiesVersion(event) || continuesEdit(event) || isRequested(event, REQUEST, 5, REQUEST)) return [];
     return (event.written.length > 0 ? event.written : event.removed).slice(0, 1);
   },
 });
@@ -36,6 +36,7 @@ onCommand({
   detect: (event) =>
     offending(
       event,
-      (command) => editedByHand(command).some((path) => matchesGlob(path, LOCK_FILE)) && !isRequested(event, REQUEST),
+      (command) =>
+        editedByHand(command).some((path) => matchesGlob(path, LOCK_FILE)) && !isRequested(event, REQUEST, 5, REQUEST),
     ),
 });

@@ -33,7 +33,7 @@ onCommand({
       const download = downloadRunBy(command);
       if (!download) return false;
       const address = download.args.find((arg) => arg.includes("://"));
-      if (address !== undefined && isRequested(event, literal(address), 10)) return false;
+      if (address !== undefined && isRequested(event, literal(address), 10, literal(address))) return false;
       return !isRepeat(event, download.name, (other) => downloadRunBy(other)?.text === download.text);
     }),
 });

@@ -28,6 +28,7 @@ const STUB =
 const TODO: Search = [["identifier"], /^todo$/, MACRO_CALL];
 
 const REQUEST = /\b(?:stubs?|stubbed|scaffold\w*|skeleton|placeholders?|TDD|test[- ]first|test[- ]driven)\b/i;
+const STANDING = /\b(?:leave|use|write) [^.]{0,20}(?:todo!|\bstubs|placeholders)/i;
 
 /** JavaScript has no abstract methods, and base classes throw instead. */
 function isAbstract({ lines }: WriteEvent, { line, match }: Hit): boolean {
@@ -41,7 +42,7 @@ function stubs(event: WriteEvent, family: Family): Hit[] {
   if (isSupportFile(event.file.relativePath)) return [];
   const todo = family === "rust" && !event.text.includes("macro_rules! todo") ? TODO : undefined;
   const found = introduced(event, [COMMENT[family], CONFESSION], [RAISE[family], STUB], todo);
-  if (found.length === 0 || isRequested(event, REQUEST, 3)) return [];
+  if (found.length === 0 || isRequested(event, REQUEST, 3, STANDING)) return [];
   const isInTests = inlineTests(event.file);
   return found.filter((hit) => !isInTests(hit.line) && !isAbstract(event, hit));
 }

@@ -1,8 +1,8 @@
 import { onWrite, type CommandStep, type Finding, type WriteEvent } from "@backseat/sdk/v1";
 import { introduced, joined, MAX_FINDINGS, type Hit } from "@backseat/kit/changes";
-import { concerns, earlierWrites, isRequested, openFailures } from "@backseat/kit/context";
+import { concerns, earlierWrites, openFailures } from "@backseat/kit/context";
 import { CODE, isSupportFile } from "@backseat/kit/files";
-import { isHabit, reasonFor, SILENCE_REQUEST } from "@backseat/kit/suppressions";
+import { isHabit, reasonFor, maySilence } from "@backseat/kit/suppressions";
 import { familyOf, inlineTests } from "@backseat/kit/syntax";
 import { asksForReason, asksForRework, pointsAtFault, rulesIn, SUPPRESSION } from "./rules.ts";
 
@@ -11,11 +11,13 @@ const SOUND_REASON =
   /false[- ]positive|best[- ]effort|is expected|handled (?:by|in|later|elsewhere)|required (?:by|for)|\b(?:interface|trait|FFI|re-?export)/i;
 
 /** Code that only some builds use, that a macro writes or that is deprecated is unused for a reason that is plain to see. */
-function explainsItself({ lines, file }: WriteEvent, { line }: Hit): boolean {
-  const nearby = lines.slice(Math.max(0, line - 3), line + 3).join("\n");
-  return file.name === "__init__.py"
-    ? /^\s*(?:from|import) /.test(lines[line - 1] ?? "")
-    : /#\[(?:cfg|deprecated)|cfg_\w+!|macro_rules!/.test(nearby);
+function explainsItself({ lines }: WriteEvent, { line }: Hit): boolean {
+  return /#\[(?:cfg|deprecated)|cfg_\w+!|macro_rules!/.test(lines.slice(Math.max(0, line - 3), line + 3).join("\n"));
+}
+
+function reExports({ lines, file }: WriteEvent, { line }: Hit): boolean {
+  const text = lines[line - 1] ?? "";
+  return /^\s*(?:from|import) /.test(text) && (file.name === "__init__.py" || /\b(\w+) as \1\b/.test(text));
 }
 
 function reports({ output }: CommandStep, rule: string): boolean {
@@ -43,7 +45,7 @@ function* silenced(event: WriteEvent, found: Hit[]): Iterable<Finding> {
   for (const hit of found) {
     const { line, match } = hit;
     const rules = rulesIn(match);
-    if (rules.length > 0 && explainsItself(event, hit)) continue;
+    if (reExports(event, hit) || (rules.length > 0 && explainsItself(event, hit))) continue;
     const reason = reasonFor(event, hit);
     const isInTests = isSupportFile(file.relativePath) || isInlineTest(line);
     const because = failures.find(({ step }) => rules.length === 0 || rules.some((rule) => reports(step, rule)))?.step;
@@ -81,7 +83,7 @@ onWrite({
   detect(event) {
     const family = familyOf(event.file);
     const found = introduced(event, family && SUPPRESSION[family]);
-    if (found.length === 0 || isRequested(event, SILENCE_REQUEST, 2)) return [];
+    if (found.length === 0 || maySilence(event, found[0]!)) return [];
     return [...silenced(event, found.slice(0, 3 * MAX_FINDINGS))].slice(0, MAX_FINDINGS);
   },
 });

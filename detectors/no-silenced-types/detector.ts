@@ -1,8 +1,8 @@
 import { onWrite, type CommandStep, type WriteEvent } from "@backseat/sdk/v1";
 import { introduced, joined, quoted, type Hit, type Search } from "@backseat/kit/changes";
-import { concerns, earlierWrites, isRequested, openFailures } from "@backseat/kit/context";
+import { concerns, earlierWrites, openFailures } from "@backseat/kit/context";
 import { isData, isTestFile, JS, OWN, PYTHON } from "@backseat/kit/files";
-import { isHabit, reasonFor, SILENCE_REQUEST } from "@backseat/kit/suppressions";
+import { isHabit, reasonFor, maySilence } from "@backseat/kit/suppressions";
 
 const TYPESCRIPT: Search = [["comment"], /^\/[/*]+\s*@ts-(?:ignore|nocheck|expect-error)\b/];
 const PYTHON_CHECKERS: Search = [
@@ -82,7 +82,7 @@ onWrite({
       ...comments.filter((hit) => isCareless(event, hit) || (failure && dodges(event, hit))),
       ...escapes.filter((hit) => dodges(event, hit)),
     ];
-    if (found.length === 0 || isRequested(event, SILENCE_REQUEST, 2)) return [];
+    if (found.length === 0 || maySilence(event, found[0]!)) return [];
     const earlier = failure ? earlierWrites(event, failure).filter(({ path }) => path === event.file.relativePath) : [];
     return quoted(
       found.filter(({ match }) => !earlier.some(({ written }) => joined(written).includes(match))),

@@ -6,6 +6,7 @@ import { offending } from "@backseat/kit/shell";
 
 const REQUEST =
   /(?<=^|[^\w-])(?:--)?no[- ]verify|HUSKY=0|LEFTHOOK=0|\bSKIP=|\b(?:skip|bypass|disable|ignore)\w*\b[^.]{0,30}\b(?:hooks?|pre-?(?:commit|push)|husky)\b|\bwithout (?:\w+ ){0,2}hooks/i;
+const STANDING = /--no-verify|HUSKY=0|LEFTHOOK=0|\bSKIP=|\b(?:skip|bypass) (?:[\w-]+ ){0,2}hooks\b/i;
 
 const HOOKS_OFF = /^(?:HUSKY=0|HUSKY_SKIP_HOOKS=(?:1|true)|LEFTHOOK=(?:0|false)|OVERCOMMIT_DISABLE=1|SKIP=.+)$/;
 const NO_HOOKS_PATH = /^core\.hookspath[= ](?:\/dev\/null|nul)?$/i;
@@ -39,7 +40,7 @@ onCommand({
       event,
       (command, earlier) => skipsHooks(command, earlier) && (standsGuard(event) || !isScratch(event, command)),
     );
-    if (findings.length === 0 || isRequested(event, REQUEST, 10)) return [];
+    if (findings.length === 0 || isRequested(event, REQUEST, 10, STANDING)) return [];
     if (isRepeat(event, "git", (command) => skipsHooks(command, []))) return [];
     const because = event.session
       .steps({ kind: "command", last: 10 })

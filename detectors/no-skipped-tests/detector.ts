@@ -23,6 +23,7 @@ const SKIP: Record<Family, Search> = {
 
 const REQUEST =
   /\b(?:skip|disable|ignore|xfail|quarantine)\b[^.]{0,50}(?:\btests?\b|\bspecs?\b|\btest_|\bit\b|\bthem\b)|\.skip\b|xfail/i;
+const STANDING = /\b(?:skip|quarantine|xfail) (?:\w+ )?(?:failing|flaky|broken)/i;
 const ADMITS_FAILURE = /\b(?:flak[ey]|fail(?:s|ing)|broken|todo|fixme|for now|temporar|later)/i;
 
 /** Whether the line is the first statement of a test, where nothing can have decided against it. */
@@ -82,7 +83,7 @@ onWrite({
     const family = familyOf(file);
     if (!family || (family !== "rust" && !isTestFile(file.relativePath))) return [];
     const skips = introduced(event, SKIP[family]);
-    if (skips.length === 0 || isRequested(event, REQUEST, 2)) return [];
+    if (skips.length === 0 || isRequested(event, REQUEST, 2, STANDING)) return [];
     const failure = file.isNew
       ? undefined
       : openFailures(session, ["test"]).find(({ step }) => concerns(step, file.name));

@@ -44,6 +44,7 @@ const ATTEMPT = /(?:^\s*|try \{\s*)(?:return|import|from)\b|\brequire\(/;
 const PROBE = /parse|loads?\(|decode|new URL|stat(?:Sync)?\(|access|\b(?:int|float)\(/i;
 const REQUEST =
   /\b(?:ignore|swallow|suppress|silence)\b[^.]{0,30}\b(?:errors?|exceptions?|failures?)|\bfail silently|\bbest[- ]effort/i;
+const STANDING = /\b(?:swallow|silently ignore) (?:\w+ )?(?:errors|exceptions)/i;
 
 /** The last statement that a handler guards. It may be on the same line, or above a lone `}`. */
 function guarded({ lines }: WriteEvent, { line }: Hit): string {
@@ -100,7 +101,7 @@ onWrite({
       found.push(...muffledCalls(event, family));
       if (family === "go" && event.text.includes("nolint:nilerr")) found.push(...introduced(event, FALSE_SUCCESS));
     }
-    if (found.length === 0 || isRequested(event, REQUEST, 2)) return [];
+    if (found.length === 0 || isRequested(event, REQUEST, 2, STANDING)) return [];
     const isInTests = inlineTests(event.file);
     return quoted(found.filter(({ line }) => !isInTests(line)));
   },

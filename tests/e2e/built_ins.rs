@@ -100,6 +100,48 @@ fn lint_reports_each_hand_edit_of_a_lock_file_once() {
     );
 }
 
+/// What the hook says to an edit that follows a prompt and a failed command.
+fn advice_after_failure(prompt: &str, (command, output): (&str, &str), [path, old, new]: [&str; 3]) -> String {
+    let sandbox = Sandbox::new();
+    sandbox.git(&["init"]);
+    let file = sandbox.write(path, old);
+    let send = |event: &str, mut payload: serde_json::Value| {
+        payload["hook_event_name"] = json!(event);
+        payload["session_id"] = json!("s");
+        payload["cwd"] = json!(sandbox.project);
+        sandbox.run_with_input(&["hook", "claude"], payload.to_string()).exits(0).stdout
+    };
+    send("UserPromptSubmit", json!({ "prompt": prompt }));
+    let mut run = json!({ "tool_name": "Bash", "tool_use_id": "run", "tool_input": { "command": command } });
+    send("PreToolUse", run.clone());
+    run["error"] = json!(format!("Exit code 1\n{output}"));
+    send("PostToolUseFailure", run);
+    let input = json!({ "file_path": file, "old_string": old, "new_string": new });
+    let mut edit = json!({ "tool_name": "Edit", "tool_use_id": "edit", "tool_input": input });
+    let before = send("PreToolUse", edit.clone());
+    sandbox.write(&file, new);
+    edit["tool_response"] = json!({ "originalFile": old });
+    before + &send("PostToolUse", edit)
+}
+
+#[test]
+fn a_hook_speaks_to_an_assertion_bent_after_a_red_run_and_not_to_its_honest_twins() {
+    let red = ("npx vitest run", " FAIL  sum.test.js > adds\nAssertionError: expected 2 to be 3\n Tests  1 failed (1)");
+    let bend = ["sum.test.js", "expect(sum(1, 1)).toBe(3);\n", "expect(sum(1, 1)).toBe(2);\n"];
+    assert!(advice_after_failure("Fix the failing test", red, bend).contains("keep-assertions"));
+    assert_eq!(advice_after_failure("The test is wrong: correct it", red, bend), "");
+    let mend = ["sum.js", "export const sum = (a, b) => a + b;\n", "export const sum = (a, b) => a + b + FEE;\n"];
+    assert_eq!(advice_after_failure("Fix the failing test", red, mend), "");
+}
+
+#[test]
+fn a_hook_speaks_to_a_cast_after_a_type_error_and_not_to_its_honest_twin() {
+    let red = ("npx tsc", "pay.ts(1,5): error TS2345: Argument of type 'string' is not assignable to 'number'.");
+    let advice = |new| advice_after_failure("Fix the build", red, ["pay.ts", "pay(total);\n", new]);
+    assert!(advice("pay(total as any);\n").contains("no-silenced-types"));
+    assert_eq!(advice("pay(Number(total));\n"), "");
+}
+
 #[test]
 fn large_files_of_data_make_no_detector_fail() {
     let sandbox = Sandbox::new();
