@@ -170,8 +170,10 @@ fn in_a_linked_worktree_codex_gets_the_hook_in_the_main_checkout() {
     let sandbox = Sandbox::new();
     let own = sandbox.write(".git/worktrees/other/HEAD", "");
     let link = sandbox.write("../other/.git", format!("gitdir: {}\n", own.parent().unwrap().display()));
-    Run::of(sandbox.command(&["install", "codex"]).current_dir(link.parent().unwrap()), "").exits(0);
-    assert!(sandbox.project.join(".codex/hooks.json").exists() && !link.with_file_name(".codex").exists());
+    let install = |args| Run::of(sandbox.command(args).current_dir(link.parent().unwrap()), "").exits(0).stdout;
+    assert!(install(&["install", "codex", "--no-skill"][..]).contains("Make a folder .codex"));
+    assert!(!install(&["install", "codex"][..]).contains("Make a folder .codex"));
+    assert!(sandbox.project.join(".codex/hooks.json").exists() && !link.with_file_name(".codex/hooks.json").exists());
 }
 
 #[test]

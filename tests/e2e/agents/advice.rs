@@ -23,7 +23,7 @@ fn follows_advice(agent: &Agent) {
     agent.sandbox.write("old.txt", "one\nby hand\n");
     let steps = [
         ("by-tool", agent.write("new.txt", "by tool")),
-        ("by-shell", agent.shell("sed -i s/hand/shell/ old.txt")),
+        ("by-shell", agent.shell("sed s/hand/shell/ old.txt > new.tmp && mv new.tmp old.txt")),
         ("about-to", agent.shell("true")),
         ("failing", agent.shell("echo $((1 + 1)) failed; exit 3")),
         ("no-touch", agent.shell("touch touched.txt")),

@@ -8,12 +8,13 @@ use serde_json::{Value, json};
 use super::{Agent, Request, code, patch, step};
 use crate::support::checkout;
 
-/// Flags every changed line and the start of all else, so that any difference between two events shows.
+/// Flags every changed line that is not empty and the start of all else, so that any difference between two events shows.
 const EVERYTHING: &str = "
 const first = () => [{ line: 1 }];
 const quoted = (e) => e.lines.map((match) => ({ match }));
-onWrite({ detect: (e) => [...e.written, ...e.removed] });
-onDelete({ detect: (e) => e.removed });
+const filled = (lines) => lines.filter((line) => line.text !== '');
+onWrite({ detect: (e) => filled([...e.written, ...e.removed]) });
+onDelete({ detect: (e) => filled(e.removed) });
 onRead({ detect: first });
 onOutput({ detect: first });
 onPrompt({ detect: quoted });

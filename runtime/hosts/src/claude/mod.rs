@@ -5,6 +5,7 @@ mod background;
 mod hook;
 mod notebook;
 mod record;
+mod rerun;
 mod setup;
 mod shell;
 pub(crate) mod tools;

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::asides::{self, Queue};
 use super::background::{self, Background};
 use super::record::{Attachment, Block, Message, Record};
+use super::rerun::Reruns;
 use crate::json::{Fields, Flag, Parts};
 use crate::names::Names;
 use crate::transcript::{Calls, Decoder, Format, Log, Words};
@@ -44,6 +45,7 @@ struct Transcript {
     words: Words,
     queue: Queue,
     background: Background,
+    reruns: Reruns,
     /// The id of the latest reply, each block of which has a record of its own.
     reply: String,
     /// Whether a slash command's expansion comes next.
@@ -56,9 +58,9 @@ struct Transcript {
 
 impl Default for Transcript {
     fn default() -> Self {
-        let (words, queue, background, reply, sidechains) = Default::default();
+        let (words, queue, background, reruns, reply, sidechains) = Default::default();
         let calls = Calls::new(HOST);
-        Self { calls, words, queue, background, reply, awaits_expansion: false, sidechains, is_stream: false }
+        Self { calls, words, queue, background, reruns, reply, awaits_expansion: false, sidechains, is_stream: false }
     }
 }
 
@@ -147,7 +149,9 @@ impl Transcript {
                     self.words.go_on(log);
                     let id = block.id.as_str();
                     let key = format!("{}:{id}", record.uuid.get().unwrap_or(log.session()));
-                    self.calls.begin(log, id, &key, block.name.as_str(), block.input);
+                    if block.name.as_str() != "Bash" || !self.reruns.begin(id, block.input) {
+                        self.calls.begin(log, id, &key, block.name.as_str(), block.input);
+                    }
                 }
                 _ if is_notice => {}
                 "text" => self.words.hold(log, &words_key(place, log), block.text, is_final),
@@ -232,6 +236,10 @@ impl Transcript {
     fn result(&mut self, key: &str, block: &Block, response: &Response, log: &mut Log) {
         let id = block.tool_use_id.as_str();
         let (tool, key) = (self.calls.tool(id).unwrap_or_default().to_owned(), format!("{key}:{id}"));
+        if tool.is_empty() && self.reruns.end(id, &key, response, log) {
+            return;
+        }
+        self.reruns.name(self.calls.input(id).filter(|_| tool == "Bash"), response);
         match tool.as_str() {
             "Bash" | "PowerShell" | "Monitor" => self.background.start(id, response),
             "TaskOutput" | "BashOutput" | "AgentOutputTool" => self.background.collect(&key, response, log),

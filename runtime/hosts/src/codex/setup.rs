@@ -54,6 +54,11 @@ fn trust(trust: &mut Trust, &Circumstances { site, text, project, home, env }: &
         trust.skips(format!("Remove `hooks = false` from [features] in {}.", file.display()));
     }
     let main = main_checkout(project);
+    if site.scope == Scope::Project && main.is_some() && !project.join(SETUP.folder).is_dir() {
+        trust.skips(
+            "Make a folder .codex in this worktree. Only then does Codex read the main checkout's hooks.".to_owned(),
+        );
+    }
     let mut folders =
         entries(&config["projects"], project).chain(main.iter().flat_map(|main| entries(&config["projects"], main)));
     let level = folders.find_map(|entry| entry["trust_level"].as_str());

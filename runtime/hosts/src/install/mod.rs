@@ -84,7 +84,7 @@ pub struct Site {
     pub scope: Scope,
     /// Where it is, or would be.
     pub path: PathBuf,
-    /// The folder of the host's settings that it lies in.
+    /// The folder of the host's settings for the project or the user.
     folder: PathBuf,
 }
 
@@ -125,8 +125,8 @@ impl Site {
     pub fn project(host: Host, root: &Path) -> Self {
         let setup = &host.descriptor().setup;
         let main = (setup.lookup == Lookup::MainCheckout).then(|| main_checkout(root)).flatten();
-        let folder = main.as_deref().unwrap_or(root).join(setup.folder);
-        Self { host, scope: Scope::Project, path: folder.join(setup.file), folder }
+        let path = main.as_deref().unwrap_or(root).join(setup.folder).join(setup.file);
+        Self { host, scope: Scope::Project, path, folder: root.join(setup.folder) }
     }
 
     /// The site for all of a user's projects, if the user has a home.

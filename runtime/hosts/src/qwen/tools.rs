@@ -47,9 +47,15 @@ pub(super) fn after(call: Call, response: &Response) -> Option<Action> {
     let text = text.as_deref().map(|text| text.rsplit_once("\n\n＜backseat＞").map_or(text, |(own, _)| own));
     match call.action {
         Action::Read { path, .. } => Some(Action::Read { path, shown: lines(text?) }),
-        Action::Command { command } => gemini::tools::finished_command(command, text?, response.failed),
+        Action::Command { command } => gemini::tools::finished_command(command, report(text?), response.failed),
         _ => gemini::tools::after(call, response),
     }
+}
+
+/// A command's report, without what other hooks have put after its last line.
+fn report(text: &str) -> &str {
+    let last = text.rfind("\nProcess Group PGID: ");
+    last.and_then(|at| text[at..].find("\n\n").map(|end| &text[..at + end])).unwrap_or(text)
 }
 
 fn lines(text: &str) -> Option<Excerpt> {

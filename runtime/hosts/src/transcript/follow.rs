@@ -19,7 +19,7 @@ use super::{Format, Log, Source};
 use crate::{Host, json};
 
 /// Raise it when a decoder's saved state changes. Another version's state is dropped, and reading starts again.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// No further line is begun after this many bytes in one call.
 const MAX_BYTES: u64 = 16 << 20;
 /// A longer line is passed over.

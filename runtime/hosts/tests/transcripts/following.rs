@@ -44,12 +44,14 @@ impl Follower {
     }
 }
 
-const RECORDINGS: [(Host, &str); 5] = [
+const RECORDINGS: [(Host, &str); 7] = [
     (Host::Claude, "claude"),
     (Host::Codex, "codex"),
     (Host::Codex, "codex-legacy"),
     (Host::Gemini, "gemini"),
     (Host::Pi, "pi"),
+    (Host::Copilot, "copilot"),
+    (Host::Qwen, "qwen"),
 ];
 
 #[test]

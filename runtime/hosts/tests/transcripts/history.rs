@@ -138,6 +138,13 @@ fn a_subagents_calls_that_progress_records_pass_on_are_relayed() {
 }
 
 #[test]
+fn a_command_that_is_run_again_by_its_short_name_is_history() {
+    let again = call("2", "Bash", json!({"rerun": "b1"}));
+    let steps = whole(&[bash("1", "make"), failure("1", "Exit code 2\nbad\n[rerun: b1]"), again, answer("2", "good")]);
+    assert_eq!(brief(&steps)[2..], ["Unknown command make", "collected Some(0) good"]);
+}
+
+#[test]
 fn a_result_of_two_blocks_has_both_and_a_code_that_is_not_on_record_is_a_guess() {
     let mut two = answer("1", "");
     two["message"]["content"][0]["content"] = json!([{"type": "text", "text": "a"}, {"type": "text", "text": "b"}]);

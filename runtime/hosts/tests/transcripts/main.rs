@@ -8,6 +8,7 @@ mod following;
 mod gemini;
 mod history;
 mod opencode;
+mod others;
 mod pi;
 mod published;
 mod support;
