@@ -1,7 +1,5 @@
 //! The built-in principles, which the binary embeds.
 
-pub use backseat_config::whereabouts;
-
 /// The files of the built-in principles, by their paths in `detectors/`.
 pub const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
 

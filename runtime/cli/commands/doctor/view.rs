@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use anstyle::Style;
+use backseat_config::whereabouts;
 use backseat_hosts::install::Scope;
 use backseat_model::Level;
 
 use super::Checkup;
 use super::board::{Board, Trouble};
 use super::hooks::Hook;
-use crate::board::whereabouts;
 use crate::output::style::{BOLD, DIM, ERROR, GOOD, WARNING};
 use crate::output::{count, one_line, plain};
 
