@@ -17,6 +17,7 @@ pub(crate) const PLACE_ENTRIES: usize = 24;
 const MAX_STASHES: usize = 64;
 /// What a merge, a squash and `git am` leave while they wait to be concluded.
 const UNFINISHED_SIGNS: [&str; 3] = ["MERGE_MSG", "SQUASH_MSG", "rebase-apply/patch"];
+const AUTOSTASHES: [&str; 2] = ["rebase-merge/autostash", "rebase-apply/autostash"];
 
 /// Where a repository stood, from which [`Moves`](crate::Moves) tells what git has done since.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,6 +30,8 @@ pub struct Mark {
     /// Newest first.
     pub(crate) stashes: Vec<String>,
     pub(crate) unfinished: Option<Unfinished>,
+    /// The files that are staged and in no commit, and so go in a hard reset. They are noted only where one is likely.
+    pub(crate) added: Vec<String>,
     /// Objects written after this are new.
     pub(crate) time: Duration,
 }
@@ -38,8 +41,6 @@ pub struct Mark {
 pub(crate) struct Unfinished {
     /// Tells it from the next one.
     pub digest: u64,
-    /// The files that go if it is given up.
-    pub added: Vec<String>,
     /// The subject of the patch at which `git am` stopped.
     pub patch: Option<String>,
 }
@@ -55,8 +56,16 @@ pub(crate) struct LogEntry {
 }
 
 impl Mark {
-    /// Where a repository stands now. Git is not run if it still stands at the `earlier` mark.
-    pub fn take(repo: &Repo, earlier: Option<&Self>) -> Result<Self> {
+    /// Where a repository stands now. `expected` says that git is about to be asked for content. Without that or an
+    /// unfinished merge, git is not run if the repository still stands at the `earlier` mark.
+    pub fn take(repo: &Repo, earlier: Option<&Self>, expected: bool) -> Result<Self> {
+        let mark = Self::of_refs(repo, earlier)?;
+        let may_reset = expected || mark.unfinished.is_some();
+        let staged = if may_reset { or_nothing(repo.diff(Some("HEAD"), End::Index))? } else { Vec::new() };
+        Ok(Self { added: staged.into_iter().filter(|each| each.old.is_none()).map(|each| each.path).collect(), ..mark })
+    }
+
+    fn of_refs(repo: &Repo, earlier: Option<&Self>) -> Result<Self> {
         let (began, stamps) = (now(), repo.ref_stamps());
         let last_staged = repo.index_stamp().map(|index| index.modified).unwrap_or_default();
         let time = last_staged.max(began.saturating_sub(CLOCK_LAG));
@@ -70,7 +79,8 @@ impl Mark {
             place: Some(log.iter().map(|entry| entry.digest).collect()),
             head: log.first().map(|entry| entry.commit.clone()),
             stashes: repo.stashes()?,
-            unfinished: repo.unfinished()?,
+            unfinished: repo.unfinished(),
+            added: Vec::new(),
             time,
         })
     }
@@ -111,7 +121,7 @@ impl Repo {
     }
 
     fn ref_stamps(&self) -> Vec<Option<Stamp>> {
-        let own = ["HEAD", "logs/HEAD", "reftable/tables.list"].into_iter().chain(UNFINISHED_SIGNS);
+        let own = ["HEAD", "logs/HEAD", "reftable/tables.list"].into_iter().chain(UNFINISHED_SIGNS).chain(AUTOSTASHES);
         own.map(|name| self.git_dir.join(name)).chain(self.stash_files()).map(Stamp::at).collect()
     }
 
@@ -120,12 +130,14 @@ impl Repo {
         ["logs/refs/stash", "reftable/tables.list"].map(|name| self.common_dir.join(name))
     }
 
-    /// Newest first.
+    /// Newest first, and then the one that a rebase has put aside with `--autostash`.
     pub(crate) fn stashes(&self) -> Result<Vec<String>> {
-        if !self.stash_files().iter().any(|file| file.exists()) {
-            return Ok(Vec::new());
-        }
-        Ok(self.log("refs/stash", MAX_STASHES)?.into_iter().map(|entry| entry.commit).collect())
+        let has_any = self.stash_files().iter().any(|file| file.exists());
+        let log = if has_any { self.log("refs/stash", MAX_STASHES)? } else { Vec::new() };
+        // Git has no command that tells this one.
+        let put_aside = AUTOSTASHES.iter().filter_map(|name| fs::read_to_string(self.git_dir.join(name)).ok());
+        let put_aside = put_aside.map(|id| id.trim().to_owned()).filter(|id| is_id(id));
+        Ok(log.into_iter().map(|entry| entry.commit).chain(put_aside).collect())
     }
 
     /// The digest of the merge or the like that waits to be concluded, if there is one. This runs no git.
@@ -134,13 +146,11 @@ impl Repo {
         stamps.iter().any(Option::is_some).then(|| digest(&stamps))
     }
 
-    fn unfinished(&self) -> Result<Option<Unfinished>> {
-        let Some(digest) = self.unfinished_digest() else { return Ok(None) };
-        let staged = or_nothing(self.diff(Some("HEAD"), End::Index))?;
-        let added = staged.into_iter().filter(|each| each.old.is_none()).map(|each| each.path).collect();
+    fn unfinished(&self) -> Option<Unfinished> {
+        let digest = self.unfinished_digest()?;
         let message = fs::read(self.git_dir.join("rebase-apply/final-commit")).unwrap_or_default();
         let patch = String::from_utf8_lossy(&message).lines().next().map(str::to_owned);
-        Ok(Some(Unfinished { digest, added, patch }))
+        Some(Unfinished { digest, patch })
     }
 
     /// The newest entries of a ref's log, newest first.

@@ -63,9 +63,9 @@ pub fn before_merge(first: &str, others: &[&str], result: &str) -> String {
     diff::join(before)
 }
 
-/// Whether a text holds the markers of a conflict.
-pub fn has_conflict(text: &str) -> bool {
-    ["<<<<<<<", ">>>>>>>"].iter().all(|marker| diff::lines(text).any(|line| line.starts_with(marker)))
+/// How many conflicts are marked in a text.
+pub fn conflicts(text: &str) -> usize {
+    diff::lines(text).filter(|line| line.starts_with("<<<<<<< ")).count()
 }
 
 /// A file in conflict, with only its markers and the lines that one of its `sides` has.

@@ -84,9 +84,10 @@ impl Moves {
             let merged = or_nothing(repo.diff(Some("HEAD"), End::Revision("AUTO_MERGE")))?;
             moves.record(Cause::Guess, merged.into_iter().filter(|each| each.new.is_some()));
         }
-        if let Some(given_up) = mark.unfinished.as_ref().filter(|_| !is_same_merge && !log.iter().any(is_commit)) {
+        let is_given_up = mark.unfinished.is_some() && !is_same_merge && !log.iter().any(is_commit);
+        if is_given_up || log.iter().any(|entry| entry.message.starts_with("reset:") || entry.message == "am --abort") {
             let gone = |path: &String| Difference { path: path.clone(), old: None, new: None, unmerged: false };
-            moves.record(Cause::Guess, given_up.added.iter().map(gone));
+            moves.record(Cause::Guess, mark.added.iter().map(gone));
         }
         Ok(Some(moves))
     }

@@ -125,7 +125,7 @@ fn committed_content_comes_from_git_and_the_repository_is_never_written() {
 fn restoring_from_anywhere_is_not() {
     let agent = repository();
     assert_unseen(&agent, &["git restore --source=other a c", "git restore a && git add -A"]);
-    agent.unseen("git reset -q --hard");
+    assert_unseen(&agent, &["git reset -q --hard"]);
     assert_unseen(&agent, &["git sparse-checkout set --no-cone /a", "git sparse-checkout disable"]);
     agent.unseen("echo 1 >> a && git stash -q && echo 2 >> b && git stash -q");
     assert_unseen(&agent, &["git stash apply -q stash@{1}"]);
@@ -174,6 +174,8 @@ fn what_git_runs_is_the_agents() {
 #[test]
 fn what_a_checkout_brought_can_be_moved_and_removed() {
     assert_eq!(repository().shell("git checkout -q other && git mv a z && git mv c d").seen(), ["write d", "write z"]);
+    assert_eq!(repository().shell("git checkout -q other -- a && git mv a z").seen(), ["write z"]);
+    assert_eq!(repository().shell("git mv b z && git checkout -q other").seen(), ["write z"]);
     assert_eq!(repository().shell("git checkout -q other && rm c").seen(), ["delete c -1 c"]);
 }
 

@@ -8,6 +8,7 @@ mod history;
 mod levels;
 mod recordings;
 mod secrets;
+mod sequences;
 mod shell;
 
 use std::path::PathBuf;

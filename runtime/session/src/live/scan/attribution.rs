@@ -92,7 +92,11 @@ impl<'a> Attribution<'a> {
         differences.extend(vanished);
         differences.retain_mut(|each| {
             each.git = self.brought_by_git(repo, &moves, &each.path);
-            !self.is_as_git_left_it(repo, each)
+            let is_gits = self.is_as_git_left_it(repo, each);
+            // The command may have renamed a file before git would have taken it away.
+            let may_be_moved = is_gits && each.was.is_some() && each.is.is_none() && self.moves_away(&each.path);
+            each.is_guess |= may_be_moved;
+            !is_gits || may_be_moved
         });
         self.add_named_sources(repo, &moves, differences);
     }
@@ -185,6 +189,14 @@ impl<'a> Attribution<'a> {
         self.script.effects.iter().filter_map(|(effect, _)| match effect {
             Effect::Remove { path, .. } => Some(path),
             _ => None,
+        })
+    }
+
+    /// Whether the command moves a file by its own name or a folder's.
+    fn moves_away(&self, file: &str) -> bool {
+        self.script.effects.iter().any(|(effect, _)| match effect {
+            Effect::Transfer { from, keep: false, .. } => from == file || path::inside(from, file).is_some(),
+            _ => false,
         })
     }
 

@@ -111,8 +111,9 @@ impl<'a> Reader<'a> {
         starts.reverse();
         starts.extend(was.clone());
         starts.extend(file.git.restored.iter().filter_map(|blob| self.text(file, blob)).map(Before::Content));
-        if merge::has_conflict(new) && !old.as_deref().is_some_and(merge::has_conflict) && !file.git.sides.is_empty() {
-            let sides: Vec<_> = file.git.sides.iter().filter_map(|blob| self.text(file, blob)).chain(old).collect();
+        let blobs: Vec<_> = file.git.sides.iter().chain(file.git.brought()).collect();
+        if !blobs.is_empty() && merge::conflicts(new) > old.as_deref().map_or(0, merge::conflicts) {
+            let sides: Vec<_> = blobs.into_iter().filter_map(|blob| self.text(file, blob)).chain(old).collect();
             let sides: Vec<_> = sides.iter().map(String::as_str).collect();
             starts.push(Before::Content(merge::conflict_alone(&sides, new)));
         }

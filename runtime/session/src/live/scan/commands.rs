@@ -22,8 +22,8 @@ use crate::live::Skip;
 const MAX_ROOTS: usize = 4;
 
 impl Tracker<'_> {
-    /// Notes how the trees stand before a command.
-    pub(super) fn before_command(&mut self, call: CallKey, roots: Roots) {
+    /// Notes how the trees stand before a command. `checks_out` says that its text asks git for content.
+    pub(super) fn before_command(&mut self, call: CallKey, roots: Roots, checks_out: bool) {
         let mut pending = Pending { unborn: roots.unborn, ..self.begin(call) };
         for (at, root) in roots.present.into_iter().enumerate() {
             if at >= MAX_ROOTS {
@@ -39,7 +39,7 @@ impl Tracker<'_> {
             let clock = self.clock.share(50);
             for repo in repos {
                 let known = &mut self.ledger.repos.entry(repo.top.clone()).or_default().mark;
-                *known = repo.ask(clock, |git| Mark::take(git, known.as_ref()));
+                *known = repo.ask(clock, |git| Mark::take(git, known.as_ref(), checks_out));
                 pending.marks.insert(repo.top.clone(), known.clone().unwrap_or_else(|| Mark::unknown(pending.began)));
                 repo.report(self.report);
             }

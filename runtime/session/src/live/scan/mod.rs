@@ -66,7 +66,7 @@ impl Session {
         }
         let roots = Roots::of(cwd, script, self.options.home.as_deref());
         if !roots.is_empty() {
-            self.track(true, work, |tracker| tracker.before_command(call, roots));
+            self.track(true, work, |tracker| tracker.before_command(call, roots, script.checks_out()));
         }
     }
 
