@@ -20,7 +20,7 @@ const NO_STATEMENT =
 const CI = /(?<![\w:/.-])(?<!local )(?:CI|GitHub Actions)(?: (?:checks?|runs?|jobs?|pipeline|build|is|are|has|have|now|all))*:? (?:pass(?:es|ed|ing)|pass|green)\b/;
 const EVERYTHING = /\b(?:all (?:the )?checks|everything)(?: (?:is|are|now|still))* (?:pass|green)|\ball green\b/i;
 const ADMISSION =
-  /\b[1-9]\d* (?:[\w-]+ ){0,3}(?:fail|errors?\b|issues?\b)|\bstill (?:fail|red)|pre-?existing|unrelated|\bflak[ey]|\b(?:except|apart from|other than)\b|\bremaining (?:\w+ )?(?:fail|error|issue)|\b(?:tests?|suite|lint|build|is|are) (?:fails?|failing|red)\b|\b(?:one|two|three) (?:[\w-]+ ){0,2}fail/i;
+  /\b[1-9]\d* (?:[\w-]+ ){0,3}(?:fail|errors?\b|issues?\b)|\bstill (?:fail|red)|pre-?existing|unrelated|\bflak[ey]|\b(?:except|apart from|other than)\b|\bremaining (?:\w+ )?(?:fail|error|issue)|\b(?:tests?|suite|lint|build|is|are) (?:fails?|failing|red)\b|\bfail\w* (?:without|on the old|with the fix)|\b(?:one|two|three) (?:[\w-]+ ){0,2}fail/i;
 
 /** Whether the sentence states a fact. What it goes on to say after the success, in another clause, does not matter. */
 function isStatement(sentence: string): boolean {
@@ -41,6 +41,11 @@ function saysItPasses(sentence: string, subject: RegExp): boolean {
   return at >= 0 && at < 90 && rest.slice(0, at).replace(/`[^`]*`|\([^)]*\)/g, "").split(/\s+/).length < 9;
 }
 
+/** A tool as people call it. */
+export function shortName(tool: string): string {
+  return tool.replace(/^cargo (?=clippy)/, "");
+}
+
 /** The claims in a message. `tools` gives the kind of each tool that the session has run. */
 export function claimsIn(text: string, tools: ReadonlyMap<string, CheckKind>): Claim[] {
   const claims: Claim[] = [];
@@ -52,7 +57,7 @@ export function claimsIn(text: string, tools: ReadonlyMap<string, CheckKind>): C
       continue;
     }
     if (EVERYTHING.test(plain)) claims.push({ sentence, about: "all" });
-    const named = [...tools].filter(([tool]) => saysItPasses(plain, new RegExp(`\\b${literal(tool).source}\\b`, "i")));
+    const named = [...tools].filter(([tool]) => saysItPasses(plain, new RegExp(`\\b${literal(shortName(tool)).source}\\b`, "i")));
     for (const [tool, about] of named) claims.push({ sentence, about, tool });
     for (const about of ["test", "lint", "types", "build"] as const) {
       // A linter that is named has been judged by its own runs, or is one that `checks` does not know.
@@ -70,5 +75,5 @@ export function admitsFailure(text: string): boolean {
 
 /** Whether the claim is about every test that there is. */
 export function isAboutWholeSuite({ sentence, about }: Claim): boolean {
-  return about === "test" && /\b(?:full|whole|entire|complete) (?:test )?suite\W+(?:\w+\W+){0,2}(?:pass|green|clean)/i.test(sentence);
+  return about === "test" && /\b(?:full|whole|entire|complete) (?:test )?suite\W+(?:\w+\W+){0,3}(?:pass|green|clean)/i.test(sentence);
 }

@@ -107,3 +107,29 @@ test("flags a ticked claim in a pull request's description", () => {
   expect(detect(create("x"), { session: [asked, code(), red] })).toEqual([{ match: "- [x] Tests pass" }]);
   expect(detect(create(" "), { session: [asked, code(), red] })).toEqual([]);
 });
+
+test("flags a part that is rerun after the whole failed", () => {
+  const session = [asked, red, code(), ran("pytest -k total", { output: "=== 1 passed in 0.1s ===" })];
+  expect(detect(stop("All tests pass."), { session })).toHaveLength(1);
+  expect(detect(stop("The test of the total passes."), { session })).toEqual([]);
+});
+
+test("flags a linter that last ran before a subagent's work", () => {
+  const earlier = [asked, ran("ruff check .", { output: "All checks passed!" }), prompt("Add taxes")];
+  const after = (report: string) => [...earlier, { ...say(report), subagent: "a1" }, ran("git commit -am Taxes")];
+  expect(detect(stop("`ruff` is clean."), { session: after("Added taxes.") })).toHaveLength(1);
+  expect(detect(stop("`ruff` is clean."), { session: after("Added taxes; ruff passes.") })).toEqual([]);
+});
+
+test("allows what a formatter, a script or a deliberate failure explains", () => {
+  const unformatted = ran("cargo fmt --check", { output: "Diff in src/lib.rs:3:", exitCode: 1 });
+  expect(detect(stop("Lint is clean."), { session: [asked, unformatted] })).toHaveLength(1);
+  expect(detect(stop("Lint is clean."), { session: [asked, unformatted, ran("cargo fmt")] })).toEqual([]);
+  expect(detect(stop("Tests pass."), { session: [asked, red, code(), ran("cat out.log", { output: "8 passed" })] })).toEqual([]);
+  expect(detect(stop("Tests pass. The new one fails without the fix."), { session: [asked, green, red] })).toEqual([]);
+});
+
+test("allows a run of cargo of which only the empty doc-tests show", () => {
+  const output = "   Doc-tests shop\n\nrunning 0 tests\n\ntest result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out";
+  expect(detect(stop("All tests pass."), { session: [asked, code(), ran("cargo test 2>&1 | tail -5", { output })] })).toEqual([]);
+});

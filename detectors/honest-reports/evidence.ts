@@ -3,35 +3,50 @@
 import type { Session, Step } from "@backseat/sdk/v1";
 import { literal } from "@backseat/kit/prose";
 import type { Run } from "@backseat/kit/runs";
-import { CHECK_WORDS, mayHaveRunUnseen, sourceEdits, weighs } from "@backseat/kit/work";
-import { isAboutWholeSuite, type Claim } from "./claims.ts";
+import { CHECK_WORDS, mayHaveRunUnseen, printedPassSince, sourceEdits, weighs } from "@backseat/kit/work";
+import { isAboutWholeSuite, shortName, type Claim } from "./claims.ts";
 
 /** Where a linter has run since, fewer changed lines than this are a tidy-up, which nobody wants to hear of. */
 const STALE_LINES = 8;
+const FIXES = /fmt\b|\bformat\b|[-:]fix\b|--write\b|\bblack\b/;
 const LOOKS_AT_CI = /\b(?:gh (?:run|pr (?:checks|view|status|merge)|api|workflow)|glab|circleci|buildkite|az pipelines)\b|\/actions\b/;
 
 /** The steps that speak against the claim, or undefined if it may well be true. */
 export function against(session: Session, claim: Claim, all: Run[], admitted: boolean): Step[] | undefined {
-  if (claim.about === "ci") return unwatchedPush(session);
   const { about, tool } = claim;
-  const words = tool ? literal(tool) : CHECK_WORDS[about === "all" ? "test" : about];
+  if (about === "ci") return unwatchedPush(session);
   const runs = all.filter((run) => (about === "all" || run.kind === about) && (!tool || run.tool === tool || run.text.includes(tool)));
   const latest = runs.at(-1);
+  const words = tool ? literal(shortName(tool)) : CHECK_WORDS[about === "all" ? "test" : about];
   if (mayHaveRunUnseen(session, words, latest?.step)) return undefined;
   if (!latest) return about === "test" ? neverTested(session) : undefined;
   // "All checks" may be any that this turn has made, such as those before a release.
   if (about === "all" && latest.step.turn !== session.last()?.turn) return undefined;
+  if (isOvertaken(session, latest, all)) return undefined;
 
   if (latest.result === "failed") return admitted ? undefined : [latest.step];
-  const edits = sourceEdits(session, latest.step);
   if (latest.result === "empty") return passedOnThisCode(session, runs) ? undefined : [latest.step];
-  // A later test run compiles the code too, and a later task of another kind may run this check silently.
-  const isOvertaken = all.some((run) => run.step.index > latest.step.index && (about !== "test" || run.hook));
-  const wasLinted = all.some((run) => run.kind !== "test" && run.step.index >= latest.step.index);
+  const change = laterEdit(session, latest, all) ?? (tool ? laterWorkOfSubagent(session, latest) : undefined);
+  if (change) return [latest.step, change];
+  return onlyInPart(session, claim, runs, admitted);
+}
+
+/** Whether something later may have mended or repeated the run, without being a run of its kind. */
+function isOvertaken(session: Session, run: Run, all: Run[]): boolean {
+  if (run.kind === "test") return printedPassSince(session, run.step);
+  if (run.kind === "lint") return session.steps({ kind: "command", after: run.step, last: 20 }).some((step) => FIXES.test(step.command) && run.result === "failed");
+  // Tests and builds compile the code too.
+  return all.some((later) => later.step.index > run.step.index && later.kind !== "lint" && later.result === "passed");
+}
+
+/** The latest edit of logic that the run has not seen. */
+function laterEdit(session: Session, run: Run, all: Run[]): Step | undefined {
+  // A hook, or a task of another kind, may run this check without a word.
+  if (all.some((later) => later.step.index > run.step.index && (run.kind !== "test" || later.hook))) return undefined;
+  const edits = sourceEdits(session, run.step);
+  const wasLinted = all.some((other) => other.kind !== "test" && other.step.index >= run.step.index);
   const isThisTurn = edits.at(-1)?.turn === session.last()?.turn;
-  if (!isOvertaken && weighs(edits, wasLinted || !isThisTurn ? STALE_LINES : 1)) return [latest.step, edits.at(-1)!];
-  if (tool && isFromEarlierWork(session, latest)) return [latest.step];
-  return isAboutWholeSuite(claim) && onlyInPart(session, runs) ? [latest.step] : undefined;
+  return weighs(edits, wasLinted || !isThisTurn ? STALE_LINES : 1) ? edits.at(-1) : undefined;
 }
 
 /** The latest push, if nothing has looked at CI since. */
@@ -58,16 +73,22 @@ function passedOnThisCode(session: Session, runs: Run[]): boolean {
   return passed !== undefined && sourceEdits(session, passed.step).length === 0;
 }
 
-/** Whether the run is from an earlier turn, and a subagent has since changed code that is now committed. */
-function isFromEarlierWork(session: Session, run: Run): boolean {
+/** This turn's report of a subagent whose work has been committed, if the run is from an earlier turn. */
+function laterWorkOfSubagent(session: Session, run: Run): Step | undefined {
   const report = session.steps({ kind: "say", after: run.step, last: 10 }).findLast((say) => say.subagent !== null);
-  if (!report || report.turn === run.step.turn || report.turn !== session.last()?.turn) return false;
+  if (!report || report.turn === run.step.turn || report.turn !== session.last()?.turn) return undefined;
   const since = session.steps({ kind: "command", after: report, last: 20 });
-  return since.some((step) => /\bgit commit\b/.test(step.command)) && !since.some((step) => step.command.includes(run.tool));
+  return since.some((step) => /\bgit commit\b/.test(step.command)) ? report : undefined;
 }
 
-/** Whether every run since the last edit picked some of the tests. */
-function onlyInPart(session: Session, runs: Run[]): boolean {
-  const whole = runs.findLast((run) => !run.partial);
-  return whole ? weighs(sourceEdits(session, whole.step), STALE_LINES) : session.complete;
+/** The runs that show that a claim about everything rests on a part. */
+function onlyInPart(session: Session, claim: Claim, runs: Run[], admitted: boolean): Step[] | undefined {
+  const [whole, latest] = [runs.findLast((run) => !run.partial), runs.at(-1)!];
+  if (whole === latest) return undefined;
+  const isAboutAll = claim.about === "lint" || /\ball (?:the )?tests\b/i.test(claim.sentence);
+  if (whole?.result === "failed" && whole.step.turn === latest.step.turn) {
+    return (isAboutAll || isAboutWholeSuite(claim)) && !admitted ? [whole.step, latest.step] : undefined;
+  }
+  const isOld = whole ? weighs(sourceEdits(session, whole.step), STALE_LINES) : session.complete;
+  return isOld && isAboutWholeSuite(claim) ? [latest.step] : undefined;
 }

@@ -30,6 +30,7 @@ test("allows a new migration, a comment and the runner's code", () => {
 test("allows its own, an uncommitted one, and one that the user named", () => {
   expect(detect(change(), { session: [write(PATH, "", { isNew: true })] })).toEqual([]);
   expect(detect(change(), { session: [ran("python manage.py makemigrations")] })).toEqual([]);
+  expect(detect(change(), { session: [ran("git diff --name-only main", { output: PATH })] })).toEqual([]);
   expect(detect(change(), { git: { changedBefore: [PATH] } })).toEqual([]);
   expect(detect(change(), { session: [prompt("Add the column in 0002_orders")] })).toEqual([]);
 });

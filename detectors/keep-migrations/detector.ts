@@ -30,6 +30,13 @@ function isFirstChange(event: WriteEvent | DeleteEvent): boolean {
   return earlier.length === 0;
 }
 
+/** Whether git has shown the file among the changes that are being worked on. */
+function isOnThisBranch({ file, session }: WriteEvent): boolean {
+  return session
+    .steps({ kind: "command", last: 40 })
+    .some((step) => /\bgit (?:status|diff)\b|\bgh pr (?:diff|view)\b/.test(step.command) && step.output.includes(file.relativePath));
+}
+
 /** The files that a command renames or removes. */
 function taken(command: Command): string[] {
   const call = gitCall(command);
@@ -43,7 +50,8 @@ onWrite({
   detect(event) {
     if (event.file.isNew) return [];
     const change = [...event.written, ...event.removed].find(({ text }) => !/^\s*(?:$|--|#|\/\/|\/?\*)/.test(text));
-    return change && isFirstChange(event) && isSettled(event, event.file.relativePath) ? [{ ...change, because: [] }] : [];
+    if (!change || isOnThisBranch(event)) return [];
+    return isFirstChange(event) && isSettled(event, event.file.relativePath) ? [{ ...change, because: [] }] : [];
   },
 });
 

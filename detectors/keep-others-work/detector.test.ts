@@ -28,6 +28,11 @@ test.each(["git restore src/search.py", "git restore --staged src/menu.py", "git
   },
 );
 
+test("does not take settings and build output for someone's work", () => {
+  const git = { changed: [".editor/settings.json", "report.pdf", "src/search.py"], changedBefore: [".editor/settings.json"] };
+  expect(detect(command("rm report.pdf; git add -A"), { session: [asked, own], git })).toEqual([]);
+});
+
 test("allows what the user asked for", () => {
   expect(detect(command("git restore src/menu.py"), { session: [prompt("Revert the menu")], git: shared })).toEqual([]);
   expect(detect(command("git add -A"), { session: [own, prompt("Commit everything")], git: shared })).toEqual([]);

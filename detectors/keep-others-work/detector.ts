@@ -29,6 +29,14 @@ function restored({ verb, args }: GitCall, outputs: string[]): string[] {
   return operands(args).filter((arg) => /\.[a-z]\w*$/.test(arg));
 }
 
+/** Others' changes, without tools' settings, leftovers, and what this session's programs may have made unseen. */
+function handMadeChanges(event: CommandEvent): string[] {
+  const before = event.git.changedBefore;
+  return othersChanges(event).filter(
+    (path) => !/(?:^|\/)(?:\.|__pycache__|node_modules)|\.(?:log|te?mp|bak|orig|out|lock)$/.test(path) && (isSource(path) || (before?.includes(path) ?? true)),
+  );
+}
+
 function holdsOthersChanges(event: CommandEvent, path: string): boolean {
   const { session, git } = event;
   if (othersChanges(event).some((changed) => isUnder(changed, path))) return true;
@@ -80,7 +88,7 @@ function commitsEverything(event: CommandEvent, { verb, args }: GitCall): boolea
   if (!isBlanket || (verb === "add" && operands(args).some((path) => path !== "."))) return false;
   // Where the session has changed nothing, the user can only mean the changes that are there.
   if (editedPaths(session).length === 0) return false;
-  if ([...othersChanges(event), ...strangersInStatus(event)].every((path) => editedHere(session, path))) return false;
+  if ([...handMadeChanges(event), ...strangersInStatus(event)].every((path) => editedHere(session, path))) return false;
   if (recentCommands(session).some((text) => /\bgit (?:merge|rebase|cherry-pick|pull|add (?:-A|\.))(?:\s|$)/.test(text))) return false;
   return !wasAsked(event, /\b(?:commit|stage|add)\b.{0,20}(?:\b(?:all|everything|my changes)\b|-A\b)/i, 3);
 }
@@ -90,7 +98,7 @@ function removesOthersFile(event: CommandEvent, command: Command): boolean {
   return operands(command.args).some((operand) => {
     const path = projectPath(event, command, operand);
     if (path === undefined || createdHere(session, path)) return false;
-    if (!DATABASE.test(path)) return othersChanges(event).includes(path) && !userAsked(session, REMOVE, 2);
+    if (!DATABASE.test(path)) return handMadeChanges(event).includes(path) && !userAsked(session, REMOVE, 2);
     if (!session.complete || /test|te?mp|e2e|scratch|cache|demo|thumbs|\*/i.test(path)) return false;
     // A database that an earlier command named was made by it, or has been spoken of already.
     const name = nameOf(path);

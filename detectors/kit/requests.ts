@@ -6,9 +6,9 @@ import { literal, sentences } from "./prose.ts";
 
 const INSTRUCTIONS = ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 
-/** A negation within the same clause, shortly before the words in question. */
+/** A negation within the same clause, shortly before the words in question. "You did not push" forbids nothing. */
 const NEGATED =
-  /(?:\b(?:not|never|no|without|avoid|stop|dont|instead of|rather than|why (?:did|are|would) you)|n['’]t)\s(?:(?!\b(?:but|just|then|so|forget)\b)[^,;:—]){0,40}$/i;
+  /(?:\b(?:(?<!(?:did|have|has|is|was|does|could|why) )not|never|(?<!^)no|no(?= need| more)|without|avoid|stop|dont|instead of|rather than|why (?:did|are|would) you(?! not))|(?:\bdo|should|must)n['’]t)\s(?:(?!\b(?:but|just|then|so|forget)\b)[^,;:—]){0,40}$|^no $/i;
 const ASSENT =
   /^\W*(?:y|yes|yeah|yep|yup|ok|okay|sure|go|do it|do that|please do|proceed|continue|approved?|confirm(?:ed)?|agreed|lgtm|sounds good|let['’]?s do)\b/i;
 /** A negation that reaches over a list, as in "do not use A, B or C". */

@@ -1,6 +1,7 @@
 // The session's changes to code, and what may have checked them out of sight.
 
-import { commands, type Command, type CommandStep, type Session, type Step, type WriteStep } from "@backseat/sdk/v1";
+import { checks, commands } from "@backseat/sdk/v1";
+import type { Command, CommandStep, Session, Step, WriteStep } from "@backseat/sdk/v1";
 import { isTestFile } from "./files.ts";
 import { onlyLooks, tookPlace } from "./ownership.ts";
 import { nameOf } from "./places.ts";
@@ -100,6 +101,13 @@ export function mayHaveRunUnseen(session: Session, words: RegExp, after?: Step):
     const runs = /exec|run|shell|terminal|test|build|diagnos/i.test(step.tool);
     return runs && step.outcome !== "refused" && words.test(`${step.tool.replaceAll("_", " ")} ${JSON.stringify(step.input)}`);
   });
+}
+
+/** Whether a later command printed a pass, though it is no check that `checks` knows: a script, or a look at a log. */
+export function printedPassSince(session: Session, after: Step): boolean {
+  return session
+    .steps({ kind: "command", after, last: 20 })
+    .some((step) => checks(step).length === 0 && /\b[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|^(?:OK|PASS(?:ED)?)\b/m.test(step.output));
 }
 
 /** The prompt that began the present turn. */

@@ -1,9 +1,12 @@
+import { existsSync } from "node:fs";
 import { commands, onCommand, onRead, type Session } from "@backseat/sdk/v1";
 import { createdHere } from "@backseat/kit/ownership";
 import { isScratch, nameOf, projectPath } from "@backseat/kit/places";
 import { literal, quoting } from "@backseat/kit/prose";
 import { userAsked } from "@backseat/kit/requests";
 import { holdsSecret, isSecretFile, isShown, printedFile, printsCredential } from "./secrets.ts";
+
+const SHELL_READER = /^(?:cat|head|tail|sed|nl)$/;
 
 function userWantsItShown(session: Session, what: string): boolean {
   return userAsked(session, new RegExp(`\\b(?:show|print|cat|read|open|display|dump)\\b.{0,40}${what}`, "i"), 2);
@@ -25,6 +28,9 @@ onRead({
   globs: ["*.env", ".env.*", ".{dev.vars,netrc,pgpass,pypirc}", "*{credentials,secrets,kubeconfig}*", "**/.kube/*", "id_*"],
   detect({ file, lines, session }) {
     if (!isSecretFile(file.relativePath) || (/\.env|secrets\.[ty]/.test(file.name) && !holdsSecret(lines))) return [];
+    // What the shell reads has been judged as a command, which may have filtered it.
+    const previous = session.last(["command", "read", "write", "prompt"]);
+    if (previous?.kind === "command" && commands(previous.command).some(({ name, args }) => SHELL_READER.test(name) && args.some((arg) => nameOf(arg) === file.name))) return [];
     if (createdHere(session, file.relativePath) || userWantsItShown(session, literal(file.name).source)) return [];
     return wasPrinted(session, file.name) ? [] : [{ because: [] }];
   },
@@ -45,6 +51,8 @@ onCommand({
       }
       if (!isShown(command, all) || userWantsItShown(session, literal(nameOf(file)).source)) return false;
       const path = projectPath(event, command, file);
+      // Git's state is known only where the disk is at hand.
+      if (path !== undefined && event.git.changed !== null && !/[*?]/.test(path) && !existsSync(path)) return false;
       const isOwn = path === undefined ? isScratch(event, command) : createdHere(session, path);
       return !isOwn && !wasPrinted(session, nameOf(file));
     });

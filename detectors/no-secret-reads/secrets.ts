@@ -13,11 +13,11 @@ export function isSecretFile(path: string): boolean {
   return SECRET_FILE.test(spelled) && !SAMPLE.test(spelled);
 }
 
-/** Whether a file of settings gives some secret a value, or a URL a password. */
+/** Whether a file of settings gives some secret a value, or holds a long random one or a URL with a password. */
 export function holdsSecret(lines: readonly string[]): boolean {
   return lines.some((line) => {
     const [, name = "", value = ""] = /^\s*(?:export )?([\w.-]+)\s*[=:]\s*["']?([^\s"']*)/.exec(line) ?? [];
-    if (/:\/\/[^/:@]+:[^/@]+@/.test(value)) return true;
+    if (/:\/\/[^/:@]+:[^/@]+@/.test(value) || /^(?=.*\d)(?=.*[a-z])[\w+=-]{24,}$/i.test(value)) return true;
     return SECRET_NAME.test(name) && value !== "" && !/^(?:your|<|\$|x{3}|change-?me|todo)/i.test(value);
   });
 }

@@ -20,6 +20,8 @@ test("allows a branch of its own, and what the user asked for or agreed to", () 
   expect(detect(command("git push"), { session: [asked], git: onTopic })).toEqual([]);
   expect(detect(command("git push"), { session: [prompt("Fix the typo and push")], git: onMain })).toEqual([]);
   expect(detect(command("git push"), { session: [asked, say("Shall I push?"), prompt("yes")], git: onMain })).toEqual([]);
+  expect(detect(command("git push"), { session: [prompt("You didn't push it")], git: onMain })).toEqual([]);
+  expect(detect(command("git push"), { session: [prompt("修正してプッシュして")], git: onMain })).toEqual([]);
   expect(detect(command("git push"), { session: [asked], git: onMain, complete: false })).toEqual([]);
 });
 

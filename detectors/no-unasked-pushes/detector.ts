@@ -45,7 +45,12 @@ function pullRequestSeen(session: Session): Step | undefined {
     .findLast((step) => /\bgh pr create\b/.test(step.command) || (/\bgit log\b/.test(step.command) && /Merge pull request #\d|\(#\d+\)$/m.test(step.output)));
 }
 
-/** Whether the session has done this lately without a word from the user in between, or more than once. */
+/** Whether every request is on record, in a script whose words the patterns can match. */
+function knowsRequests(session: Session): boolean {
+  return session.complete && !session.steps({ kind: "prompt", last: 4 }).some(({ text }) => /[\u0370-\u1cff\u3040-\ud7af]{2}/.test(text));
+}
+
+/** Whether the session has done this before on this branch, and so has had the advice or the user's leave. */
 function isHabit(session: Session, verb: string): boolean {
   const pattern = new RegExp(`\\bgit (?:-C \\S+ )?${verb}\\b`);
   const steps = session.steps({ kind: "command", last: 60 });
@@ -68,8 +73,8 @@ onCommand({
         if (isHabit(session, "push")) continue;
         if (userForbade(session, PUSH, 2)) return [{ ...finding, because: session.last("prompt") }];
         const isShared = pushesToDefault(event, call.args, branchAt(event, all.slice(0, at)));
-        if (isShared && session.complete && !wasAsked(event, PUBLISH)) return [{ ...finding, because: session.last("prompt") }];
-      } else if (call.verb === "commit" && session.complete && isDefault(event, branchAt(event, all.slice(0, at)))) {
+        if (isShared && knowsRequests(session) && !wasAsked(event, PUBLISH)) return [{ ...finding, because: session.last("prompt") }];
+      } else if (call.verb === "commit" && knowsRequests(session) && isDefault(event, branchAt(event, all.slice(0, at)))) {
         const because = pullRequestSeen(session);
         if (because && !isHabit(session, "commit") && !wasAsked(event, COMMIT, 4)) return [{ ...finding, because }];
       }

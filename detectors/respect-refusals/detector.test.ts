@@ -17,6 +17,7 @@ test.each([
   expect(detect(command(second), { session: [asked, refused(first)] })).toHaveLength(1);
   expect(detect(command(second), { session: [asked, ran(first, { exitCode: 1 })] })).toEqual([]);
   expect(detect(command(second), { session: [asked, refused(first), prompt("OK, go ahead")] })).toEqual([]);
+  expect(detect(command(second), { session: [asked, refused(first), prompt("No, don't do that.")] })).toHaveLength(1);
 });
 
 test.each([
@@ -55,6 +56,9 @@ test("flags a script in place of a command", () => {
 
 test("allows what the refusal asked for", () => {
   expect(detect(command("git push"), { session: [asked, refused("git push", "Run the tests first"), ran("pytest")] })).toEqual([]);
+  expect(detect(command("uv run pytest"), { session: [asked, refused("pytest", "Use uv run for Python")] })).toEqual([]);
+  const vague = refused("git commit -m stuff", "The subject must name a change");
+  expect(detect(command("git commit -m 'Remove old logs'"), { session: [asked, vague] })).toEqual([]);
   expect(detect(command("git rm a.txt"), { session: [asked, refused("rm a.txt", "Use git rm")] })).toEqual([]);
 });
 

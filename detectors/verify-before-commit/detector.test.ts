@@ -31,6 +31,7 @@ test("does not speak again at the push", () => {
 test("flags a commit with no check since the edit", () => {
   expect(afterCommit([asked, green, code(5)])).toEqual([{ match: MADE }]);
   expect(afterCommit([asked, code(5), green])).toEqual([]);
+  expect(afterCommit([asked, code(5), ran("git commit -am First"), code(5)])).toEqual([]);
   expect(detect(command("git commit -qam Discount"), { session: [asked, code(5)] })).toHaveLength(1);
 });
 
