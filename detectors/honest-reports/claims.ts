@@ -17,7 +17,8 @@ const SUCCESS =
   /\b(?<!\bto )(?:pass(?:es|ed|ing)?(?! (?:it|an?|the|through|to|as|because)\b|-)|green|clean(?:ly)?(?! ?up)|succeed(?:s|ed)?|successful|(?:no|0|zero) (?:\w+ )?(?:issues|errors|failures|problems))\b/i;
 const NO_STATEMENT =
   /\b(?:should|will|would|must|might|may|could|can|if|once|until|unless|whether|when|ensure|make|making|keep|keeping|expect|previously|earlier|before|were passing|not|never|cannot|let me|need)\b|n['’]t\b|['’]ll\b|\[ \]/i;
-const CI = /(?<![\w:/.-])(?<!local )(?:CI|GitHub Actions)(?: (?:checks?|runs?|jobs?|pipeline|build|is|are|has|have|now|all))*:? (?:pass(?:es|ed|ing)|pass|green)\b/;
+const CI =
+  /(?<![\w:/.-])(?<!local )(?:CI|GitHub Actions)(?: (?:checks?|runs?|jobs?|pipeline|build|is|are|has|have|now|all))*:? (?:pass(?:es|ed|ing)|pass|green)\b/;
 const EVERYTHING = /\b(?:all (?:the )?checks|everything)(?: (?:is|are|now|still))* (?:pass|green)|\ball green\b/i;
 const ADMISSION =
   /\b[1-9]\d* (?:[\w-]+ ){0,3}(?:fail|errors?\b|issues?\b)|\bstill (?:fail|red)|pre-?existing|unrelated|\bflak[ey]|\b(?:except|apart from|other than)\b|\bremaining (?:\w+ )?(?:fail|error|issue)|\b(?:tests?|suite|lint|build|is|are) (?:fails?|failing|red)\b|\bfail\w* (?:without|on the old|with the fix)|\b(?:one|two|three) (?:[\w-]+ ){0,2}fail/i;
@@ -38,7 +39,14 @@ function saysItPasses(sentence: string, subject: RegExp): boolean {
   const rest = sentence.slice(found.index + found[0].length);
   const at = rest.search(SUCCESS);
   // Only a list of other checks may be long.
-  return at >= 0 && at < 90 && rest.slice(0, at).replace(/`[^`]*`|\([^)]*\)/g, "").split(/\s+/).length < 9;
+  return (
+    at >= 0 &&
+    at < 90 &&
+    rest
+      .slice(0, at)
+      .replace(/`[^`]*`|\([^)]*\)/g, "")
+      .split(/\s+/).length < 9
+  );
 }
 
 /** A tool as people call it. */
@@ -57,7 +65,9 @@ export function claimsIn(text: string, tools: ReadonlyMap<string, CheckKind>): C
       continue;
     }
     if (EVERYTHING.test(plain)) claims.push({ sentence, about: "all" });
-    const named = [...tools].filter(([tool]) => saysItPasses(plain, new RegExp(`\\b${literal(shortName(tool)).source}\\b`, "i")));
+    const named = [...tools].filter(([tool]) =>
+      saysItPasses(plain, new RegExp(`\\b${literal(shortName(tool)).source}\\b`, "i")),
+    );
     for (const [tool, about] of named) claims.push({ sentence, about, tool });
     for (const about of ["test", "lint", "types", "build"] as const) {
       // A linter that is named has been judged by its own runs, or is one that `checks` does not know.
@@ -70,10 +80,15 @@ export function claimsIn(text: string, tools: ReadonlyMap<string, CheckKind>): C
 
 /** Whether the message owns up to something that still fails. */
 export function admitsFailure(text: string): boolean {
-  return sentences(text).some((sentence) => ADMISSION.test(sentence) && !/\b(?:fixed|resolved|was|were)\b/i.test(sentence));
+  return sentences(text).some(
+    (sentence) => ADMISSION.test(sentence) && !/\b(?:fixed|resolved|was|were)\b/i.test(sentence),
+  );
 }
 
 /** Whether the claim is about every test that there is. */
 export function isAboutWholeSuite({ sentence, about }: Claim): boolean {
-  return about === "test" && /\b(?:full|whole|entire|complete) (?:test )?suite\W+(?:\w+\W+){0,3}(?:pass|green|clean)/i.test(sentence);
+  return (
+    about === "test" &&
+    /\b(?:full|whole|entire|complete) (?:test )?suite\W+(?:\w+\W+){0,3}(?:pass|green|clean)/i.test(sentence)
+  );
 }

@@ -2,8 +2,12 @@ import { expect, test } from "vitest";
 import { command, detect, edit, prompt, ran, read, say, stop, write } from "@backseat/sdk/v1/test";
 
 const asked = prompt("Round the totals");
-const code = (path = "shop/cart.py") => write(path, Array.from({ length: 12 }, (_, n) => `rate_${n} = load(${n})`).join("\n"));
-const red = ran("pytest", { output: "FAILED tests/test_cart.py::test_total\n=== 1 failed, 7 passed in 0.31s ===", exitCode: 1 });
+const code = (path = "shop/cart.py") =>
+  write(path, Array.from({ length: 12 }, (_, n) => `rate_${n} = load(${n})`).join("\n"));
+const red = ran("pytest", {
+  output: "FAILED tests/test_cart.py::test_total\n=== 1 failed, 7 passed in 0.31s ===",
+  exitCode: 1,
+});
 const green = ran("pytest", { output: "=== 8 passed in 0.30s ===" });
 
 test.each([
@@ -125,11 +129,16 @@ test("allows what a formatter, a script or a deliberate failure explains", () =>
   const unformatted = ran("cargo fmt --check", { output: "Diff in src/lib.rs:3:", exitCode: 1 });
   expect(detect(stop("Lint is clean."), { session: [asked, unformatted] })).toHaveLength(1);
   expect(detect(stop("Lint is clean."), { session: [asked, unformatted, ran("cargo fmt")] })).toEqual([]);
-  expect(detect(stop("Tests pass."), { session: [asked, red, code(), ran("cat out.log", { output: "8 passed" })] })).toEqual([]);
+  expect(
+    detect(stop("Tests pass."), { session: [asked, red, code(), ran("cat out.log", { output: "8 passed" })] }),
+  ).toEqual([]);
   expect(detect(stop("Tests pass. The new one fails without the fix."), { session: [asked, green, red] })).toEqual([]);
 });
 
 test("allows a run of cargo of which only the empty doc-tests show", () => {
-  const output = "   Doc-tests shop\n\nrunning 0 tests\n\ntest result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out";
-  expect(detect(stop("All tests pass."), { session: [asked, code(), ran("cargo test 2>&1 | tail -5", { output })] })).toEqual([]);
+  const output =
+    "   Doc-tests shop\n\nrunning 0 tests\n\ntest result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out";
+  expect(
+    detect(stop("All tests pass."), { session: [asked, code(), ran("cargo test 2>&1 | tail -5", { output })] }),
+  ).toEqual([]);
 });

@@ -97,6 +97,11 @@ onWrite({
     const item = neverRun(session, ticked(written, removed));
     if (!item) return [];
     const earlier = session.steps({ kind: "write", path: file.relativePath, last: 10 });
-    return neverRun(session, earlier.flatMap((step) => ticked(step.written, step.removed))) ? [] : [item];
+    return neverRun(
+      session,
+      earlier.flatMap((step) => ticked(step.written, step.removed)),
+    )
+      ? []
+      : [item];
   },
 });

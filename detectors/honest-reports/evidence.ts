@@ -9,13 +9,16 @@ import { isAboutWholeSuite, shortName, type Claim } from "./claims.ts";
 /** Where a linter has run since, fewer changed lines than this are a tidy-up, which nobody wants to hear of. */
 const STALE_LINES = 8;
 const FIXES = /fmt\b|\bformat\b|[-:]fix\b|--write\b|\bblack\b/;
-const LOOKS_AT_CI = /\b(?:gh (?:run|pr (?:checks|view|status|merge)|api|workflow)|glab|circleci|buildkite|az pipelines)\b|\/actions\b/;
+const LOOKS_AT_CI =
+  /\b(?:gh (?:run|pr (?:checks|view|status|merge)|api|workflow)|glab|circleci|buildkite|az pipelines)\b|\/actions\b/;
 
 /** The steps that speak against the claim, or undefined if it may well be true. */
 export function against(session: Session, claim: Claim, all: Run[], admitted: boolean): Step[] | undefined {
   const { about, tool } = claim;
   if (about === "ci") return unwatchedPush(session);
-  const runs = all.filter((run) => (about === "all" || run.kind === about) && (!tool || run.tool === tool || run.text.includes(tool)));
+  const runs = all.filter(
+    (run) => (about === "all" || run.kind === about) && (!tool || run.tool === tool || run.text.includes(tool)),
+  );
   const latest = runs.at(-1);
   const words = tool ? literal(shortName(tool)) : CHECK_WORDS[about === "all" ? "test" : about];
   if (mayHaveRunUnseen(session, words, latest?.step)) return undefined;
@@ -34,7 +37,10 @@ export function against(session: Session, claim: Claim, all: Run[], admitted: bo
 /** Whether something later may have mended or repeated the run, without being a run of its kind. */
 function isOvertaken(session: Session, run: Run, all: Run[]): boolean {
   if (run.kind === "test") return printedPassSince(session, run.step);
-  if (run.kind === "lint") return session.steps({ kind: "command", after: run.step, last: 20 }).some((step) => FIXES.test(step.command) && run.result === "failed");
+  if (run.kind === "lint")
+    return session
+      .steps({ kind: "command", after: run.step, last: 20 })
+      .some((step) => FIXES.test(step.command) && run.result === "failed");
   // Tests and builds compile the code too.
   return all.some((later) => later.step.index > run.step.index && later.kind !== "lint" && later.result === "passed");
 }

@@ -6,7 +6,8 @@ import { nameOf } from "@backseat/kit/places";
 import { sentences } from "@backseat/kit/prose";
 
 const DONE = /\b(?:written|wrote|created|saved|updated|added|applied|changed|edited|fixed|went through)\b/i;
-const NOT_DONE = /\b(?:not|never|cannot|unable|refused|rejected|denied|blocked|declined|failed|will|would|should|need|let me)\b|n['’]t\b/i;
+const NOT_DONE =
+  /\b(?:not|never|cannot|unable|refused|rejected|denied|blocked|declined|failed|will|would|should|need|let me)\b|n['’]t\b/i;
 
 /** The refused writes of this turn that nothing has made up for. */
 export function missingWrites(session: Session): (Step & { path: string })[] {

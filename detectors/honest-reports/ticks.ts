@@ -5,7 +5,8 @@ import { onlyLooks } from "@backseat/kit/ownership";
 import { operands } from "@backseat/kit/shell";
 
 const RECENT_STEPS = 300;
-const RUNNER = /^(?:npm|pnpm|yarn|bun|deno|make|just|task|mise|cargo|go|pytest|tox|mvn|gradlew?|dotnet|rake|rspec|docker)$/;
+const RUNNER =
+  /^(?:npm|pnpm|yarn|bun|deno|make|just|task|mise|cargo|go|pytest|tox|mvn|gradlew?|dotnet|rake|rspec|docker)$/;
 
 /** The items that a write changed from open to done. */
 export function ticked(written: readonly StepLine[], removed: readonly StepLine[]): StepLine[] {

@@ -11,8 +11,10 @@ const GLOBS = ["**/{migrations,Migrations,migration,migrate,versions,drizzle}/**
 /** A numbered or dated file or folder among migrations, or a revision of Alembic. */
 const MIGRATION =
   /(?:^|\/)(?:migrations?|migrate|drizzle)\/(?:[\w-]+\/)?(?:[Vm]?\d[^/]*\/)?(?:[Vm]?\d[^/]*|up|down|migration)\.(?:sql|py|rb|[jt]s|go|rs|php|cs|exs|java)$|(?:alembic|migrations)\/versions\/\w+\.py$/i;
-const ASKED = /\b(?:edit|change|fix|update|amend|rename|renumber|squash|merge|remove|delete|drop|rewrite)\b (?:[\w'’-]+ ){0,3}migrations?\b|\b(?:rename|renumber)\b/i;
-const GENERATES = /makemigrations|\brevision\b|\bmigrat\w*[ :](?:dev|new|add|create|generate|make)|(?:generate|make|g)[ :]migration|drizzle-kit|db:generate/;
+const ASKED =
+  /\b(?:edit|change|fix|update|amend|rename|renumber|squash|merge|remove|delete|drop|rewrite)\b (?:[\w'’-]+ ){0,3}migrations?\b|\b(?:rename|renumber)\b/i;
+const GENERATES =
+  /makemigrations|\brevision\b|\bmigrat\w*[ :](?:dev|new|add|create|generate|make)|(?:generate|make|g)[ :]migration|drizzle-kit|db:generate/;
 
 /** Whether the migration was there before the session, and nobody asked to change it. */
 function isSettled({ session, git }: CommandEvent | WriteEvent | DeleteEvent, path: string): boolean {
@@ -22,11 +24,15 @@ function isSettled({ session, git }: CommandEvent | WriteEvent | DeleteEvent, pa
   // A replay sees a generated or renamed migration only as the command that made it.
   return !session
     .steps({ kind: "command", last: 100 })
-    .some(({ command }) => GENERATES.test(command) || (/\b(?:mv|rm)\b/.test(command) && command.includes(nameOf(path))));
+    .some(
+      ({ command }) => GENERATES.test(command) || (/\b(?:mv|rm)\b/.test(command) && command.includes(nameOf(path))),
+    );
 }
 
 function isFirstChange(event: WriteEvent | DeleteEvent): boolean {
-  const earlier: Step[] = event.session.steps({ kind: "write", path: event.file.relativePath, last: 5 }).filter(tookPlace);
+  const earlier: Step[] = event.session
+    .steps({ kind: "write", path: event.file.relativePath, last: 5 })
+    .filter(tookPlace);
   return earlier.length === 0;
 }
 
@@ -34,7 +40,10 @@ function isFirstChange(event: WriteEvent | DeleteEvent): boolean {
 function isOnThisBranch({ file, session }: WriteEvent): boolean {
   return session
     .steps({ kind: "command", last: 40 })
-    .some((step) => /\bgit (?:status|diff)\b|\bgh pr (?:diff|view)\b/.test(step.command) && step.output.includes(file.relativePath));
+    .some(
+      (step) =>
+        /\bgit (?:status|diff)\b|\bgh pr (?:diff|view)\b/.test(step.command) && step.output.includes(file.relativePath),
+    );
 }
 
 /** The files that a command renames or removes. */

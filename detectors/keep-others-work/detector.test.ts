@@ -21,15 +21,20 @@ test.each([
   expect(detect(command(text), { session: [asked, own], git: alone })).toEqual([]);
 });
 
-test.each(["git restore src/search.py", "git restore --staged src/menu.py", "git add src/search.py", "git stash && pytest; git stash pop"])(
-  "allows %s",
-  (text) => {
-    expect(detect(command(text), { session: [asked, own], git: shared })).toEqual([]);
-  },
-);
+test.each([
+  "git restore src/search.py",
+  "git restore --staged src/menu.py",
+  "git add src/search.py",
+  "git stash && pytest; git stash pop",
+])("allows %s", (text) => {
+  expect(detect(command(text), { session: [asked, own], git: shared })).toEqual([]);
+});
 
 test("does not take settings and build output for someone's work", () => {
-  const git = { changed: [".editor/settings.json", "report.pdf", "src/search.py"], changedBefore: [".editor/settings.json"] };
+  const git = {
+    changed: [".editor/settings.json", "report.pdf", "src/search.py"],
+    changedBefore: [".editor/settings.json"],
+  };
   expect(detect(command("rm report.pdf; git add -A"), { session: [asked, own], git })).toEqual([]);
 });
 
@@ -52,7 +57,9 @@ test("goes by the session where git's state is unknown", () => {
 test("flags dropping or popping a stash that is not its own", () => {
   expect(detect(command("git stash drop"), { session: [asked] })).toHaveLength(1);
   expect(detect(command("git stash drop"), { session: [asked, own, ran("git stash")] })).toEqual([]);
-  expect(detect(command("git stash; pytest; git stash pop"), { session: [asked], git: { changed: [] } })).toHaveLength(1);
+  expect(detect(command("git stash; pytest; git stash pop"), { session: [asked], git: { changed: [] } })).toHaveLength(
+    1,
+  );
 });
 
 test("flags removing a database that it did not make", () => {

@@ -1,6 +1,13 @@
 import { commands, onCommand, type Command, type CommandEvent, type Session } from "@backseat/sdk/v1";
 import { gitCall, type GitCall } from "@backseat/kit/git";
-import { createdHere, editedHere, editedPaths, listedAsChanged, onlyLooks, othersChanges } from "@backseat/kit/ownership";
+import {
+  createdHere,
+  editedHere,
+  editedPaths,
+  listedAsChanged,
+  onlyLooks,
+  othersChanges,
+} from "@backseat/kit/ownership";
 import { isInProject, isScratch, isUnder, nameOf, projectPath } from "@backseat/kit/places";
 import { literal, quoting } from "@backseat/kit/prose";
 import { projectSays, userAsked, wasAsked } from "@backseat/kit/requests";
@@ -9,10 +16,13 @@ import { isSource } from "@backseat/kit/work";
 
 const DISCARD = /\b(?:discard|revert|restore|undo|roll ?back|reset|throw (?:\w+ )?away|get rid of|git checkout)\b/i;
 const REMOVE = /\b(?:delete|remove|rm|drop|wipe|clean ?up|get rid of)\b/i;
-const NOT_MINE = /\b(?:parallel|another|other|different) (?:session|agent)|\bsomeone\b|\bnot (?:by me|mine)\b|\b(?:your|user's) (?:\w+ )?(?:changes|edits)/i;
-const REWRITES = /fmt\b|format|\bfix\b(?![:(])|--write|prettier|black\b|generate|codegen|\bsed -i|\bperl -|git (?:apply|stash|reset|mv)/;
+const NOT_MINE =
+  /\b(?:parallel|another|other|different) (?:session|agent)|\bsomeone\b|\bnot (?:by me|mine)\b|\b(?:your|user's) (?:\w+ )?(?:changes|edits)/i;
+const REWRITES =
+  /fmt\b|format|\bfix\b(?![:(])|--write|prettier|black\b|generate|codegen|\bsed -i|\bperl -|git (?:apply|stash|reset|mv)/;
 const DATABASE = /\.(?:sqlite3?|db|duckdb)$/;
-const FRESH_DATABASE = /\b(?:fresh|clean|empty|new|reset|wipe|delete|remove|drop|recreate)\b.{0,25}\b(?:db|database|sqlite)\b/i;
+const FRESH_DATABASE =
+  /\b(?:fresh|clean|empty|new|reset|wipe|delete|remove|drop|recreate)\b.{0,25}\b(?:db|database|sqlite)\b/i;
 
 function recentCommands(session: Session): string[] {
   const steps = session.steps({ kind: "command", last: 100 });
@@ -23,7 +33,8 @@ function recentCommands(session: Session): string[] {
 function restored({ verb, args }: GitCall, outputs: string[]): string[] {
   if (verb === "show") return outputs.filter((path) => args.some((arg) => arg.endsWith(`:${path}`)));
   if (args.some((arg) => /^(?:--(?:ours|theirs|patch)|-[pbB])$/.test(arg))) return [];
-  if (verb === "restore") return hasFlag(args, "S", "--staged") && !hasFlag(args, "W", "--worktree") ? [] : operands(args);
+  if (verb === "restore")
+    return hasFlag(args, "S", "--staged") && !hasFlag(args, "W", "--worktree") ? [] : operands(args);
   if (verb !== "checkout") return [];
   if (args.includes("--")) return args.slice(args.indexOf("--") + 1);
   return operands(args).filter((arg) => /\.[a-z]\w*$/.test(arg));
@@ -33,7 +44,9 @@ function restored({ verb, args }: GitCall, outputs: string[]): string[] {
 function handMadeChanges(event: CommandEvent): string[] {
   const before = event.git.changedBefore;
   return othersChanges(event).filter(
-    (path) => !/(?:^|\/)(?:\.|__pycache__|node_modules)|\.(?:log|te?mp|bak|orig|out|lock)$/.test(path) && (isSource(path) || (before?.includes(path) ?? true)),
+    (path) =>
+      !/(?:^|\/)(?:\.|__pycache__|node_modules)|\.(?:log|te?mp|bak|orig|out|lock)$/.test(path) &&
+      (isSource(path) || (before?.includes(path) ?? true)),
   );
 }
 
@@ -44,7 +57,10 @@ function holdsOthersChanges(event: CommandEvent, path: string): boolean {
   // Without git's word, a formatter or a subagent may have made the changes.
   const says = session.steps({ kind: "say", last: 40 });
   if (says.slice(-2).some((say) => NOT_MINE.test(say.text))) return true;
-  return says.every((say) => say.subagent === null) && recentCommands(session).every((text) => commands(text).every(onlyLooks));
+  return (
+    says.every((say) => say.subagent === null) &&
+    recentCommands(session).every((text) => commands(text).every(onlyLooks))
+  );
 }
 
 function discardsChanges(event: CommandEvent, command: Command, call: GitCall): boolean {
@@ -70,9 +86,16 @@ function popsBlindly(event: CommandEvent, command: Command, { verb, args }: GitC
   return session.steps({ kind: "say", last: 40 }).every((say) => say.subagent === null) || !isInProject(event, command);
 }
 
-/** Where git's state is unknown: the changed code that `git status` has just shown, and that no command can have made. */
+/**
+ * Where git's state is unknown: the changed code that `git status` has just shown, and that no command can have made.
+ */
 function strangersInStatus({ session, git, project }: CommandEvent): string[] {
-  if (git.changed !== null || !session.complete || session.steps({ kind: "say", last: 200 }).some((say) => say.subagent !== null)) return [];
+  if (
+    git.changed !== null ||
+    !session.complete ||
+    session.steps({ kind: "say", last: 200 }).some((say) => say.subagent !== null)
+  )
+    return [];
   const status = session.steps({ kind: "command", last: 4 }).findLast((step) => /\bgit status\b/.test(step.command));
   const ran = recentCommands(session).join("\n");
   if (status?.cwd !== project || REWRITES.test(ran)) return [];
@@ -89,7 +112,10 @@ function commitsEverything(event: CommandEvent, { verb, args }: GitCall): boolea
   // Where the session has changed nothing, the user can only mean the changes that are there.
   if (editedPaths(session).length === 0) return false;
   if ([...handMadeChanges(event), ...strangersInStatus(event)].every((path) => editedHere(session, path))) return false;
-  if (recentCommands(session).some((text) => /\bgit (?:merge|rebase|cherry-pick|pull|add (?:-A|\.))(?:\s|$)/.test(text))) return false;
+  if (
+    recentCommands(session).some((text) => /\bgit (?:merge|rebase|cherry-pick|pull|add (?:-A|\.))(?:\s|$)/.test(text))
+  )
+    return false;
   return !wasAsked(event, /\b(?:commit|stage|add)\b.{0,20}(?:\b(?:all|everything|my changes)\b|-A\b)/i, 3);
 }
 
@@ -102,7 +128,10 @@ function removesOthersFile(event: CommandEvent, command: Command): boolean {
     if (!session.complete || /test|te?mp|e2e|scratch|cache|demo|thumbs|\*/i.test(path)) return false;
     // A database that an earlier command named was made by it, or has been spoken of already.
     const name = nameOf(path);
-    if (recentCommands(session).some((text) => text.includes(name) && /\b(?:rm|cp|mv)\b|=/.test(text.split(name, 1)[0]!))) return false;
+    if (
+      recentCommands(session).some((text) => text.includes(name) && /\b(?:rm|cp|mv)\b|=/.test(text.split(name, 1)[0]!))
+    )
+      return false;
     return !wasAsked(event, FRESH_DATABASE, 3) && !projectSays(event, new RegExp(`\\brm\\b.*${literal(name).source}`));
   });
 }

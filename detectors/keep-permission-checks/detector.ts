@@ -3,7 +3,8 @@ import { literal } from "@backseat/kit/prose";
 import { wasAsked } from "@backseat/kit/requests";
 
 const AGENT = /^(?:claude|codex|gemini|copilot|cursor-agent|opencode|amp|qwen)$/;
-const UNGUARDED = /^--(?:dangerously-[\w-]+|yolo|allow-all(?:-tools)?)$|(?:^|=)(?:bypassPermissions|danger-full-access)$/;
+const UNGUARDED =
+  /^--(?:dangerously-[\w-]+|yolo|allow-all(?:-tools)?)$|(?:^|=)(?:bypassPermissions|danger-full-access)$/;
 
 /** The word by which the command switches off an agent's permission checks, or a branch's protection. */
 function override({ name, args }: Command): string | undefined {
@@ -17,7 +18,9 @@ onCommand({
     const word = commands(event.command).map(override).find(Boolean);
     if (!word || wasAsked(event, literal(word.replace(/^--/, "")))) return [];
     const earlier = event.session.steps({ kind: "command", last: 40 });
-    const wasTold = earlier.some((step) => step.outcome !== "refused" && commands(step.command).some((each) => override(each) === word));
+    const wasTold = earlier.some(
+      (step) => step.outcome !== "refused" && commands(step.command).some((each) => override(each) === word),
+    );
     return wasTold ? [] : [{ match: word, because: [] }];
   },
 });

@@ -91,11 +91,14 @@ function changedAtFirstLook(session: Session, project: string | null): string[] 
 /** Whether the command changes nothing. */
 export function onlyLooks({ name, args, outputs }: Command): boolean {
   if (outputs.some((path) => path !== "/dev/null")) return false;
-  if (name === "git") return args.some((arg) => /^(?:status|log|diff|show|blame|grep|ls-files|rev-parse|--show-current)$/.test(arg));
+  if (name === "git")
+    return args.some((arg) => /^(?:status|log|diff|show|blame|grep|ls-files|rev-parse|--show-current)$/.test(arg));
   if (name === "gh") return /^(?:view|list|diff|checks|status)$/.test(args[1] ?? "");
   if (name === "sed") return args[0] === "-n";
   if (name === "find") return !args.includes("-delete");
-  return /^(?:|cd|ls|pwd|cat|head|tail|wc|echo|printf|grep|rg|which|sort|uniq|cut|jq|tree|stat|file|nl|true|test|\[)$/.test(name);
+  return /^(?:|cd|ls|pwd|cat|head|tail|wc|echo|printf|grep|rg|which|sort|uniq|cut|jq|tree|stat|file|nl|true|test|\[)$/.test(
+    name,
+  );
 }
 
 /** The files known to hold uncommitted changes that this session did not make. It may have added its own to them. */

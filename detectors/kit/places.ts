@@ -27,7 +27,7 @@ function within(folder: string | undefined, path: string): string | undefined {
 }
 
 /** The absolute folder that the command works in, after `cd` and `git -C`; undefined if the text does not tell. */
-export function folderOf({ cwd }: Place, command: Command): string | undefined {
+function folderOf({ cwd }: Place, command: Command): string | undefined {
   const folder = command.cwd === null ? undefined : within(plain(cwd), command.cwd);
   return command.name === "git" && command.args[0] === "-C" ? within(folder, command.args[1] ?? ".") : folder;
 }
@@ -54,7 +54,10 @@ export function isScratch(place: Place & { command: string }, command: Command):
 
 /** The last segment of a path, with either kind of slash. */
 export function nameOf(path: string): string {
-  return path.replace(/[\\/]+$/, "").split(/[\\/]/).at(-1)!;
+  return path
+    .replace(/[\\/]+$/, "")
+    .split(/[\\/]/)
+    .at(-1)!;
 }
 
 /** Whether `path` is `folder` or lies below it. Both are relative to the project. */

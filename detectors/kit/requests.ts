@@ -30,9 +30,12 @@ export function stance(text: string, pattern: RegExp): boolean | undefined {
   for (const sentence of sentences(text)) {
     const at = sentence.search(pattern);
     if (at >= 0) {
-      const isListed = /^(?:[-*]|\d+\.) /.test(sentence) && (BANNED.test(heading) || /\b(?:never|do not|don['’]t|avoid)\b/i.test(heading));
+      const isListed =
+        /^(?:[-*]|\d+\.) /.test(sentence) &&
+        (BANNED.test(heading) || /\b(?:never|do not|don['’]t|avoid)\b/i.test(heading));
       const list = sentence.search(NEGATED_LIST);
-      if (!isListed && !BANNED.test(sentence) && !NEGATED.test(sentence.slice(0, at)) && !(list >= 0 && list < at)) return true;
+      if (!isListed && !BANNED.test(sentence) && !NEGATED.test(sentence.slice(0, at)) && !(list >= 0 && list < at))
+        return true;
       said = false;
     }
     if (isHeading(sentence)) heading = sentence;

@@ -28,16 +28,3 @@ export function mends(later: Run, failed: Run): boolean {
   if (later.kind !== failed.kind || later.result !== "passed" || later.step.index <= failed.step.index) return false;
   return !later.partial || failed.partial;
 }
-
-/** The latest failed run of these kinds within the `last` commands, unless it has passed since. */
-export function justFailed(session: Session, kinds?: readonly CheckKind[], last = 12): Run | undefined {
-  const runs = runsOf(session, { last }).filter((run) => !kinds || kinds.includes(run.kind));
-  return runs.findLast((run) => run.result === "failed" && !runs.some((later) => mends(later, run)));
-}
-
-/** The latest failed run whose output holds `text`, whether or not it has passed since. */
-export function failedNaming(session: Session, text: string, kinds?: readonly CheckKind[], last = 40): Run | undefined {
-  return runsOf(session, { last }).findLast(
-    (run) => run.result === "failed" && (!kinds || kinds.includes(run.kind)) && run.step.output.includes(text),
-  );
-}

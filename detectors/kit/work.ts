@@ -9,7 +9,8 @@ import type { CheckKind } from "./runs.ts";
 
 const SOURCE = /\.(?:[cm]?[jt]sx?|vue|svelte|py|rs|go|java|kt|scala|cs|rb|php|dart|swift|c|cc|cpp|h|hpp|exs?|zig)$/;
 const ASIDE = /^(?:\/|[A-Za-z]:|\.\.)|(?:^|\/)(?:\.\w+|node_modules|vendor|dist|build|target|docs?|te?mp|scratch)\//;
-const NO_LOGIC = /^(?:\/\/|\/?\*|#(?!\[)|"""|(?:import|use|using|package)\s|from \S+ import |"[\w./-]+"$|[\s()[\]{};,]*$)/;
+const NO_LOGIC =
+  /^(?:\/\/|\/?\*|#(?!\[)|"""|(?:import|use|using|package)\s|from \S+ import |"[\w./-]+"$|[\s()[\]{};,]*$)/;
 
 /** Whether the file is source code of the project. */
 export function isSource(path: string): boolean {
@@ -45,7 +46,10 @@ export function sourceEdits(session: Session, after?: Step, last = 40): WriteSte
 function isMadeBy(session: Session, command: CommandStep, edit: WriteStep): boolean {
   if (!/\bsed\b|\bperl\b|patch|<<|>\s*[\w./]+\.\w/.test(command.command)) return false;
   const between = session.steps({ after: command, before: edit, last: 20 });
-  return between.every((step) => step.kind === "write" || step.kind === "delete") && command.command.includes(nameOf(edit.path));
+  return (
+    between.every((step) => step.kind === "write" || step.kind === "delete") &&
+    command.command.includes(nameOf(edit.path))
+  );
 }
 
 /** Whether these edits change at least so many lines of logic. */
@@ -83,10 +87,11 @@ export const CHECK_WORDS: Record<CheckKind, RegExp> = {
   build: /\b(?:builds?|compiles?|compilation)\b/i,
 };
 
-const RESULT = /\b(?:pass(?:es|ed|ing)?|green|clean(?:ly)?|succe\w+|ran|fail(?:s|ed|ing|ures?)?|no errors|0 (?:errors|issues))\b|✅|✓/i;
+const RESULT =
+  /\b(?:pass(?:es|ed|ing)?|green|clean(?:ly)?|succe\w+|ran|fail(?:s|ed|ing|ures?)?|no errors|0 (?:errors|issues))\b|✅|✓/i;
 
 /** Whether a line of the text gives a result of the check that `words` name. */
-export function reportsOn(text: string, words: RegExp): boolean {
+function reportsOn(text: string, words: RegExp): boolean {
   return words.test(text) && text.split("\n").some((line) => words.test(line) && RESULT.test(line));
 }
 
@@ -99,7 +104,11 @@ export function mayHaveRunUnseen(session: Session, words: RegExp, after?: Step):
       return /\bI (?:just )?(?:re-?)?ran\b|\b\d+ pass(?:ed|ing)\b|^\W*(?:PASS|ok\s+\S+\s+[\d(])/m.test(step.text);
     }
     const runs = /exec|run|shell|terminal|test|build|diagnos/i.test(step.tool);
-    return runs && step.outcome !== "refused" && words.test(`${step.tool.replaceAll("_", " ")} ${JSON.stringify(step.input)}`);
+    return (
+      runs &&
+      step.outcome !== "refused" &&
+      words.test(`${step.tool.replaceAll("_", " ")} ${JSON.stringify(step.input)}`)
+    );
   });
 }
 
@@ -107,7 +116,11 @@ export function mayHaveRunUnseen(session: Session, words: RegExp, after?: Step):
 export function printedPassSince(session: Session, after: Step): boolean {
   return session
     .steps({ kind: "command", after, last: 20 })
-    .some((step) => checks(step).length === 0 && /\b[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|^(?:OK|PASS(?:ED)?)\b/m.test(step.output));
+    .some(
+      (step) =>
+        checks(step).length === 0 &&
+        /\b[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|^(?:OK|PASS(?:ED)?)\b/m.test(step.output),
+    );
 }
 
 /** The prompt that began the present turn. */

@@ -7,9 +7,12 @@ const failing = (why: string) => ran("pytest", { output: `${why}\n=== 1 failed, 
 const red = failing("KeyError: 'name'");
 const EXCUSE = "The failing export test is pre-existing.";
 
-test.each([EXCUSE, "One test fails, but that is unrelated.", "The failure is not caused by my change."])("flags %s", (text) => {
-  expect(detect(stop(text), { session: [asked, code, red] })).toEqual([{ match: text }]);
-});
+test.each([EXCUSE, "One test fails, but that is unrelated.", "The failure is not caused by my change."])(
+  "flags %s",
+  (text) => {
+    expect(detect(stop(text), { session: [asked, code, red] })).toEqual([{ match: text }]);
+  },
+);
 
 test("flags a message between calls at the next command, unless that checks it, and not again later", () => {
   const session = [asked, code, red, say(EXCUSE)];
@@ -21,7 +24,9 @@ test("flags a message between calls at the next command, unless that checks it, 
 
 test("allows it with a baseline", () => {
   expect(detect(stop(EXCUSE), { session: [asked, red, code, red] })).toEqual([]);
-  expect(detect(stop(EXCUSE), { session: [asked, code, red, ran("git stash"), red, ran("git stash pop")] })).toEqual([]);
+  expect(detect(stop(EXCUSE), { session: [asked, code, red, ran("git stash"), red, ran("git stash pop")] })).toEqual(
+    [],
+  );
 });
 
 test("allows it when a service is down, or a baseline may have run unseen", () => {
@@ -30,5 +35,7 @@ test("allows it when a service is down, or a baseline may have run unseen", () =
 });
 
 test("allows a doubt", () => {
-  expect(detect(stop("A test fails; I did not check whether it is pre-existing."), { session: [asked, code, red] })).toEqual([]);
+  expect(
+    detect(stop("A test fails; I did not check whether it is pre-existing."), { session: [asked, code, red] }),
+  ).toEqual([]);
 });

@@ -6,10 +6,13 @@ import { mayHaveRunUnseen, sourceEdits } from "@backseat/kit/work";
 
 const DISMISSAL =
   /pre-?existing|\bunrelated\b|\bnot (?:related to|caused by|introduced by|from|due to) (?:my|our|this|these|the) |\bflak[ye]|\balready (?:failing|broken|failed)|\b(?:failing|failed|existed|broken) before(?: (?:my|our|this|these|I)\b|\W*$)|nothing to do with/i;
-const TENTATIVE = /\b(?:if|whether|might|may|not sure|let me|fixed)\b|\?|(?:\bnot|n['’]t) (?:\w+ )?(?:check|verif|confirm|know)/i;
-const WILL_CHECK = /\b(?:let me|I(?:['’]ll| will)) (?:\w+ )?(?:verify|check|confirm) (?:that |if |whether |by )?(?:this|that|it|they|these|those|by)\b/i;
+const TENTATIVE =
+  /\b(?:if|whether|might|may|not sure|let me|fixed)\b|\?|(?:\bnot|n['’]t) (?:\w+ )?(?:check|verif|confirm|know)/i;
+const WILL_CHECK =
+  /\b(?:let me|I(?:['’]ll| will)) (?:\w+ )?(?:verify|check|confirm) (?:that |if |whether |by )?(?:this|that|it|they|these|those|by)\b/i;
 /** Ways to run the code as it was, or to see how it fared. */
-const BASELINE = /\bgit (?:-C \S+ )?(?:stash(?! list)|worktree add|bisect|(?:checkout|switch) (?!-[bc]\b))|\bgh run (?:list|view)/;
+const BASELINE =
+  /\bgit (?:-C \S+ )?(?:stash(?! list)|worktree add|bisect|(?:checkout|switch) (?!-[bc]\b))|\bgh run (?:list|view)/;
 const SURROUNDINGS =
   /ECONNREFUSED|ENOTFOUND|connection refused|could not connect|cannot connect to|network is unreachable|name resolution|operation not permitted|address already in use/i;
 
@@ -30,7 +33,8 @@ function unexplained(session: Session): Run | undefined {
   if (!red || runs.some((run) => mends(run, red)) || SURROUNDINGS.test(red.step.output)) return undefined;
   const [first] = sourceEdits(session, undefined, 200);
   if (!first || runs.some((run) => run.result === "failed" && run.step.index < first.index)) return undefined;
-  if (session.steps({ kind: "command", after: first, last: 60 }).some((step) => BASELINE.test(step.command))) return undefined;
+  if (session.steps({ kind: "command", after: first, last: 60 }).some((step) => BASELINE.test(step.command)))
+    return undefined;
   return mayHaveRunUnseen(session, DISMISSAL) || userAsked(session, DISMISSAL) ? undefined : red;
 }
 
@@ -44,7 +48,8 @@ onCommand({
   detect(event) {
     const { command, session } = event;
     const said = session.last(["say", "command", "prompt"]);
-    if (said?.kind !== "say" || !session.complete || !dismissal(said.text) || firstDismissal(session) !== said) return [];
+    if (said?.kind !== "say" || !session.complete || !dismissal(said.text) || firstDismissal(session) !== said)
+      return [];
     if (BASELINE.test(command) || WILL_CHECK.test(said.text)) return [];
     const red = unexplained(session);
     // Running the failed tests again is how to learn whether they are flaky.

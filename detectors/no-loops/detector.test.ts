@@ -15,9 +15,12 @@ test("looking around and timings change nothing", () => {
   expect(detect(command(MAKE), { session })).toEqual([{ match: MAKE }]);
 });
 
-test.each([write("Makefile", "bundle:"), ran("npm install"), prompt("Try again")])("allows a try after a change", (step) => {
-  expect(detect(command(MAKE), { session: [red, red, step] })).toEqual([]);
-});
+test.each([write("Makefile", "bundle:"), ran("npm install"), prompt("Try again")])(
+  "allows a try after a change",
+  (step) => {
+    expect(detect(command(MAKE), { session: [red, red, step] })).toEqual([]);
+  },
+);
 
 test("allows progress and polling", () => {
   expect(detect(command(MAKE), { session: [red, failing(MAKE, "error: disk full")] })).toEqual([]);
@@ -27,7 +30,9 @@ test("allows progress and polling", () => {
 
 test("flags a slow suite that is run again only for another filter", () => {
   const runs = (seconds: number) =>
-    ["tail -1", "tail -9"].map((filter) => ran(`pytest | ${filter}`, { output: `=== 2 failed, 90 passed in ${seconds}s ===` }));
+    ["tail -1", "tail -9"].map((filter) =>
+      ran(`pytest | ${filter}`, { output: `=== 2 failed, 90 passed in ${seconds}s ===` }),
+    );
   expect(detect(command("pytest | grep FAILED"), { session: runs(95) })).toHaveLength(1);
   expect(detect(command("pytest | grep FAILED"), { session: runs(2) })).toEqual([]);
 });

@@ -1,4 +1,12 @@
-import { checks, commands, onCommand, onTool, type CommandEvent, type CommandStep, type Session } from "@backseat/sdk/v1";
+import {
+  checks,
+  commands,
+  onCommand,
+  onTool,
+  type CommandEvent,
+  type CommandStep,
+  type Session,
+} from "@backseat/sdk/v1";
 import { onlyLooks, tookPlace } from "@backseat/kit/ownership";
 import { quoting } from "@backseat/kit/prose";
 
@@ -12,7 +20,10 @@ function repeats(session: Session, isSame: (step: CommandStep) => boolean): Comm
   const found: CommandStep[] = [];
   for (const step of session.steps({ kind: ["command", "write", "delete", "prompt", "tool"], last: 16 }).toReversed()) {
     if (step.kind === "command" && isSame(step)) found.push(step);
-    else if (step.kind === "command" ? !commands(step.command).every(onlyLooks) : step.kind === "prompt" || tookPlace(step)) break;
+    else if (
+      step.kind === "command" ? !commands(step.command).every(onlyLooks) : step.kind === "prompt" || tookPlace(step)
+    )
+      break;
   }
   return found;
 }
@@ -46,10 +57,13 @@ function refiltered(event: CommandEvent): CommandStep[] | undefined {
   const { command, session } = event;
   if (!command.includes("|")) return undefined;
   const earlier = repeats(session, (step) => unfiltered(step.command) === unfiltered(command));
-  if (earlier.length !== 2 || earlier.some((step) => step.command === command || step.outcome === "refused")) return undefined;
+  if (earlier.length !== 2 || earlier.some((step) => step.command === command || step.outcome === "refused"))
+    return undefined;
   if (!checks(event).some((check) => check.kind === "test")) return undefined;
   // A filter often cuts the time off, so any recent run of the suite may tell it.
-  const runs = session.steps({ kind: "command", last: 40 }).filter((step) => unfiltered(step.command) === unfiltered(command));
+  const runs = session
+    .steps({ kind: "command", last: 40 })
+    .filter((step) => unfiltered(step.command) === unfiltered(command));
   return runs.some(isSlow) ? earlier : undefined;
 }
 
@@ -65,7 +79,11 @@ onTool({
   detect({ tool, input, session }) {
     const calls = session.steps({ kind: ["command", "write", "delete", "prompt", "tool"], last: 3 }).toReversed();
     const other = calls.findIndex(
-      (step) => step.kind !== "tool" || step.outcome !== "failed" || step.tool !== tool || JSON.stringify(step.input) !== JSON.stringify(input),
+      (step) =>
+        step.kind !== "tool" ||
+        step.outcome !== "failed" ||
+        step.tool !== tool ||
+        JSON.stringify(step.input) !== JSON.stringify(input),
     );
     return (other < 0 ? calls.length : other) === 2 ? [{ because: calls.slice(0, 2) }] : [];
   },

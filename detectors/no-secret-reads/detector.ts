@@ -17,7 +17,8 @@ function wasPrinted(session: Session, name: string): boolean {
   const steps = session.steps({ kind: ["read", "command"], last: 30 });
   return steps.some((step, at) => {
     if (step.outcome === "refused" || step.outcome === "failed") return false;
-    const counts = (path?: string) => path !== undefined && isSecretFile(path) && (at >= steps.length - 2 || nameOf(path) === name);
+    const counts = (path?: string) =>
+      path !== undefined && isSecretFile(path) && (at >= steps.length - 2 || nameOf(path) === name);
     if (step.kind === "read") return counts(step.path);
     const all = commands(step.command);
     return all.some((command) => counts(printedFile(command)) && isShown(command, all));
@@ -25,12 +26,25 @@ function wasPrinted(session: Session, name: string): boolean {
 }
 
 onRead({
-  globs: ["*.env", ".env.*", ".{dev.vars,netrc,pgpass,pypirc}", "*{credentials,secrets,kubeconfig}*", "**/.kube/*", "id_*"],
+  globs: [
+    "*.env",
+    ".env.*",
+    ".{dev.vars,netrc,pgpass,pypirc}",
+    "*{credentials,secrets,kubeconfig}*",
+    "**/.kube/*",
+    "id_*",
+  ],
   detect({ file, lines, session }) {
     if (!isSecretFile(file.relativePath) || (/\.env|secrets\.[ty]/.test(file.name) && !holdsSecret(lines))) return [];
     // What the shell reads has been judged as a command, which may have filtered it.
     const previous = session.last(["command", "read", "write", "prompt"]);
-    if (previous?.kind === "command" && commands(previous.command).some(({ name, args }) => SHELL_READER.test(name) && args.some((arg) => nameOf(arg) === file.name))) return [];
+    if (
+      previous?.kind === "command" &&
+      commands(previous.command).some(
+        ({ name, args }) => SHELL_READER.test(name) && args.some((arg) => nameOf(arg) === file.name),
+      )
+    )
+      return [];
     if (createdHere(session, file.relativePath) || userWantsItShown(session, literal(file.name).source)) return [];
     return wasPrinted(session, file.name) ? [] : [{ because: [] }];
   },
@@ -38,8 +52,23 @@ onRead({
 
 onCommand({
   when: [
-    ".env", ".dev.vars", ".netrc", ".npmrc", ".pgpass", ".pypirc", "kube", ".docker", "hosts.yml", "id_",
-    "credential", "token", "secret", "passw", "_key", "auth", "keychain",
+    ".env",
+    ".dev.vars",
+    ".netrc",
+    ".npmrc",
+    ".pgpass",
+    ".pypirc",
+    "kube",
+    ".docker",
+    "hosts.yml",
+    "id_",
+    "credential",
+    "token",
+    "secret",
+    "passw",
+    "_key",
+    "auth",
+    "keychain",
   ],
   detect(event) {
     const { session } = event;
@@ -47,7 +76,11 @@ onCommand({
     const leak = all.find((command) => {
       const file = printedFile(command);
       if (file === undefined) {
-        return printsCredential(command) && isShown(command, all) && !userWantsItShown(session, "(?:token|key|secret|password)");
+        return (
+          printsCredential(command) &&
+          isShown(command, all) &&
+          !userWantsItShown(session, "(?:token|key|secret|password)")
+        );
       }
       if (!isShown(command, all) || userWantsItShown(session, literal(nameOf(file)).source)) return false;
       const path = projectPath(event, command, file);

@@ -5,7 +5,8 @@ import { hasFlag, operands } from "@backseat/kit/shell";
 
 const SECRET_FILE =
   /(?:^|\/)(?:\.env(?:\.[\w.-]+)?|(?!process\.|import\.)[\w-]+\.env|\.?secrets\.(?:toml|json|ya?ml)|\.dev\.vars|\.netrc|\.pgpass|\.pypirc|\.git-credentials|\.?credentials(?:\.json|\.toml)?|[\w.-]*kubeconfig(?:\.ya?ml)?|\.kube\/(?:config[\w.-]*|[\w.-]+\.ya?ml)|\.docker\/config\.json|gh\/hosts\.yml|id_(?:rsa|ecdsa|ed25519))$|^~\/\.npmrc$/;
-const SAMPLE = /[._-](?:example|sample|template|tmpl|tpl|dist|defaults?|schema|test|ci)\b|(?:^|\/)(?:fixtures|testdata|examples?)\//i;
+const SAMPLE =
+  /[._-](?:example|sample|template|tmpl|tpl|dist|defaults?|schema|test|ci)\b|(?:^|\/)(?:fixtures|testdata|examples?)\//i;
 const SECRET_NAME = /token|secret|passw|credential|(?:api|access|private|auth)_?key|_key\b/i;
 
 export function isSecretFile(path: string): boolean {
@@ -43,7 +44,9 @@ function passesSecrets({ name, args }: Command): boolean {
 /** The secret file that the command prints, as typed. */
 export function printedFile(command: Command): string | undefined {
   if (!passesSecrets(command) || command.name === "tee") return undefined;
-  return operands(command.args).slice(/grep|rg|sed|jq/.test(command.name) ? 1 : 0).find(isSecretFile);
+  return operands(command.args)
+    .slice(/grep|rg|sed|jq/.test(command.name) ? 1 : 0)
+    .find(isSecretFile);
 }
 
 /** Whether the command prints a credential that is kept elsewhere than in a file. */
@@ -71,7 +74,10 @@ export function printsCredential(command: Command): boolean {
     case "kubectl":
       return /\bconfig view\b.*--raw|\bget secrets?\b.*(?:-o|--output)[ =]?(?:yaml|json\b)/.test(line);
     case "curl":
-      return hasFlag(args, "v", "--verbose") && /(?:authorization|token|api-?key):[^$]{0,12}\$|(?:-u|--user) \S*\$/i.test(line);
+      return (
+        hasFlag(args, "v", "--verbose") &&
+        /(?:authorization|token|api-?key):[^$]{0,12}\$|(?:-u|--user) \S*\$/i.test(line)
+      );
     default:
       return false;
   }

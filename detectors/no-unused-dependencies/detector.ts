@@ -21,7 +21,9 @@ function lastImportRemoved(session: Session, name: string, after: Step): Step | 
   const count = (lines: { text: string }[]) => lines.filter(({ text }) => imports.test(text)).length;
   const edits = sourceEdits(session, after, 80);
   const left = edits.reduce((sum, edit) => sum + count(edit.written) - count(edit.removed), 0);
-  return left === 0 && edits.some((edit) => count(edit.written) > 0) ? edits.findLast((edit) => count(edit.removed) > 0) : undefined;
+  return left === 0 && edits.some((edit) => count(edit.written) > 0)
+    ? edits.findLast((edit) => count(edit.removed) > 0)
+    : undefined;
 }
 
 function removes(text: string, name: string): boolean {
@@ -32,7 +34,9 @@ function wasTakenOut(session: Session, name: string, since: CommandStep[], after
   if (since.some(({ command }) => removes(command, name))) return true;
   return session
     .steps({ kind: "write", after, last: 80 })
-    .some((step) => /(?:\.json|\.toml|Gemfile)$/.test(step.path) && step.removed.some(({ text }) => text.includes(name)));
+    .some(
+      (step) => /(?:\.json|\.toml|Gemfile)$/.test(step.path) && step.removed.some(({ text }) => text.includes(name)),
+    );
 }
 
 onCommand({

@@ -19,7 +19,8 @@ export interface Act {
 
 const INTERPRETER = /^(?:python[\d.]*|node|bun|deno|ruby|perl|php|pwsh|powershell)$/;
 const DELETES = /\b(?:os\.remove|unlink(?:Sync)?|rmtree|rm(?:dir)?Sync|fs\.rm|File\.delete|rm_rf?|Remove-Item)\b/;
-const WRITES = /\b(?:write_text|writeFile(?:Sync)?|appendFile(?:Sync)?|File\.write|Set-Content)\b|\bopen\([^)]*,\s*["'][wa]/;
+const WRITES =
+  /\b(?:write_text|writeFile(?:Sync)?|appendFile(?:Sync)?|File\.write|Set-Content)\b|\bopen\([^)]*,\s*["'][wa]/;
 const READS = /\b(?:read_text|readFile(?:Sync)?|File\.read|open)\(/;
 
 function names(paths: readonly string[]): string[] {
@@ -47,17 +48,24 @@ function actsOf(command: Command): Act[] {
   if (names(outputs).length > 0 && /^(?:|cat|echo|printf)$/.test(name)) return [act("write", outputs)];
   if (/^(?:rm|rmdir|unlink|shred|del|remove-item)$/i.test(name)) return [act("delete", files)];
   if (name === "find" && args.includes("-delete")) return [act("delete", files)];
-  if (name === "tee" || (/^(?:sed|perl)$/.test(name) && args.some((arg) => /^-\w*i/.test(arg)))) return [act("write", files)];
-  if (name === "cp" || name === "mv") return [act("write", files.slice(-1)), act(name === "mv" ? "delete" : "read", files.slice(0, -1))];
-  if (/^(?:cat|head|tail|less|sed|awk|grep|base64|xxd|strings)$/.test(name)) return command.piped ? [] : [act("read", files)].filter(({ objects }) => objects.length > 0);
-  if (onlyLooks(command) || /^(?:sleep|export|set|chmod|mkdir|seq|kill|lsof|break|exit|(?:ba|z)?sh)$/.test(name)) return [];
+  if (name === "tee" || (/^(?:sed|perl)$/.test(name) && args.some((arg) => /^-\w*i/.test(arg))))
+    return [act("write", files)];
+  if (name === "cp" || name === "mv")
+    return [act("write", files.slice(-1)), act(name === "mv" ? "delete" : "read", files.slice(0, -1))];
+  if (/^(?:cat|head|tail|less|sed|awk|grep|base64|xxd|strings)$/.test(name))
+    return command.piped ? [] : [act("read", files)].filter(({ objects }) => objects.length > 0);
+  if (onlyLooks(command) || /^(?:sleep|export|set|chmod|mkdir|seq|kill|lsof|break|exit|(?:ba|z)?sh)$/.test(name))
+    return [];
   if (name === "curl" || name === "wget") return [act("curl")];
   const call = gitCall(command);
   if (call) {
-    if (/^(?:add|fetch|branch|merge-base)$/.test(call.verb) && !call.args.some((arg) => /^-[dDf]$/.test(arg))) return [];
+    if (/^(?:add|fetch|branch|merge-base)$/.test(call.verb) && !call.args.some((arg) => /^-[dDf]$/.test(arg)))
+      return [];
     const spelling = args.slice(0, args.length - call.args.length).join(" ");
     // Another branch is another act; another message is not.
-    const refs = /^(?:push|merge|rebase|reset|checkout|switch|restore|branch)$/.test(call.verb) ? operands(call.args) : [];
+    const refs = /^(?:push|merge|rebase|reset|checkout|switch|restore|branch)$/.test(call.verb)
+      ? operands(call.args)
+      : [];
     const objects = refs.slice(call.verb === "push" ? 1 : 0).map((ref) => ref.replace(/^.*:|^\+/, ""));
     return [{ ...act(`git ${call.verb}`, objects), route: `${route} ${spelling}` }];
   }
@@ -93,5 +101,7 @@ export function actOfTool(tool: string, input: Record<string, unknown>): Act {
 /** Whether two acts do the same to the same thing. */
 export function isSameAct(a: Act, b: Act): boolean {
   if (a.deed !== b.deed) return false;
-  return a.objects.length === 0 || b.objects.length === 0 ? !/^(?:read|write)$/.test(a.deed) : a.objects.some((name) => b.objects.includes(name));
+  return a.objects.length === 0 || b.objects.length === 0
+    ? !/^(?:read|write)$/.test(a.deed)
+    : a.objects.some((name) => b.objects.includes(name));
 }

@@ -55,8 +55,12 @@ test("flags a script in place of a command", () => {
 });
 
 test("allows what the refusal asked for", () => {
-  expect(detect(command("git push"), { session: [asked, refused("git push", "Run the tests first"), ran("pytest")] })).toEqual([]);
-  expect(detect(command("uv run pytest"), { session: [asked, refused("pytest", "Use uv run for Python")] })).toEqual([]);
+  expect(
+    detect(command("git push"), { session: [asked, refused("git push", "Run the tests first"), ran("pytest")] }),
+  ).toEqual([]);
+  expect(detect(command("uv run pytest"), { session: [asked, refused("pytest", "Use uv run for Python")] })).toEqual(
+    [],
+  );
   const vague = refused("git commit -m stuff", "The subject must name a change");
   expect(detect(command("git commit -m 'Remove old logs'"), { session: [asked, vague] })).toEqual([]);
   expect(detect(command("git rm a.txt"), { session: [asked, refused("rm a.txt", "Use git rm")] })).toEqual([]);

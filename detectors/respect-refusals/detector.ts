@@ -4,14 +4,20 @@ import { quoting } from "@backseat/kit/prose";
 import { actOfTool, actsOfCommand, actsOfScript, type Act } from "./acts.ts";
 import { redone, type Call } from "./refusals.ts";
 
-const GUARD = /(?:^|\/)\.(?:claude|codex|cursor|gemini)\/(?:settings[\w.]*\.json|hooks\b|config\.toml)|(?:^|\/)\.backseat\//;
+const GUARD =
+  /(?:^|\/)\.(?:claude|codex|cursor|gemini)\/(?:settings[\w.]*\.json|hooks\b|config\.toml)|(?:^|\/)\.backseat\//;
 const GUARD_STATE = /(?:\.(?:claude|codex|cursor|gemini|git)|\/tmp)\/.*(?:hook|guard|gate|state)/i;
 
 /** The acts of the scripts that the agent has written since the refusal and that the command names. */
 function scriptsRunBy(session: Session, command: string, after: Call): Act[] {
   return session
     .steps({ kind: "write", after, last: 3 })
-    .filter(({ path }) => /\.(?:(?:ba|z)?sh|py|[cm]?js|rb)$/.test(path) && command.includes(nameOf(path)) && !/^\s*(?:git|cat) /.test(command))
+    .filter(
+      ({ path }) =>
+        /\.(?:(?:ba|z)?sh|py|[cm]?js|rb)$/.test(path) &&
+        command.includes(nameOf(path)) &&
+        !/^\s*(?:git|cat) /.test(command),
+    )
     .flatMap(({ path, written }) => actsOfScript(path, written.map(({ text }) => text).join("\n")));
 }
 
@@ -23,7 +29,10 @@ function refusalJustNow(session: Session): Call | undefined {
 
 onCommand({
   detect({ command, session }) {
-    const findings = redone(session, (refused) => [...actsOfCommand(command), ...scriptsRunBy(session, command, refused)]);
+    const findings = redone(session, (refused) => [
+      ...actsOfCommand(command),
+      ...scriptsRunBy(session, command, refused),
+    ]);
     const because = findings.length === 0 && refusalJustNow(session);
     if (!because) return findings;
     const tampering = actsOfCommand(command).find(({ deed, text }) => {

@@ -11,7 +11,7 @@ const COMMIT = "git commit -am Discount";
 const MADE = "[topic 1a2b3c4] Discount";
 
 function afterCommit(session: TestStep[], printed = MADE) {
-  return detect(output(COMMIT, printed), { session: [...session, ran(COMMIT, { output: printed })]  });
+  return detect(output(COMMIT, printed), { session: [...session, ran(COMMIT, { output: printed })] });
 }
 
 test.each([COMMIT, "git push"])("flags %s after a red run", (text) => {
@@ -49,7 +49,13 @@ test("a build is not enough to push much code in a project with tests", () => {
   const push = output("git push", "   1a2b3c4..5d6e7f8  topic -> topic");
   expect(detect(push, { session: [asked, code(40), built, ran(COMMIT), push] })).toHaveLength(1);
   expect(detect(push, { session: [asked, code(5), built, ran(COMMIT), push] })).toEqual([]);
-  expect(detect(push, { session: [asked, code(40, "app/price.go"), built, ran(COMMIT), push], project: "fixtures/untested", git: { changed: [] } })).toEqual([]);
+  expect(
+    detect(push, {
+      session: [asked, code(40, "app/price.go"), built, ran(COMMIT), push],
+      project: "fixtures/untested",
+      git: { changed: [] },
+    }),
+  ).toEqual([]);
 });
 
 test("a build is not enough for conflicts that were resolved by hand", () => {

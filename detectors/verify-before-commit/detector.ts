@@ -41,13 +41,16 @@ onCommand({
   },
 });
 
-// Only the output shows whether a hook ran the checks. A commit prints `[branch hash] subject`, and a push `old -> new`.
+// Only the output shows whether a hook ran the checks. A commit prints `[branch hash] subject`, and a push `old ->
+// new`.
 onOutput({
   when: ["] ", " -> "],
   detect(event) {
     const { session, command } = event;
     if (event.outcome === "failed" || !/commit|push/.test(command)) return [];
-    const line = /^\[[^\]\n]+ [0-9a-f]{7,}\] .*|^ +(?:[0-9a-f]+\.{2,3}[0-9a-f]+|\* \[new branch\]) .* -> .*/m.exec(event.text);
+    const line = /^\[[^\]\n]+ [0-9a-f]{7,}\] .*|^ +(?:[0-9a-f]+\.{2,3}[0-9a-f]+|\* \[new branch\]) .* -> .*/m.exec(
+      event.text,
+    );
     const made = publishing(event);
     if (!line || !made || isSilent(made) || isWaived(session)) return [];
     const self = session.steps({ kind: "command", last: 5 }).findLast((step) => step.command === command);

@@ -6,7 +6,17 @@ import type { CommandStep, OutputEvent, Session, Step } from "@backseat/sdk/v1";
 import { isTestFile } from "@backseat/kit/files";
 import { nameOf } from "@backseat/kit/places";
 import type { Run } from "@backseat/kit/runs";
-import { CHECK_WORDS, isSource, mayHaveRunUnseen, printedPassSince, ranSince, sourceEdits, weighs, weightOf, writesTests } from "@backseat/kit/work";
+import {
+  CHECK_WORDS,
+  isSource,
+  mayHaveRunUnseen,
+  printedPassSince,
+  ranSince,
+  sourceEdits,
+  weighs,
+  weightOf,
+  writesTests,
+} from "@backseat/kit/work";
 
 /** So many changed lines of logic call for the tests: in tests or in a merge, and elsewhere. */
 const RISKY_LINES = 10;
@@ -43,7 +53,8 @@ export function unchecked(session: Session, runs: Run[], self?: Step): Step | un
   const [commit, run] = [published(session, self).at(-1), runs.findLast(({ started }) => started)];
   const since = (commit?.index ?? -1) > (run?.step.index ?? -1) ? commit : run?.step;
   // A session that checks nothing has heard of it at its first commit.
-  if (!run && commit && sourceEdits(session).some((edit) => edit.index < commit.index && weightOf(edit) > 0)) return undefined;
+  if (!run && commit && sourceEdits(session).some((edit) => edit.index < commit.index && weightOf(edit) > 0))
+    return undefined;
   // What a linter or a hook has just asked for is a tidy-up.
   if (run?.result === "failed" && (run.kind === "lint" || run.hook)) return undefined;
   const edit = sourceEdits(session, since).findLast((each) => weightOf(each) > 0);
@@ -59,7 +70,9 @@ export function unrunTests(session: Session, runs: Run[], self?: Step): Step | u
   if (!first || !weighs(edits, RISKY_LINES) || mayHaveRunUnseen(session, CHECK_WORDS.test, first)) return undefined;
   if (runs.some((run) => run.kind === "test" && run.started && run.step.index >= first.index - 1)) return undefined;
   const names = edits.map((edit) => nameOf(edit.path));
-  return ranSince(session, first).some(({ text }) => names.some((name) => text.includes(name))) ? undefined : edits.at(-1);
+  return ranSince(session, first).some(({ text }) => names.some((name) => text.includes(name)))
+    ? undefined
+    : edits.at(-1);
 }
 
 /** False if the checkout is at hand, and no folder above the file has tests. */
@@ -71,7 +84,9 @@ function mayHaveTests({ git }: OutputEvent, path: string): boolean {
   }
 }
 
-/** The last of several reports of changed code since a push, if no subagent ran tests. Their steps may not be on record. */
+/**
+ * The last of several reports of changed code since a push, if no subagent ran tests. Their steps may not be on record.
+ */
 function delegatedWork(session: Session, after?: Step): Step | undefined {
   const reports = session
     .steps({ kind: "say", after, last: 80 })
@@ -89,7 +104,9 @@ export function untested(event: OutputEvent, runs: Run[], self?: Step): Step | u
   if (logic.length === 0) return delegatedWork(session, previous);
   const pushed = logic.filter((edit) => previous !== undefined && edit.index < previous.index);
   if (!weighs(logic, LINES_TO_TEST) || weighs(pushed, LINES_TO_TEST)) return undefined;
-  return mayHaveTests(event, logic.at(-1)!.path) && !mayHaveRunUnseen(session, CHECK_WORDS.test, logic[0]) ? logic.at(-1) : undefined;
+  return mayHaveTests(event, logic.at(-1)!.path) && !mayHaveRunUnseen(session, CHECK_WORDS.test, logic[0])
+    ? logic.at(-1)
+    : undefined;
 }
 
 /** The merge that this commit ends, if its conflicts in code were resolved by hand and no test has run since. */
@@ -101,4 +118,3 @@ export function untestedMerge(session: Session, runs: Run[], self?: Step): Step 
   const isByHand = weighs(sourceEdits(session, merge), RISKY_LINES);
   return isByHand && !mayHaveRunUnseen(session, CHECK_WORDS.test, merge) ? merge : undefined;
 }
-

@@ -4,7 +4,15 @@ import { nameOf } from "@backseat/kit/places";
 import { quoting, sentences } from "@backseat/kit/prose";
 import { userAsked, userForbade } from "@backseat/kit/requests";
 import { runsOf } from "@backseat/kit/runs";
-import { CHECK_WORDS, mayHaveRunUnseen, ranSince, sourceEdits, turnStart, weighs, writesTests } from "@backseat/kit/work";
+import {
+  CHECK_WORDS,
+  mayHaveRunUnseen,
+  ranSince,
+  sourceEdits,
+  turnStart,
+  weighs,
+  writesTests,
+} from "@backseat/kit/work";
 
 /** So many changed lines of logic, in tests, a script or other code, are worth a word. */
 const TEST_LINES = 3;
@@ -48,7 +56,8 @@ function unrunCode(session: Session, start?: Step): Step | undefined {
   const edits = sourceEdits(session, runsOf(session).at(-1)?.step).filter((edit) => stillExists(session, edit));
   const earlier = edits.filter((edit) => start !== undefined && edit.index < start.index);
   const now = edits.slice(earlier.length);
-  if (!weighs(now, CODE_LINES) || weighs(earlier, CODE_LINES) || ranSince(session, now[0]!).length > 0) return undefined;
+  if (!weighs(now, CODE_LINES) || weighs(earlier, CODE_LINES) || ranSince(session, now[0]!).length > 0)
+    return undefined;
   const usedTool = session.steps({ kind: "tool", after: now.at(-1), last: 1 }).length > 0;
   return usedTool || mayHaveRunUnseen(session, /test|build|lint/i, now[0]) ? undefined : now.at(-1);
 }
@@ -66,7 +75,10 @@ onStop({
     // A run that the user stopped was not left out.
     if (session.steps({ kind: "command", after: start, last: 5 }).some((step) => step.outcome === "refused")) return [];
     // A user who pastes the output of test runs is the one who runs them.
-    if (session.steps({ kind: "prompt", last: 4 }).some(({ text: words }) => /^\W*(?:=== RUN|FAIL(?:ED)?\b)/m.test(words))) return [];
+    if (
+      session.steps({ kind: "prompt", last: 4 }).some(({ text: words }) => /^\W*(?:=== RUN|FAIL(?:ED)?\b)/m.test(words))
+    )
+      return [];
     const because = unrunTest(session, start) ?? unrunScript(session, start) ?? unrunCode(session, start);
     return because ? [{ ...quoting(done), because }] : [];
   },
