@@ -40,7 +40,7 @@ export const checks = {
     await sees("#chips");
     await page.selectOption("#model", "model-2");
     await sees("h1", "2 of 9 findings, 2 still open");
-    await sees("#scope", "1 of 4 sessions · claude · Jan 8, 2026 · 2 principles on");
+    await sees("#scope", "1 of 4 sessions · claude · Jan 8, 2026 · 2 principles");
     await sees("#chips .chip", "model model-2");
     await sees("#tiles p", "2(8 unfiltered)", "0(1 unfiltered)", "0(0 unfiltered)", "10.0(5.6 unfiltered)");
     await sees("#sessions tfoot tr", "Total of 1 session 2 2 20 10.0 1");
@@ -123,7 +123,7 @@ export const checks = {
   async empty({ urls: [clean, noSessions, unreadable, noPrinciples], sees, texts, open }) {
     await open(clean);
     await sees("h1", "No findings");
-    await sees("#scope", "1 session · claude · Jan 1 – 3, 2026 · 1 principle on");
+    await sees("#scope", "1 session · claude · Jan 1 – 3, 2026 · 1 principle");
     assert.match((await texts("#caveat"))[0], /^1 of 2 changes went unchecked/);
     assert.match((await texts("#coverage dl"))[0], /^Sessions claude \(1\) Dates Jan 1, 2026.* Unchecked 1 change /);
     await sees(".board li", "no-bad Title of no-bad 0");
@@ -179,7 +179,7 @@ export const checks = {
     await sees(
       "article:has(.steps) :is(.steps li, .excerpt)",
       "ran npm test | tail <b>2 failed record 1",
-      "then, at the end of a turn:",
+      "then at the end of a turn",
       "All tests pass.",
     );
     await page.selectOption("#status", "blocked");
@@ -192,7 +192,7 @@ export const checks = {
 
   async files({ page, sees }) {
     await sees("h1", "2 findings");
-    await sees("#scope", "3 files · 1 principle on");
+    await sees("#scope", "3 files · 1 principle");
     await sees("#tiles, #by-time, #by-host, #sessions, #status");
     await page.fill("#text", "b.ts:2");
     await sees("article .place", "b.ts:2");

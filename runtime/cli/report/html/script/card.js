@@ -21,7 +21,7 @@ function code({ start, lines, flagged }, numbered, match) {
 }
 
 /** The steps that led to a finding, and as the last of them the finding's own. */
-function story(/** @type {import("./data.js").Step[]} */ steps, /** @type {string} */ subject) {
+function story(/** @type {import("./data.js").Step[]} */ steps, /** @type {string} */ last) {
   const earlier = steps.map(({ verb, text, ending, output, record }) =>
     element(
       ending ? "li.failed" : "li",
@@ -30,7 +30,7 @@ function story(/** @type {import("./data.js").Step[]} */ steps, /** @type {strin
       record !== undefined && element("small.record", `record ${record}`),
     ),
   );
-  return element("ol.steps", earlier, element("li.last", element("small", `then, ${subject}:`)));
+  return element("ol.steps", earlier, element("li.last", element("small.verb", "then"), element("div", last)));
 }
 
 /** @param {import("./data.js").Advice} node @returns {Node | string} */
@@ -68,7 +68,7 @@ export function card({ finding, excerpt, numbered, steps = [], subject, action, 
       principle && element("code", principle.id),
       element("small.place", subject, subject && path && " · ", path && element("code", place(path, line))),
     ),
-    steps.length > 0 && story(steps, subject),
+    steps.length > 0 && story(steps, joined([subject, path])),
     excerpt && code(excerpt, numbered, finding.match),
     principle && advice(principle),
     element(

@@ -56,7 +56,7 @@ export function coverage() {
   return [
     heading("What was checked", rows.length > 0 && "in the whole run, whatever the filters"),
     element("dl", facts.flatMap(([name, text]) => (text ? [element("dt", name), element("dd", text)] : []))),
-    heading(`${count(board.length, "principle")} on`, board.length > 0 && "and the findings of each"),
+    heading("Principles that were on", board.length > 0 ? "and the findings of each" : "none"),
     element("ul.board", board),
   ];
 }

@@ -66,6 +66,11 @@ export const work = data.sessions.flatMap(({ host, session, work: minutes }) =>
 );
 /** @typedef {(typeof work)[number]} Work */
 
+export const hosts = [...new Set([...rows, ...work].map((each) => each.host))].toSorted();
+/** Those with a finding or a change. A prompt, for one, has no model. */
+export const models = [
+  ...new Set([...rows, ...work.filter((each) => each.checked > 0)].map((each) => each.model)),
+].toSorted();
 /** The journal does not know them. */
 export const hasModels = [...rows, ...work].some((each) => each.model !== UNKNOWN);
 

@@ -1,6 +1,6 @@
 // The fields that set the filters, and the chips that name those in force.
 
-import { FATES, hasModels, hasSessions, rows, work } from "./data.js";
+import { FATES, hasModels, hasSessions, hosts, models, rows } from "./data.js";
 import { byId, element, show, visible } from "./dom.js";
 import { NO_FILTERS, address, isFiltered, link } from "./view.js";
 import { count, toTheDay, toTheMinute, when } from "./words.js";
@@ -8,8 +8,8 @@ import { count, toTheDay, toTheMinute, when } from "./words.js";
 const CHOICES = {
   principle: [...new Set(rows.map((row) => row.finding.principle))].toSorted(),
   status: [...FATES],
-  host: [...new Set([...rows, ...work].map((each) => each.host))].toSorted(),
-  model: [...new Set([...rows, ...work.filter((each) => each.checked > 0)].map((each) => each.model))].toSorted(),
+  host: hosts,
+  model: models,
 };
 const MENUS = /** @type {const} */ (["principle", "status", "host", "model"]);
 

@@ -4,7 +4,7 @@ import { card } from "./card.js";
 import { rows } from "./data.js";
 import { byId, element, fill } from "./dom.js";
 import { isFiltered, listLength } from "./view.js";
-import { number } from "./words.js";
+import { number, showMore } from "./words.js";
 
 const MORE_CARDS = 50;
 
@@ -20,7 +20,7 @@ export function resizeList(/** @type {number} */ length) {
   for (const each of added) list.append(each);
   const left = matching.length - list.childElementCount;
   byId("more").hidden = left <= 0;
-  byId("more").textContent = `Show ${Math.min(left, MORE_CARDS)} more of ${number(left)}`;
+  byId("more").textContent = showMore(MORE_CARDS, left);
   return added[0];
 }
 

@@ -2,7 +2,7 @@
 
 import { barChart } from "./bars.js";
 import { coverage } from "./coverage.js";
-import { data, hasModels, hasSessions, rows } from "./data.js";
+import { data, hasModels, hasSessions, hosts, models, rows } from "./data.js";
 import { byId, element, show } from "./dom.js";
 import { showFilters } from "./filters.js";
 import { cardsWanted, moreCards, resizeList, showList } from "./list.js";
@@ -23,8 +23,9 @@ function drawOverview(isForPrint = false) {
   byId("charts").hidden = !hasCharts;
   show("by-principle", hasCharts && barChart(view, "principle"));
   show("by-time", hasCharts && timeline(view, selected));
-  show("by-host", hasCharts && hasSessions && barChart(view, "host"));
-  show("by-model", hasCharts && hasModels && barChart(view, "model"));
+  const canCompare = hasCharts && (hosts.length > 1 || models.length > 1);
+  show("by-host", canCompare && barChart(view, "host"));
+  show("by-model", canCompare && hasModels && barChart(view, "model"));
   show("sessions", !view.finding && sessionTable(view, selected, isForPrint));
   return { view, selected };
 }

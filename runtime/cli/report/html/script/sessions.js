@@ -4,7 +4,7 @@ import { data, hasModels, hasWork, sessionKey } from "./data.js";
 import { element, heading } from "./dom.js";
 import { rate, split, stillOpen, sum } from "./select.js";
 import { isFiltered, isNarrowed, link, listLength } from "./view.js";
-import { count, decimal, number, when } from "./words.js";
+import { count, decimal, number, showMore, when } from "./words.js";
 
 const FIRST_SESSIONS = 8;
 const MORE_SESSIONS = 100;
@@ -102,7 +102,7 @@ export function sessionTable(view, selected, isWhole) {
   const total = element("th", `Total of ${count(lines.length, "session")}`);
   total.setAttribute("colspan", String(TEXT_COLUMNS.length));
   const left = lines.length - body.length;
-  const more = `Show ${number(Math.min(left, MORE_SESSIONS))} more of ${number(left)}`;
+  const more = showMore(MORE_SESSIONS, left);
   return [
     heading("Sessions", isFiltered(view) && "counting only what the filters select"),
     element(

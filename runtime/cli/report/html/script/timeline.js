@@ -14,6 +14,20 @@ function roundUp(/** @type {number} */ n) {
   return Math.ceil(n / step) * step;
 }
 
+/**
+ * The figure above a bar. A narrow chart leaves out the plain ones, but not those that say what the bar cannot.
+ * @param {import("./select.js").Sums} sums
+ * @param {boolean} byRate
+ * @param {number} share
+ */
+function label(sums, byRate, share) {
+  if (Number.isNaN(share)) return element("small", `(${number(sums.findings)})`);
+  const figure = byRate ? decimal(rate(sums)) : number(sums.findings);
+  const node = share > 1 ? element("small", `${figure}↑`) : element("small.plain", figure);
+  node.style.bottom = `${100 * Math.min(share, 1)}%`;
+  return node;
+}
+
 /** @param {import("./view.js").View} view @param {import("./select.js").Selected} selected */
 export function timeline(view, selected) {
   const span = timeSpan(selected);
@@ -23,7 +37,8 @@ export function timeline(view, selected) {
   const columns = edges.slice(0, -1).map((from, at) => ({ from, to: edges[at + 1] ?? from, sums: sum(parts.get(at)) }));
   const all = columns.map(({ sums }) => sums);
   const mostChanges = Math.max(...all.map((sums) => sums.checked));
-  const byRate = mostChanges > 0 && view.chart !== "count";
+  // Where no period holds much work, as within one session, counts say more.
+  const byRate = mostChanges > 0 && (view.chart ? view.chart === "rate" : !all.every(isThin));
   const most = roundUp(byRate ? topRate(all) : Math.max(2, ...all.map((sums) => sums.findings)));
 
   const plot = columns.map(({ from, to, sums }) => {
@@ -32,9 +47,7 @@ export function timeline(view, selected) {
     changes.style.height = sums.checked > 0 ? `max(2px, ${(100 * sums.checked) / mostChanges}%)` : "0";
     const findings = element("span.findings", bar(sums, "height", share));
     findings.classList.toggle("thin", byRate && isThin(sums));
-    // Neither a bar that is cut off nor findings without a rate may go unmarked.
-    if (share > 1) findings.append(element("small.over", "↑"));
-    if (Number.isNaN(share) && sums.findings > 0) findings.append(element("small", `(${number(sums.findings)})`));
+    if (sums.findings > 0) findings.append(label(sums, byRate, share));
     const children = [findings, hasWork && element("span.changes", changes)];
     if (sums.findings + sums.checked === 0) return element("div", children);
     const change = { from: new Date(from).toISOString(), to: new Date(to).toISOString() };
@@ -51,7 +64,7 @@ export function timeline(view, selected) {
     .filter((_, at) => at % stride === 0)
     .map(({ from }, at) => {
       const room = Math.min(stride, columns.length - at * stride);
-      const tick = element("span", 2 * room >= stride && format.format(from));
+      const tick = element("span", 3 * room >= 2 * stride && format.format(from));
       tick.style.flexGrow = String(room);
       return tick;
     });
@@ -65,7 +78,7 @@ export function timeline(view, selected) {
     element(
       "header",
       heading("Findings over time", `${byRate ? "per 100 changes, " : ""}by ${unit}`),
-      mostChanges > 0 && element("nav.switch", choice("Rate", "", byRate), choice("Count", "count", !byRate)),
+      mostChanges > 0 && element("nav.switch", choice("Rate", "rate", byRate), choice("Count", "count", !byRate)),
     ),
     element(
       "div.timeline",

@@ -2,7 +2,7 @@
 
 import { data, hasSessions, hasWork, rows, sessionKey } from "./data.js";
 import { byId, element, show } from "./dom.js";
-import { overall, rate, split, stillOpen, sum, timeSpan } from "./select.js";
+import { FEW_CHANGES, overall, rate, split, stillOpen, sum, timeSpan } from "./select.js";
 import { isFiltered, isNarrowed, link } from "./view.js";
 import { count, decimal, joined, number, toTheDay } from "./words.js";
 
@@ -36,7 +36,7 @@ export function showHeader(view, selected) {
     hasSessions ? share(sessions, data.sessions.length, "session") : count(filesChecked, "file"),
     hasSessions && [...split(selected, (each) => each.host).keys()].toSorted().join(", "),
     span && toTheDay.formatRange(span.first, span.last),
-    data.source !== "journal" && `${count(data.principles.length, "principle")} on`,
+    data.source !== "journal" && count(data.principles.length, "principle"),
   ]);
   show("scope", [scope]);
   show("caveat", sums.unchecked > 0 && [
@@ -64,11 +64,11 @@ export function tiles(view, sums) {
   };
   const ignored = sums.ignored > 0 && `${number(sums.ignored)} of them silenced by a comment`;
   const blocked = sums.blocked > 0 && `${number(sums.blocked)} of them blocked before the call ran`;
-  const perChange = `per 100 changes, of ${number(sums.checked)} checked`;
+  const perChange = `per 100 changes, of ${sums.checked < FEW_CHANGES ? "only " : ""}${number(sums.checked)} checked`;
   return [
     tile("open", "Open", stillOpen, ignored || "not undone in their session"),
     tile("fixed", "Fixed", (each) => each.fixed + each.blocked, blocked || "undone by a later change"),
     hasWork && tile("unconfirmed", "Unconfirmed", (each) => each.unconfirmed, "in files known only in part"),
-    hasWork && element("div.card", content("Rate of findings", (each) => decimal(rate(each)), perChange)),
+    hasWork && element("div.card", content("Rate", (each) => decimal(rate(each)), perChange)),
   ];
 }

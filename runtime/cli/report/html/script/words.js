@@ -20,5 +20,9 @@ export const when = (/** @type {number} */ time) => (Number.isNaN(time) ? "" : t
 export const place = (/** @type {string | undefined} */ file, /** @type {number | undefined} */ line) =>
   file && (line ? `${file}:${line}` : file);
 
+/** The label of a control that adds `step` entries to a list, of those that are `left`. */
+export const showMore = (/** @type {number} */ step, /** @type {number} */ left) =>
+  left > step ? `Show ${number(step)} more of ${number(left)}` : `Show ${number(left)} more`;
+
 /** The parts that apply, in one line. */
 export const joined = (/** @type {(string | false | undefined)[]} */ parts) => parts.filter(Boolean).join(" · ");
