@@ -152,3 +152,24 @@ fn a_page_on_files_has_nothing_about_sessions() {
     }
     browse(&sandbox, "files", &[page(&sandbox, &["check", "src", "b.ts", "c.ts"], 1)]);
 }
+
+#[test]
+#[ignore = "needs Chromium, Node and the packages of .ci/package.json"]
+fn stats_writes_the_page_from_the_journal() {
+    let sandbox = project();
+    let entry = |id: &str, action: &str, principle: &str, day: u32, status: &str| {
+        json!({
+            "id": id, "action": action, "principle": principle, "level": "insist", "event": "write", "path": "a.ts",
+            "line": 7, "text": "<i>BAD", "status": status, "resolution": (action == "denied").then_some("blocked"),
+            "host": "claude", "time": format!("2026-01-0{day}T10:00:00Z"), "session": format!("day-{day}"),
+        })
+    };
+    let log = [
+        entry("a", "advised", "no-bad", 1, "open"),
+        entry("a", "held", "no-bad", 1, "open"),
+        entry("b", "denied", "a-colleagues", 2, "fixed"),
+        entry("c", "guarded", "no-bad", 3, "open"),
+    ];
+    sandbox.write("log.jsonl", log.map(|entry| entry.to_string() + "\n").concat());
+    browse(&sandbox, "journal", &[page(&sandbox, &["stats", "log.jsonl"], 0), page(&sandbox, &["stats"], 0)]);
+}

@@ -190,6 +190,17 @@ export const checks = {
     await sees("#count", "2 of 3");
   },
 
+  async journal({ urls: [, empty], sees, open }) {
+    await sees("h1", "2 findings, 1 still open");
+    await sees("#scope", "2 sessions · claude · Jan 1 – 2, 2026");
+    await sees("article :is(.badge, h3)", "open", "held", "Title of no-bad", "blocked", "denied", "a-colleagues");
+    await sees(".flagged[data-line='7']", "<i>BAD", "<i>BAD");
+    await sees("#sessions tfoot tr", "Total of 2 sessions 2 1");
+    await sees(".switch, #model, #coverage");
+    await open(empty);
+    await sees("h1", "Nothing in the journal");
+  },
+
   async files({ page, sees }) {
     await sees("h1", "2 findings");
     await sees("#scope", "3 files · 1 principle");

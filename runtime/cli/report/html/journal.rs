@@ -43,8 +43,10 @@ pub fn write_journal_page(out: &mut dyn Write, entries: &[Entry], rules: &Rules,
 }
 
 fn card(entry: &Entry) -> io::Result<Card> {
-    // An entry has the keys of a finding.
-    let finding: Finding = serde_json::from_value(serde_json::to_value(entry)?)?;
+    // An entry has the keys of a finding, but a file that was written by hand may lack some.
+    let keys = serde_json::to_value(Entry { depth: Some(entry.depth.unwrap_or_default()), ..entry.clone() })?;
+    let finding: Finding = serde_json::from_value(keys)
+        .map_err(|error| io::Error::other(format!("the log's entry {} is no finding: {error}", entry.id)))?;
     let line = finding.line.unwrap_or(1);
     let quote = finding.text.as_ref().or(finding.matched.as_ref());
     Ok(Card {

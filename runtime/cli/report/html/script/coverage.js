@@ -19,7 +19,7 @@ function sessionFacts({ events: { whole, partial, unseen, skipped }, unknownReco
   const span = timeSpan({ rows, work });
   const inPart = partial > 0 ? ` Of the events, ${number(partial)} could be seen only in part.` : "";
   const unchecked = [
-    unseen > 0 && `${count(unseen, "change")} that the transcripts do not show, such as what a script may have written.`,
+    unseen > 0 && `${count(unseen, "change")} that the transcripts do not show, such as a script's.`,
     skipped > 0 && `${count(skipped, "event")} too large or not text.`,
   ];
   return [
