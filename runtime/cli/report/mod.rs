@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use backseat_detect::Principle;
 use backseat_lint::Sink;
-pub use backseat_lint::{Counts, Item, Provenance, Survey};
+pub use backseat_lint::{Item, Provenance, Survey};
 use backseat_model::{Event, Level};
 use backseat_session::fate::Fate;
 use backseat_session::judge::{Rules, Verdict};
