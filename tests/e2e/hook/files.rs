@@ -108,3 +108,11 @@ fn a_worktree_is_a_project_of_its_own() {
     assert_eq!(answer.seen(), ["write src/b.ts +1 b"]);
     assert_eq!(agent.shell("echo 3 >> src/a.ts && git commit -qam more").seen(), ["write src/a.ts +3 3"]);
 }
+
+#[test]
+fn a_read_starts_from_the_folder_that_its_command_began_in() {
+    let agent = Agent::spy();
+    agent.sandbox.write("sub/a.txt", "a\n");
+    let done = with(&agent.begin("cd sub && cat a.txt"), "tool_response", json!({ "stdout": "a" }));
+    assert_eq!(agent.send("PostToolUse", &with(&done, "cwd", json!(agent.cwd.join("sub")))).seen(), ["read sub/a.txt"]);
+}

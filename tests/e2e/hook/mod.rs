@@ -133,8 +133,8 @@ impl Agent {
 
     /// Every file that the hook keeps for sessions.
     fn session_files(&self) -> Vec<PathBuf> {
-        let list = |folder: PathBuf| folder.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path());
-        list(self.state().join("live")).flat_map(list).collect()
+        let entries = walkdir::WalkDir::new(self.state().join("live")).into_iter().flatten();
+        entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
     }
 
     fn keeps(&self, text: &str) -> bool {

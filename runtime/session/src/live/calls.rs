@@ -40,6 +40,7 @@ impl Session {
         if stopping.flags().any(|flag| flag.level == Level::Deny || !self.options.can_ask) {
             return self.refuse(call, Judged { notices: judged.notices, ..stopping }, work);
         }
+        self.note_start_folder(call, key.call, &mut work.report);
         self.keep_old_content(call, &mut work);
 
         // The user may yet refuse the call, so nothing is insisted on until it has run.
@@ -67,6 +68,8 @@ impl Session {
     /// A call has ended. One that did nothing may have no actions.
     pub fn after(&mut self, call: &Call<'_>) -> Reply {
         let (mut work, key) = (self.work(call.cwd), self.key(call));
+        let folder = self.start_folder(call, key.call, &mut work.report);
+        let call = &Call { cwd: folder.as_deref().unwrap_or(call.cwd), ..*call };
         let (mut events, mut batches, mut was_refused) = (Vec::new(), Vec::new(), false);
         for action in call.actions {
             match action {

@@ -25,6 +25,7 @@ mod report;
 mod repository;
 mod scan;
 mod session;
+mod start_folder;
 mod turns;
 
 use std::time::Duration;
