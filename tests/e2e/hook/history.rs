@@ -154,6 +154,7 @@ fn at_advise_the_user_hears_of_a_false_claim_at_once_and_the_agent_with_the_next
     let end = agent.stop("Good news.\nAll tests pass.", false);
     let notice = "Backseat: Title of claims (claims): \"tests pass\". The agent is told with your next prompt.";
     assert_eq!((end.block(), end.notice()), (None, Some(notice)));
+    agent.send("SessionEnd", &json!({}));
     let next = agent.prompt("Thanks.");
     assert!(next.has_full("claims") && next.advice().contains("<event kind=\"stop\">"), "{next:?}");
     assert!(agent.prompt("More.").is_silent());

@@ -11,6 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::advice::{Said, Told};
 use super::clock::Clock;
 use super::events::Events;
+use super::judging::Due;
 use super::memory::Memory;
 use super::record::Record;
 use super::scan::{Site, Tracker};
@@ -102,11 +103,22 @@ impl Session {
         report
     }
 
-    /// The session is over: all that it kept is removed, but for its history. A subagent's end removes nothing.
+    /// The session is over. All that it kept is removed, but for what a resume needs: its history, and the advice that
+    /// waits for the next prompt. A subagent's end removes nothing.
     pub fn end(&mut self) {
-        if self.thread.subagent.is_none() {
-            history::remove_the_rest(&self.folder);
-            self.spare = Memory::default();
+        if self.thread.subagent.is_some() {
+            return;
+        }
+        let (key, report) = (Due::NEXT_PROMPT.key, &mut Report::default());
+        let (waiting, _) = self.remember(false, false, report, |session, memory| {
+            memory.threads.entry(session.thread_key).or_default().release(key)
+        });
+        history::remove_the_rest(&self.folder);
+        self.spare = Memory::default();
+        if !waiting.is_empty() {
+            self.remember(true, false, report, |session, memory| {
+                memory.threads.entry(session.thread_key).or_default().hold_back(key, waiting, Vec::new());
+            });
         }
     }
 
