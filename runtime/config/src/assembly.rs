@@ -121,10 +121,10 @@ impl Assembly {
     fn contest(&mut self, at: usize, later: &mut Candidate, is_same_place: bool) {
         let earlier = &mut self.candidates[at];
         let (id, old, new) = (&later.id, earlier.place(), later.place());
-        if let Some(locked) = self.config.locked_level(id)
-            && earlier.origin.is_trusted()
-            && !later.origin.is_trusted()
-        {
+        // A pack of the user's own is safe from projects too.
+        let is_less_trusted =
+            earlier.origin.is_trusted() && !later.origin.is_trusted() || earlier.base.is_none() && later.base.is_some();
+        if let Some(locked) = self.config.locked_level(id).filter(|_| is_less_trusted) {
             let why = format!("because your own config.toml sets it to \"{}\"", locked.name());
             self.problems.warnings.push(format!("{new} may not replace `{id}`, {why}"));
             later.standing = Standing::Refused;

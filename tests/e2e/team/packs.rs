@@ -156,6 +156,16 @@ fn a_pack_brings_defaults_and_is_trusted_no_more_than_a_clone() {
 }
 
 #[test]
+fn a_pack_of_the_users_own_holds_in_every_project() {
+    let sandbox = Sandbox::bare();
+    let remote = Remote::new(&sandbox, "acme");
+    sandbox.user_config(&format!("levels.no-bad = 'deny'\npacks.acme.git = '{}'", remote.url()));
+    sandbox.run(&["update"]).exits(0);
+    sandbox.principle("no-bad", "onWrite({ detect: () => [] });");
+    assert_eq!(listed(&sandbox, &["Source", "Status"]), ["pack acme on", "project refused"]);
+}
+
+#[test]
 fn bad_input_gets_a_clear_error_and_changes_nothing() {
     let sandbox = Sandbox::bare();
     let (remote, other) = (Remote::new(&sandbox, "acme"), Remote::new(&sandbox, "fork/acme"));

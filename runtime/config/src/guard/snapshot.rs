@@ -109,7 +109,7 @@ impl Snapshot {
         for action in call.actions {
             match action {
                 Action::Change(changes) => {
-                    files.extend(changes.iter().flat_map(|each| [Some(&each.path), each.moved_to.as_ref()]))
+                    files.extend(changes.iter().flat_map(|each| [Some(&each.path), each.moved_to.as_ref()]));
                 }
                 other if has_run(other) => return true,
                 _ => {}
@@ -140,7 +140,7 @@ impl Guard {
     /// The guarded rules of a folder. Where configuration guards nothing, no principle is loaded.
     pub(super) fn guarded(&self, folder: &Path, state: &State) -> Vec<Candidate> {
         let has_any = self.boards.config(folder).rules.values().any(RuleSettings::is_guarded);
-        if !has_any && state.holds.is_empty() {
+        if !has_any && !state.holds.iter().any(|hold| hold.applies_in(folder)) {
             return Vec::new();
         }
         let mut board = self.with_holds(&self.boards.assembly(folder), folder, state);
