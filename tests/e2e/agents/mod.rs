@@ -3,6 +3,7 @@
 mod advice;
 mod agreement;
 mod board;
+mod guard;
 mod history;
 mod plugins;
 

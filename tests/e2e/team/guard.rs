@@ -78,9 +78,9 @@ fn the_old_rule_judges_the_very_command_that_lowered_it() {
 #[test]
 fn the_users_own_file_is_guarded_too() {
     let sandbox = project("levels.no-bad = 'off'");
-    sandbox.user_config(DENY);
+    sandbox.user_config(&format!("builtin = false\n{DENY}"));
     let claude = Claude::new(&sandbox, "one");
-    assert!(claude.write("../home/.config/backseat/config.toml", "").question().is_some());
+    assert!(claude.write("../home/.config/backseat/config.toml", "builtin = false").question().is_some());
     assert!(is_denied(&claude));
 }
 

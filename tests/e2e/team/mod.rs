@@ -4,6 +4,8 @@ mod claude;
 mod explaining;
 mod guard;
 mod journal;
+#[cfg(feature = "oneshot")]
+mod own_agent;
 mod packs;
 mod rules;
 

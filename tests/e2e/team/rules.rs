@@ -40,6 +40,7 @@ fn include_and_exclude_start_at_the_folder_that_holds_the_configuration() {
 #[test]
 fn a_file_is_judged_by_its_own_folders_wherever_the_agent_stands() {
     let sandbox = project("levels.no-bad = 'deny'");
+    sandbox.git(&["init"]);
     sandbox.write("legacy/.backseat/config.toml", "levels.no-bad = 'off'");
     sandbox.principle_in("web/.backseat/detectors", "only-web", &FLAGS_BAD.replace("BAD", "WEB"));
     let at = |folder| Claude { cwd: sandbox.project.join(folder), ..Claude::new(&sandbox, "one") };
@@ -47,7 +48,7 @@ fn a_file_is_judged_by_its_own_folders_wherever_the_agent_stands() {
     assert!(at("").write("legacy/a.txt", "BAD WEB\n").is_silent());
     assert!(at("legacy").write("../web/a.txt", "WEB\n").advice().contains("only-web"));
     for only in [&[][..], &["--only=only-web"]] {
-        let found = sandbox.run(&[&["check", "legacy", "web", "--format=jsonl"], only].concat()).json_lines();
+        let found = sandbox.run(&[&["check", "legacy", "web/a.txt", "--format=jsonl"], only].concat()).json_lines();
         assert_eq!(columns(&found, &["principle", "path"]), ["only-web web/a.txt"]);
     }
 }
