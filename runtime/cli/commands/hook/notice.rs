@@ -92,7 +92,7 @@ fn messages(report: &Report, standing: Vec<String>) -> Vec<Message> {
         let more = if all.len() > NAMED_PATHS { ", …" } else { "" };
         let text = format!("skipped {} ({why}): {}{more}", all.len(), all[..all.len().min(NAMED_PATHS)].join(", "));
         // Large files and secrets are passed over by design, which is not worth an interruption.
-        let is_for_user = matches!(why, Skip::NotKept | Skip::OutOfTime);
+        let is_for_user = matches!(why, Skip::NotKept | Skip::OutOfTime | Skip::TooManyProjects | Skip::Unreadable);
         messages.push(Message { topic: why.to_string(), text, is_for_user, is_standing: false });
     }
     messages
