@@ -2,11 +2,11 @@
 
 import { lineAt, type WriteEvent, type WrittenLine } from "@backseat/sdk/v1";
 import { joined } from "./changes.ts";
-import { isData } from "./files.ts";
 
 /** A hint that is on more lines than this is the file's subject, and the rest of them are passed over. */
 const MAX_LINES_PER_HINT = 1500;
 const MAX_FOUND = 200;
+const LARGE = 100_000;
 
 /** The written lines that hold one of the lower-case `hints`, in any case, and that `isWanted` takes. */
 export function writtenWith(
@@ -14,11 +14,11 @@ export function writtenWith(
   hints: readonly string[],
   isWanted: (text: string) => boolean,
 ): WrittenLine[] {
-  // With no old content, all of a file of data counts as written.
-  const isWhole = event.file.before === null && isData(event.text);
+  // With no old content, all of a large file counts as written.
+  const isWhole = event.file.before === null && event.text.length > LARGE;
   const text = isWhole ? event.text : joined(event.written);
   // Only this letter gets longer in lower case, which would shift every offset after it.
-  const lower = text.replaceAll("İ", "i").toLowerCase();
+  const lower = (text.includes("İ") ? text.replaceAll("İ", "i") : text).toLowerCase();
   const starts = new Map<number, string>();
   for (const hint of hints) {
     for (let at = lower.indexOf(hint), count = 0; at >= 0 && count < MAX_LINES_PER_HINT; count++) {

@@ -31,10 +31,13 @@ function credentials(event: WriteEvent): Finding[] {
   // Tests and documents are full of passwords and keys that were made for them. An issued key is real anywhere.
   const isSample = isSupportFile(file.relativePath) || /\.(?:mdx?|rst|adoc)$|(?:^|\/)docs?\//.test(file.relativePath);
   const mayBeBare = SETTINGS.test(file.relativePath);
-  const suspects = writtenWith(event, HINTS, (text) => {
+  // An address holds a password only before an `@`, which is far rarer in a list of links.
+  const hints = HINTS.map((hint) => (hint === "://" ? "@" : hint));
+  const suspects = writtenWith(event, hints, (text) => {
     if (text.includes("PRIVATE KEY-----")) return true;
     if (text.length < 18 || text.length > MAX_LINE) return false;
-    return issuedKeys(text).length > 0 || (!isSample && passwords(text, mayBeBare).length > 0);
+    const mayHoldPassword = !isSample && /:\/\/.*@|passw|secret|key|token/i.test(text);
+    return issuedKeys(text).length > 0 || (mayHoldPassword && passwords(text, mayBeBare).length > 0);
   });
   if (suspects.length === 0) return [];
 

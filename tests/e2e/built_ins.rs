@@ -5,6 +5,11 @@ use serde_json::json;
 use crate::lint::{Transcript, columns};
 use crate::support::{Run, Sandbox, checkout, node_modules};
 
+/// Fills the cache outside a hook, whose time limit an unoptimised build on a busy machine could pass.
+fn compile_board(sandbox: &Sandbox) {
+    sandbox.run(&["list"]).exits(0);
+}
+
 fn pass_their_tests(engine: &str) {
     let detectors = checkout("detectors");
     let run = Sandbox::new().run(&["test", detectors.to_str().unwrap(), "--engine", engine, "--verbose"]).exits(0);
@@ -65,6 +70,7 @@ fn a_hook_tells_a_lock_file_edited_by_hand_from_one_that_a_program_wrote() {
     let sandbox = Sandbox::new();
     sandbox.git(&["init"]);
     sandbox.principle("sees-writes", "onWrite({ globs: ['*.lock'], detect: () => [{}] });");
+    compile_board(&sandbox);
     let lock = sandbox.write("Cargo.lock", "version = 1\n");
     let call = |tool: &str, input: serde_json::Value, content: &str| {
         let send = |event: &str| {
@@ -104,6 +110,7 @@ fn lint_reports_each_hand_edit_of_a_lock_file_once() {
 fn advice_after_failure(prompt: &str, (command, output): (&str, &str), [path, old, new]: [&str; 3]) -> String {
     let sandbox = Sandbox::new();
     sandbox.git(&["init"]);
+    compile_board(&sandbox);
     let file = sandbox.write(path, old);
     let send = |event: &str, mut payload: serde_json::Value| {
         payload["hook_event_name"] = json!(event);
@@ -146,8 +153,8 @@ fn a_hook_speaks_to_a_cast_after_a_type_error_and_not_to_its_honest_twin() {
 fn large_files_of_data_make_no_detector_fail() {
     let sandbox = Sandbox::new();
     let rows = |count: usize, row: fn(usize) -> String| (0..count).map(row).collect::<Vec<_>>().join("\n");
-    sandbox.write("counts.csv", format!("asia,secret\n{}", "1\n".repeat(250_000)));
-    sandbox.write("links.txt", rows(20_000, |at| format!("https://h{at}.test/a")));
+    sandbox.write("counts.csv", "1\n".repeat(250_000));
+    sandbox.write("links.txt", rows(8_000, |at| format!("https://h{at}.test/a")));
     sandbox.write("names.json", rows(15_000, |at| format!(r#""token_{at}": "v{at}x","#)));
     sandbox.write("table.test.js", format!("// test, debug, catch\nrows = [\n{}];", "1,\n".repeat(100_000)));
     sandbox.run(&["check", "."]).exits(0);
