@@ -17,10 +17,10 @@ fn play(program: Option<&str>, test: &str) -> String {
     let hosts = "
         import extension from './.pi/extensions/backseat.js';
         import backseat from './.opencode/plugins/backseat.js';
-        const [pi, sent] = [{}, []];
+        const [pi, ui, sent] = [{}, {}, []];
         const sessionManager = { getSessionId: () => 's', getSessionFile() {}, getLeafId: () => null };
         extension({
-          on: (name, handler) => (pi[name] = (event) => handler(event, { cwd: '/', sessionManager })),
+          on: (name, handler) => (pi[name] = (event) => handler(event, { cwd: '/', sessionManager, ui })),
           sendMessage: (message) => sent.push(message.content),
         });
         const session = { promptAsync: async ({ body }) => sent.push(body.parts[0].text) };
@@ -56,4 +56,38 @@ fn only_a_turn_that_ended_by_itself_is_held() {
           console.log(sent.length);
         }";
     assert_eq!(play(Some(r#"read -r payload; echo '{"hold":"Not yet"}'"#), test), "0\n2\n");
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn the_final_message_reaches_the_hook() {
+    let test = "
+        await pi.agent_end({ messages: [{ stopReason: 'stop', content: [{ type: 'text', text: 'Done.' }] }] });
+        await opencode['chat.message']({ sessionID: 's' }, { message: {}, parts: [{ type: 'text', text: 'Go' }] });
+        await opencode['experimental.text.complete']({ sessionID: 's' }, { text: 'Done.' });
+        await opencode.event({ event: { type: 'session.idle', properties: { sessionID: 's' } } });
+        console.log(sent.length);";
+    let program = r#"read -r payload; case $payload in *'_message":"Done."'*) echo '{"hold":"No"}';; esac"#;
+    assert_eq!(play(Some(program), test), "2\n");
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn pi_runs_a_call_only_if_the_user_agrees() {
+    let test = "
+        for (const answer of [true, false]) {
+          ui.confirm = async () => answer;
+          console.log((await pi.tool_call({}))?.block);
+        }";
+    assert_eq!(play(Some(r#"read -r payload; echo '{"ask":"May it?"}'"#), test), "undefined\ntrue\n");
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn advice_comes_before_an_mcp_result_whose_end_opencode_may_cut() {
+    let test = "
+        const result = { content: [{ type: 'text', text: 'rows' }] };
+        await opencode['tool.execute.after']({ sessionID: 's' }, result);
+        console.log(result.content[0].text);";
+    assert_eq!(play(Some(r#"read -r payload; echo '{"advice":"Mind"}'"#), test), "Mind\n");
 }

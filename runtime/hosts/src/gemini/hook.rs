@@ -11,7 +11,7 @@ use crate::json::Fields;
 
 pub(super) const PROTOCOL: Protocol = Protocol {
     read,
-    // A payload does not say whether there is a user to ask.
+    // A question makes a headless run wait for ever, and a payload does not say whether the run is one.
     accepts: |usual, _, _| usual,
     reply,
     sample: |prompt| json!({ "hook_event_name": "BeforeAgent", "prompt": prompt }),
