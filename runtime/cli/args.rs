@@ -50,7 +50,7 @@ pub struct Global {
     /// Also log details, and what detectors print with `console`
     #[arg(long, short, global = true)]
     pub verbose: bool,
-    /// The JavaScript engine; `auto` takes the faster one for the job
+    /// The JavaScript engine; `auto` takes QuickJS
     #[arg(long, global = true, value_enum, default_value_t)]
     pub engine: EngineChoice,
     /// Build and run detectors the slow, plain way, which must give the same findings

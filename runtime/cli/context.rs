@@ -1,7 +1,7 @@
 //! What every command is given.
 
 use backseat_config::Setup;
-use backseat_detect::{Engine, Workload};
+use backseat_detect::Engine;
 
 use crate::args::{EngineChoice, Global};
 use crate::board::BUILT_IN;
@@ -29,11 +29,10 @@ impl Context {
         Self { output, global, setup }
     }
 
-    /// The engine that `--engine` asks for, or else the faster one for this work.
-    pub fn engine(&self, workload: Workload) -> anyhow::Result<Engine> {
+    /// The engine that `--engine` asks for. V8 makes a realm for each run, so QuickJS is the faster for any job.
+    pub fn engine(&self) -> anyhow::Result<Engine> {
         let engine = match self.global.engine {
-            EngineChoice::Auto => Engine::auto(workload),
-            EngineChoice::Quickjs => Engine::QuickJs,
+            EngineChoice::Auto | EngineChoice::Quickjs => Engine::QuickJs,
             EngineChoice::V8 => Engine::V8,
         };
         anyhow::ensure!(

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use anyhow::Context as _;
 use backseat_config::{Assembly, Candidate, dirs};
-use backseat_detect::{Disk, Job, PassedOver, Workload};
+use backseat_detect::{Disk, Job, PassedOver};
 use backseat_model::{Before, Detail, Event, Files, MAX_FILE_BYTES, path};
 use backseat_session::judge::{Judge, Verdict};
 use backseat_session::live;
@@ -55,7 +55,7 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
 
     // The whole board runs in any case, since secret principles decide what is masked.
     let rules = assembly.rules();
-    let mut judge = Judge::new(Arc::clone(&rules), context.engine(Workload::Brief)?);
+    let mut judge = Judge::new(Arc::clone(&rules), context.engine()?);
     let mut verdict = judge.run(&[Job::alone(Arc::clone(&event), Arc::new(Disk))]).pop().unwrap_or_default();
     let is_asked = |id: &String| args.only.is_empty() || args.only.contains(id);
     verdict.flags.retain(|flag| is_asked(&flag.principle.id));

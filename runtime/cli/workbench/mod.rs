@@ -13,7 +13,6 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use backseat_config::Assembly;
-use backseat_detect::Workload;
 use backseat_tools::{DEFAULT_BINARIES, Options, Toolbox};
 
 use self::guarded::Judging;
@@ -50,7 +49,7 @@ impl Workbench {
     /// Call this before starting any thread or runtime: it takes the provider keys out of the environment.
     pub fn open(args: &Args, context: &Context) -> anyhow::Result<Self> {
         let keys = Keys::take();
-        let engine = context.engine(Workload::Lasting)?;
+        let engine = context.engine()?;
         let mut options = Options::default();
         options.enabled = true;
         options.allow_overwrite = true;

@@ -44,7 +44,7 @@ mod whole_file;
 
 pub use board::Board;
 pub use disk::Disk;
-pub use engine::{Engine, Workload, serve_if_worker};
+pub use engine::{Engine, serve_if_worker};
 pub use failure::{Failure, FailureKind};
 pub use load::{Entry, Source, cache_problem, is_valid_id, load, load_without_shortcuts};
 pub use principle::{Handler, PassedOver, Principle};

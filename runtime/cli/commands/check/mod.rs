@@ -15,7 +15,6 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use backseat_detect::Workload;
 use backseat_git::Repo;
 use backseat_model::{Files, Level, path};
 use backseat_session::judge::Rulebook;
@@ -27,9 +26,6 @@ use super::selection::Selection;
 use crate::context::Context;
 use crate::dirs;
 use crate::report::{self, Survey};
-
-/// From this many files on, a faster engine makes up for its slower start.
-const MANY_FILES: usize = 200;
 
 /// Run the board over files, or over what changed in git
 ///
@@ -105,8 +101,7 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
         let file = files::locate(&folder, &baseline.file);
         listing.changes.retain(|change| change.path != file);
     }
-    let engine =
-        context.engine(if listing.changes.len() < MANY_FILES { Workload::Brief } else { Workload::Lasting })?;
+    let engine = context.engine()?;
 
     let folders = listing.changes.iter().filter_map(|change| change.path.parent());
     let mut folders: Vec<_> = folders.map(|folder| path::absolute("/", &folder.to_string_lossy())).collect();

@@ -4,7 +4,6 @@ use std::path::Path;
 use std::time::Duration;
 
 use backseat_config::{Assembly, Candidate, Problems};
-use backseat_detect::Workload;
 use backseat_model::Level;
 use backseat_session::judge::Judge;
 use backseat_session::live::Activity;
@@ -67,7 +66,7 @@ impl Board {
         if !assembly.chosen().any(Candidate::is_on) {
             problems.errors.push("No principle is on, so the hook has nothing to say.".into());
         }
-        let mut troubles = trial::run(Judge::new(assembly.rules(), context.engine(Workload::Brief)?), folder);
+        let mut troubles = trial::run(Judge::new(assembly.rules(), context.engine()?), folder);
         for (id, seen) in &activity.detectors {
             if assembly.chosen().any(|candidate| candidate.is_on() && candidate.id == *id) {
                 let time = Some(When(seen.time));

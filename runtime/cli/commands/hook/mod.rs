@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context as _, bail, ensure};
 use backseat_config::Problems;
 use backseat_config::guard::Guard;
-use backseat_detect::{Engine, Workload};
+use backseat_detect::Engine;
 use backseat_hosts::hook::{self, Accepts, Call, Moment, Reply, Say};
 use backseat_hosts::{Host, transcript};
 use backseat_session::judge::{Judge, Rulebook, Rules};
@@ -76,7 +76,7 @@ impl Hook {
         }
         let (guard, rules) = self.guard(context, call);
         let mut standing = Vec::new();
-        let engine = context.engine(Workload::Brief).unwrap_or_else(|error| {
+        let engine = context.engine().unwrap_or_else(|error| {
             standing.push(format!("{error:#}"));
             Engine::QuickJs
         });

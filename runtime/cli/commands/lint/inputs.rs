@@ -3,16 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
-use backseat_detect::Workload;
 use backseat_hosts::Env;
 use backseat_hosts::discover::{self, Filter, Found};
 use backseat_hosts::transcript::{Session, Source};
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
 
 use crate::dirs;
-
-/// Up to this size, QuickJS is done before V8 has made up for starting and warming up.
-const BRIEF_BYTES: u64 = 16_000_000;
 
 #[derive(Debug, clap::Args)]
 pub struct Inputs {
@@ -73,20 +69,6 @@ impl Inputs {
     fn names_paths(&self) -> bool {
         !self.paths.is_empty() || self.files_from.is_some()
     }
-}
-
-/// How long these sessions will keep an engine busy.
-pub fn workload(sessions: &[Session]) -> Workload {
-    let mut bytes = 0;
-    let is_much = sessions.iter().flat_map(Session::sources).any(|source| {
-        bytes += match source {
-            Source::File(path) | Source::Database { path, .. } => path.metadata().map_or(0, |file| file.len()),
-            Source::Memory { bytes, .. } => bytes.len() as u64,
-            Source::Stdin => return true,
-        };
-        bytes > BRIEF_BYTES
-    });
-    if is_much { Workload::Lasting } else { Workload::Brief }
 }
 
 /// A date or time without an offset is on the user's clock.

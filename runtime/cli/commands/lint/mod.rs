@@ -51,7 +51,7 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     };
     let (rules, mut report) = args.selection.open(context, &folder, survey)?;
     let found = args.inputs.find(&folder)?;
-    let engine = context.engine(inputs::workload(&found.sessions))?;
+    let engine = context.engine()?;
     for error in &found.errors {
         report.error(error.to_string());
     }

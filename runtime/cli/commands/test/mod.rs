@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use backseat_detect::{Engine, Entry, Source, Workload};
+use backseat_detect::{Engine, Entry, Source};
 use rayon::prelude::*;
 
 use self::results::{Results, Tested};
@@ -47,8 +47,7 @@ enum Format {
 }
 
 pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
-    // Tests are many short scripts, each run once.
-    let engine = context.engine(Workload::Brief)?;
+    let engine = context.engine()?;
     let cwd = dirs::current()?;
     let targets = Targets::of(&args.names, context, &cwd)?;
     targets.folders.iter().for_each(|folder| editor_types::refresh(folder));

@@ -41,23 +41,9 @@ pub enum Engine {
     V8,
 }
 
-/// How long an engine will be kept busy.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Workload {
-    /// A few events, as in a hook.
-    Brief,
-    /// Enough events to repay a slow start.
-    Lasting,
-}
-
 impl Engine {
     /// The engines in this binary.
     pub const BUILT_IN: &[Self] = if cfg!(feature = "v8") { &[Self::QuickJs, Self::V8] } else { &[Self::QuickJs] };
-
-    /// The faster of the engines in this binary for such work. V8 makes a realm for each run, so that is never V8.
-    pub fn auto(_: Workload) -> Self {
-        Self::QuickJs
-    }
 
     /// Its name on the command line.
     pub fn name(self) -> &'static str {
