@@ -13,8 +13,8 @@ pub fn draft(id: &str, example: &str, advice: Option<&str>) -> anyhow::Result<Dr
     let trigger = words.map(String::as_str).find(|word| !word.is_empty() && example.contains(word)).unwrap_or(example);
 
     let quoted = shlex::try_quote(example).context("--command holds a NUL character")?;
-    let quoter = if last.name == "echo" { "printf %s" } else { "echo" };
-    let (chained, mention) = (format!("pwd && {example}"), format!("{quoter} {quoted}"));
+    let printer = if last.name == "echo" { "printf %s" } else { "echo" };
+    let (chained, mention) = (format!("pwd && {example}"), format!("{printer} {quoted}"));
     let values = [("example", example), ("trigger", trigger), ("chained", &chained), ("mention", &mention)];
     Ok(Draft {
         advice: draft::advice(id, advice, "commands", example),
