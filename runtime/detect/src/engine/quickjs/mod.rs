@@ -22,21 +22,23 @@ use crate::{FailureKind, ops};
 
 /// A top level can read the clock without an op, so it runs again after this long.
 const LIFETIME: Duration = Duration::from_secs(1);
-/// The saved moments of one thread start over at this size.
-const MOST_SAVED_BYTES: usize = 32 * 1024 * 1024;
+/// Once one thread's saved moments have this size, each new one takes the place of the latest.
+const MOST_SAVED_BYTES: usize = 16 * 1024 * 1024;
 
 struct QuickJs {
     /// For each script that has run, the moment after its top level. A hook runs each once, so the first run saves none.
     saved: BTreeMap<u64, Option<Moment>>,
     saved_bytes: usize,
     saved_since: Instant,
+    /// The script whose moment was saved last.
+    latest: Option<u64>,
     realm: Realm,
     is_used: bool,
 }
 
 pub(super) fn start(watch: &Arc<Watch>) -> Option<Box<dyn Isolate>> {
     let (saved, realm) = (BTreeMap::new(), Realm::new(watch)?);
-    Some(Box::new(QuickJs { saved, saved_bytes: 0, saved_since: Instant::now(), realm, is_used: false }))
+    Some(Box::new(QuickJs { saved, saved_bytes: 0, saved_since: Instant::now(), latest: None, realm, is_used: false }))
 }
 
 impl QuickJs {
@@ -47,7 +49,11 @@ impl QuickJs {
     fn save(&mut self, script: &Script) {
         let has_run_before = self.saved.contains_key(&script.life.id);
         let moment = if has_run_before && !ops::has_asked() { self.realm.save() } else { None };
-        self.saved_bytes += moment.as_ref().map_or(0, Moment::size);
+        if let Some(moment) = &moment {
+            let latest = self.latest.replace(script.life.id).filter(|_| self.saved_bytes > MOST_SAVED_BYTES);
+            let replaced = latest.and_then(|id| self.saved.get_mut(&id)?.take());
+            self.saved_bytes = self.saved_bytes + moment.size() - replaced.map_or(0, |old| old.size());
+        }
         self.saved.insert(script.life.id, moment);
     }
 }
@@ -60,7 +66,7 @@ impl Isolate for QuickJs {
         if !script.takes_shortcuts {
             return false;
         }
-        if self.saved_bytes > MOST_SAVED_BYTES || self.saved_since.elapsed() > LIFETIME {
+        if self.saved_since.elapsed() > LIFETIME {
             self.saved.values_mut().for_each(|moment| *moment = None);
             (self.saved_bytes, self.saved_since) = (0, Instant::now());
         }
