@@ -36,6 +36,9 @@ impl Files for Disk {
     }
 
     fn real_path(&self, path: &str) -> String {
-        fs::canonicalize(path).map_or_else(|_| path.to_owned(), |real| real.to_string_lossy().into_owned())
+        let Ok(real) = fs::canonicalize(path) else { return path.to_owned() };
+        let real = real.to_string_lossy();
+        // Elsewhere a backslash is a character of a name.
+        if cfg!(windows) { backseat_model::path::absolute("/", &real) } else { real.into_owned() }
     }
 }

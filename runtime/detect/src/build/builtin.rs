@@ -51,7 +51,8 @@ pub(super) fn prelude_id(path: impl AsRef<Path>) -> Option<usize> {
 }
 
 pub(super) fn is_builtin(path: &Path) -> bool {
-    path.is_relative()
+    // On Windows a path with no drive, as embedded files have, is relative too.
+    !path.has_root()
 }
 
 pub(super) fn source(path: &Path) -> Option<&'static str> {

@@ -140,7 +140,7 @@ impl<'a> Collector<'a> {
     fn resolve(&mut self, importer: &Path, dependency: &Dependency) -> Result<PathBuf, String> {
         let (folder, specifier) = (importer.parent().unwrap_or(importer), dependency.specifier.as_str());
         if builtin::is_builtin(importer) {
-            return Ok(backseat_model::path::normalize(&folder.join(specifier).to_string_lossy()).into());
+            return Ok(backseat_model::path::normalize(&format!("{}/../{specifier}", importer.display())).into());
         }
         let is_own = self.is_own(importer);
         // A test may import a package that reads files for the detector. In a test it finds none.

@@ -1,7 +1,7 @@
 //! Which file an import means: as TypeScript users expect, and with workspace packages that were never installed.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 
 use oxc_resolver::{ResolveError, ResolveOptions, ResolverGeneric};
@@ -95,7 +95,7 @@ impl Resolver {
             let depth = if pattern.contains("**") { usize::MAX } else { segments.len() - fixed };
             let start: PathBuf = root.iter().chain(segments[..fixed].iter().map(AsRef::as_ref)).collect();
             for file in self.tree.walk(&start, depth, |_| true).into_iter().flatten() {
-                let relative = file.strip_prefix(root).unwrap_or(&file).to_string_lossy();
+                let relative = file.strip_prefix(root).unwrap_or(&file).to_string_lossy().replace(MAIN_SEPARATOR, "/");
                 if globs::selects(&patterns, &relative)
                     && let Some(name) = self.tree.json(&file).unwrap_or_default()["name"].as_str()
                 {
