@@ -96,13 +96,13 @@ impl Transcript {
         let reason = record.string("text").unwrap_or_default();
         let undone = |call: &Fields| super::undone(&call.string("name")?, call.raw("arguments")?.get(), &reason);
         if let Some((ended, folder)) = made.and_then(undone) {
-            log.push_stamped(log.stamp(&key, folder.as_deref()).of_call(&id), ended);
+            log.push_stamped(log.stamp(&key, folder.as_deref()).of_call(&key), ended);
         }
     }
 
     fn effect(&mut self, record: &Fields, log: &mut Log) {
         let (effect, key) = (record.object("effect"), self.next_key(log));
-        let stamp = log.stamp(&key, effect.string("dir").as_deref()).of_call(&record.string("id").unwrap_or_default());
+        let stamp = log.stamp(&key, effect.string("dir").as_deref()).of_call(&key);
         let text = |key| effect.string(key).unwrap_or_default();
         match text("type").as_str() {
             "read" => {
@@ -126,6 +126,7 @@ impl Transcript {
         }
     }
 
+    /// It also stands for a call's id, since some servers use the same id in every reply.
     fn next_key(&mut self, log: &Log) -> String {
         self.steps += 1;
         format!("{}:{}", log.session(), self.steps)
