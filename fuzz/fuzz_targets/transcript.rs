@@ -21,8 +21,7 @@ libfuzzer_sys::fuzz_target!(init: drop(std::panic::take_hook()), |bytes: &[u8]| 
             let (event, line) = (&replayed.event, replayed.event.written().last().copied());
             assert!(line.is_none_or(|line| line as usize <= event.lines().count()));
             assert!(event.written().is_sorted() && event.removed().is_sorted_by_key(|each| each.line));
-            fates.observe(event, replayed.moved_from.as_deref());
-            fates.track(event, &Finding { line, ..Finding::default() });
+            fates.observe(event, replayed.moved_from.as_deref(), &[("rule", &Finding { line, ..Finding::default() })]);
         }
     }
     let report = reader.finish();
