@@ -7,7 +7,8 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, VecDeque};
 
 use backseat_model::{diff, path};
-use xxhash_rust::xxh3::xxh3_64;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// How many deleted files a new one is compared with at a time.
 const CANDIDATES: usize = 16;
@@ -15,7 +16,7 @@ const CANDIDATES: usize = 16;
 const LEAST_PERCENT: usize = 50;
 
 /// All that pairing needs to know of a file.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Sketch {
     content: u64,
     /// The digests of its name, and of its name with its folder's.
@@ -28,12 +29,18 @@ pub struct Sketch {
 impl Sketch {
     /// The sketch of a file with this path and text.
     pub fn new(file: &str, text: &str) -> Self {
+        Self::with_seed(file, text, 0)
+    }
+
+    /// The same, for a sketch that is stored: without the seed, a guess at a line cannot be checked against it.
+    pub fn with_seed(file: &str, text: &str, seed: u64) -> Self {
+        let digest = |text: &str| xxh3_64_with_seed(text.as_bytes(), seed);
         let lines = diff::lines(text).map(str::trim).filter(|line| !line.is_empty());
-        let mut lines: Vec<_> = lines.map(|line| (xxh3_64(line.as_bytes()), line.len())).collect();
+        let mut lines: Vec<_> = lines.map(|line| (digest(line), line.len())).collect();
         lines.sort_unstable();
         let with_folder = file.rmatch_indices('/').nth(1).map_or(file, |(at, _)| &file[at + 1..]);
         let names = [path::name(file), with_folder].map(|name| xxh3_64(name.as_bytes()));
-        Self { content: xxh3_64(text.as_bytes()), names, bytes: lines.iter().map(|line| line.1).sum(), lines }
+        Self { content: digest(text), names, bytes: lines.iter().map(|line| line.1).sum(), lines }
     }
 
     /// What a file may share with its other version.

@@ -176,6 +176,7 @@ fn what_a_checkout_brought_can_be_moved_and_removed() {
     assert_eq!(repository().shell("git checkout -q other && git mv a z && git mv c d").seen(), ["write d", "write z"]);
     assert_eq!(repository().shell("git checkout -q other -- a && git mv a z").seen(), ["write z"]);
     assert_eq!(repository().shell("git mv b z && git checkout -q other").seen(), ["write z"]);
+    assert!(repository().shell("git checkout -q other && rm -f b").is_silent());
     assert_eq!(repository().shell("git checkout -q other && rm c").seen(), ["delete c -1 c"]);
 }
 

@@ -139,7 +139,10 @@ impl<'a> Attribution<'a> {
                 return true;
             }
             let may_be_taken = git.steps.iter().any(|step| step.cause == Cause::Guess && step.new.is_none());
-            return (is_brought == Some(false) || may_be_taken) && !self.removed().any(|removed| removed == path);
+            // Without a checkout, `HEAD` may have moved and left the files alone.
+            let is_taken = is_brought == Some(false);
+            return is_taken && self.checks_out
+                || (is_taken || may_be_taken) && !self.removed().any(|each| each == path);
         };
         let blob = match (&is.content, staged) {
             (Content::Git(blob), _) => blob,

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::Read;
 
+use backseat_git::renames::Sketch;
 use backseat_git::{Blobs, Cause, merge};
 use backseat_model::{Before, Effect, FileChange, MAX_FILE_BYTES, decode_file, diff};
 use backseat_platform::{Stamp, names};
@@ -33,6 +34,8 @@ pub(super) struct Difference {
     pub is_guess: bool,
     /// Whether a new file has been compared with the deleted ones.
     pub is_compared: bool,
+    /// What a deleted file is compared by, once it has been read.
+    pub sketch: Option<Box<Sketch>>,
     /// The deleted file that a new one was.
     pub origin: Option<Box<Difference>>,
 }
@@ -57,6 +60,11 @@ impl<'a> Reader<'a> {
     /// A reader whose git is stopped when the clock is up.
     pub fn new(store: &'a mut Store, clock: Clock) -> Self {
         Self { store, blobs: HashMap::new(), clock, store_failed: false }
+    }
+
+    /// Whether its git may have been stopped, so that the last answer cannot be trusted.
+    pub fn is_late(&self) -> bool {
+        self.clock.is_up()
     }
 
     /// The change, with the exact content on both sides, if there is one.

@@ -50,6 +50,12 @@ impl Store {
         self.key.as_ref().map(Key::id)
     }
 
+    /// A number that only the key's holder knows.
+    pub fn seed(&self) -> u64 {
+        // No content in the store has a NUL, so this is no checksum of one.
+        self.key.as_ref().map_or(0, |key| key.checksum(&[0]))
+    }
+
     /// Copies a file of `size` bytes in, if it is text and the store stays within `limit` bytes.
     pub fn keep(&mut self, file: &str, size: u64, limit: u64) -> io::Result<Content> {
         if size > MAX_FILE_BYTES as u64 {

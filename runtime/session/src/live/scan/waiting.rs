@@ -62,8 +62,9 @@ impl Tracker<'_> {
 
     /// Takes from the front of `files` as many as there is time for, and at least one.
     fn read_batch(&mut self, files: &mut Vec<Difference>) -> Batch {
+        let seed = self.store.seed();
         let mut reader = Reader::new(&mut self.store, self.clock);
-        let deletions_are_real = renames::join(files, &mut reader, self.clock.share(60));
+        let deletions_are_real = renames::join(files, &mut reader, seed, self.clock.share(60));
         let (clock, mut read, mut rest, mut bytes) = (self.clock.share(40), Vec::new(), Vec::new(), 0);
         for (at, file) in files.drain(..).enumerate() {
             let is_ready = if file.is.is_none() { deletions_are_real } else { file.is_compared };
@@ -73,8 +74,7 @@ impl Tracker<'_> {
                 continue;
             }
             match reader.change(&file) {
-                // Git may have been stopped halfway.
-                _ if self.clock.is_up() => rest.push(file),
+                _ if reader.is_late() => rest.push(file),
                 Ok(None) => {}
                 Ok(Some(change)) => {
                     bytes += file.is.as_ref().or(file.was.as_ref()).map_or(0, |version| version.size);
