@@ -136,3 +136,16 @@ fn a_command_is_insisted_on_only_if_it_ran() {
     agent.shell("echo --force");
     assert!(stop(&agent).is_some());
 }
+
+#[test]
+fn hooks_that_meet_an_empty_cache_at_once_all_deny() {
+    let denies = "onCommand({ detect: () => [{}] });";
+    let ids: Vec<_> = (0..10).map(|number| format!("rule-{number}")).collect();
+    let agent = Agent::new("claude", &ids.iter().map(|id| (&**id, denies)).collect::<Vec<_>>()).level("rule-9", "deny");
+    std::thread::scope(|scope| {
+        let call = || agent.send("PreToolUse", &agent.call("Bash", &json!({ "command": "ls" })));
+        for hook in (0..12).map(|_| scope.spawn(call)).collect::<Vec<_>>() {
+            assert!(hook.join().unwrap().denial().is_some());
+        }
+    });
+}

@@ -40,6 +40,19 @@ fn a_planted_secret_is_in_no_reply_and_no_file_of_state() {
             answers.iter().all(|answer| !answer.is_silent() && !format!("{answer:?}").contains(&secret)),
             "{answers:#?}"
         );
+        let command = format!("echo {}", secrets()[0]);
+        let mut others =
+            vec![vec!["try", "app.js"], vec!["try", "--command", &command], vec!["try", "--prompt", &command]];
+        others.extend([
+            vec!["log"],
+            vec!["log", "--format", "jsonl"],
+            vec!["stats"],
+            vec!["stats", "--format", "html"],
+        ]);
+        for args in others {
+            let run = agent.sandbox.run(&args).exits(0);
+            assert!(run.stdout.contains("quotes") && !format!("{run:?}").contains(&secret), "{args:?}: {run:?}");
+        }
         for file in walkdir::WalkDir::new(agent.state()).into_iter().map(Result::unwrap) {
             let content = std::fs::read(file.path()).unwrap_or_default();
             assert!(!String::from_utf8_lossy(&content).contains(&secret), "{}", file.path().display());
