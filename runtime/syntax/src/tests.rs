@@ -8,7 +8,7 @@ use crate::{Error, Language, Match, Rule, Tree, tree};
 fn try_find(path: &str, source: &str, rule: &Value) -> Result<Vec<Match>, Error> {
     let language = Language::of(path).unwrap();
     let rule = Rule::compile(language, &rule.to_string())?;
-    Tree::parse(language, source)?.find(&rule, Duration::from_secs(600))
+    Tree::parse(language, source)?.find(&rule, Duration::from_mins(10))
 }
 
 fn find(path: &str, source: &str, rule: &Value) -> Vec<Match> {
@@ -163,7 +163,7 @@ fn size_and_time_are_limited() {
 fn threads_share_a_tree_and_a_rule() {
     let tree = Tree::parse(Language::Rust, "fn a() { b.unwrap(); }").unwrap();
     let rule = Rule::compile(Language::Rust, r#""$A.unwrap()""#).unwrap();
-    let count = || tree.find(&rule, Duration::from_secs(600)).unwrap().len();
+    let count = || tree.find(&rule, Duration::from_mins(10)).unwrap().len();
     std::thread::scope(|scope| assert_eq!((scope.spawn(count).join().unwrap(), count()), (1, 1)));
 }
 

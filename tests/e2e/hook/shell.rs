@@ -142,7 +142,7 @@ fn no_content_can_be_read_from_the_state_or_without_the_key() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_name_that_is_not_utf_8_is_checked() {
-    with_and_without_git(r#"d=$(printf 'd\351'); mkdir $d; echo 1 | tee $d/caf$d $(printf 'a\350')"#, |agent| {
+    with_and_without_git(r"d=$(printf 'd\351'); mkdir $d; echo 1 | tee $d/caf$d $(printf 'a\350')", |agent| {
         let seen = agent.shell("for f in a* d*/*; do echo 2 >> $f; done").seen();
         assert_eq!(seen, ["write a\u{fffd} +2 2", "write d\u{fffd}/cafd\u{fffd} +2 2"]);
     });

@@ -38,7 +38,7 @@ impl Follower {
     }
 
     fn read(&mut self) -> Vec<Step> {
-        let followed = self.read_for(Duration::from_secs(3600));
+        let followed = self.read_for(Duration::from_hours(1));
         assert!(followed.caught_up);
         followed.steps
     }
@@ -64,9 +64,9 @@ fn a_line_at_a_time_gives_what_lint_reads() {
         expected.retain(|step| step.origin.thread.subagent.is_none());
         let (mut follower, mut steps) = (Follower::new(host, &path), Vec::new());
         while {
-            let followed = follower.read_for(Duration::ZERO);
-            steps.extend(followed.steps);
-            !followed.caught_up
+            let read = follower.read_for(Duration::ZERO);
+            steps.extend(read.steps);
+            !read.caught_up
         } {}
         // Only the end of the file may show that the last message ended the turn.
         expected.pop_if(|last| matches!(last.action, Action::Stop { .. }) && steps.last() != Some(last));
