@@ -56,14 +56,12 @@ pub(crate) fn split<'a>(messages: &'a [Message], request: &str, room: usize) -> 
     let mut by_size: Vec<_> = latest.iter_mut().map(|message| (message.tokens(), message)).collect();
     by_size.sort_by_key(|(size, _)| std::cmp::Reverse(*size));
     for (size, message) in by_size {
-        match message {
-            // A signature holds only for the conversation that it was made in.
-            Message::Assistant(reply) => reply.thoughts.clear(),
-            Message::Result(result) if excess > 0 && size > LARGE_RESULT_TOKENS => {
-                narrow(result);
-                excess = excess.saturating_sub(size);
-            }
-            _ => {}
+        if let Message::Result(result) = message
+            && excess > 0
+            && size > LARGE_RESULT_TOKENS
+        {
+            narrow(result);
+            excess = excess.saturating_sub(size);
         }
     }
     Split { older, latest }

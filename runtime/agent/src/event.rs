@@ -10,8 +10,9 @@ pub trait Frontend {
     /// Called as each thing happens, so there is no queue to drain at the end.
     fn show(&mut self, event: &Event<'_>);
 
-    /// Asks whether a call may run. The future is dropped if the run is cancelled meanwhile.
-    fn ask(&mut self, call: &backseat_tools::Call) -> impl Future<Output = Answer>;
+    /// Asks whether a call may run, perhaps with an observer's `question`, to which "always" is no answer. The future
+    /// is dropped if the run is cancelled meanwhile.
+    fn ask(&mut self, call: &backseat_tools::Call, question: Option<&str>) -> impl Future<Output = Answer>;
 }
 
 /// Something that happened in a run.

@@ -5,22 +5,30 @@ use std::sync::Arc;
 use backseat_tools::{Effect, Intent};
 use parking_lot::Mutex;
 use serde::Serialize;
+use serde_json::Value;
 
 /// Sees what the agent is told and does. Its methods may block.
 pub trait Observer: Send {
     /// The user has sent a message. With `Err`, the model never gets it.
     fn prompt(&mut self, text: &str) -> Result<Option<Advice>, Advice>;
 
-    /// A call is about to run, if it gets permission. With `Err` it is refused; otherwise `after` follows.
+    /// The model tells the user something, and goes on to its calls.
+    fn say(&mut self, text: &str);
+
+    /// A call is about to run, if it gets permission. With `Err` it is refused; otherwise `after` or `not_done` follows.
+    /// With a question, it may run only if the user agrees, whatever the permission mode.
     ///
     /// If the user is asked, this is called again once they agree, since they may have edited files meanwhile.
-    fn before(&mut self, intent: &Intent) -> Result<(), Advice>;
+    fn before(&mut self, intent: &Intent) -> Result<Option<String>, Advice>;
 
-    /// The call has run, failed, or been denied permission.
+    /// The call has run.
     fn after(&mut self, effect: &Effect) -> Review;
 
-    /// The model has stopped, for a second time in this turn if `continued`. Advice holds the turn open.
-    fn stop(&mut self, continued: bool) -> Option<Advice>;
+    /// A call did nothing, and the model is told this `reason`. It may not have come as far as `before`.
+    fn not_done(&mut self, tool: &str, arguments: &Value, reason: &str) -> Review;
+
+    /// The model has stopped with this `message`. Advice holds the turn open, unless it `must_end`.
+    fn stop(&mut self, message: &str, must_end: bool) -> Option<Advice>;
 
     /// The model has lost part of the conversation, so it may no longer know earlier advice.
     fn reset(&mut self);

@@ -15,6 +15,7 @@ pub struct Settings {
     pub base_url: Option<String>,
     /// In tokens.
     pub context_window: Option<NonZeroUsize>,
+    pub reasoning_effort: Option<String>,
     pub sandbox: Option<SandboxName>,
     /// More programs that `shell_exec` may start.
     pub allow: Vec<String>,

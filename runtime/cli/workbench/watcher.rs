@@ -1,12 +1,13 @@
 //! Shows tool calls to the detectors, through the same session code as the hook.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use backseat_hosts::own;
-use backseat_model::history::{Outcome, Speaker};
+use backseat_model::history::Speaker;
 use backseat_model::{Action, Before, EventKind, Excerpt, FileChange, Thread};
 use backseat_session::live::{self, Options, Reply, Report};
 use backseat_tools::{Change, Effect, Intent, Previous};
+use serde_json::Value;
 
 use super::guarded::{Judging, Session};
 use crate::dirs;
@@ -19,8 +20,8 @@ pub struct Watcher {
     gates: Vec<String>,
     /// The call in progress. Ids differ between runs, so a resumed session cannot meet one that a crash left open.
     call: (u32, u64),
-    /// What it asks for, and in which folder.
-    asked: Option<(Action, Option<PathBuf>)>,
+    /// Whether it has yet to end.
+    is_open: bool,
 }
 
 #[cfg_attr(not(any(feature = "oneshot", feature = "repl")), allow(dead_code))]
@@ -34,7 +35,7 @@ impl Watcher {
         let gates = gates.map(|principle| principle.id.clone()).collect();
         let mut session = Session::new(&state, &thread, judging, Options::default());
         log(&session.start(&text(workdir)));
-        Self { session, workdir: text(workdir), gates, call: (std::process::id(), 0), asked: None }
+        Self { session, workdir: text(workdir), gates, call: (std::process::id(), 0), is_open: false }
     }
 
     /// From now on, the level `ask` gives a reply with a question for the user, in place of a denial.
@@ -51,20 +52,21 @@ impl Watcher {
             Intent::Run { argv, dir, .. } => (Some(dir.clone()), Some(Action::Command { command: own::command(argv) })),
             _ => (None, None),
         };
-        self.call.1 += u64::from(self.asked.is_none());
+        self.call.1 += u64::from(!self.is_open);
         let reply = self.tell(Session::before, dir.as_deref(), action.as_ref());
-        self.asked = action.filter(|_| !reply.denied).map(|action| (action, dir));
+        self.is_open = !reply.denied;
         reply
     }
 
-    /// The call failed and had no effect, or the user or a permission refused it.
-    pub fn not_done(&mut self, outcome: Outcome, reason: &str) -> Reply {
-        let (asked, dir) = self.asked.take().unzip();
-        let ended = asked.map(|asked| Action::Ended { asked: Box::new(asked), outcome, reason: reason.to_owned() });
-        self.tell(Session::after, dir.flatten().as_deref(), ended.as_ref())
+    /// A call of `tool` failed and had no effect, or was refused. It may not have come as far as `before`.
+    pub fn not_done(&mut self, tool: &str, arguments: &Value, reason: &str) -> Reply {
+        self.call.1 += u64::from(!std::mem::take(&mut self.is_open));
+        let (ended, folder) = own::undone(tool, &arguments.to_string(), reason).unzip();
+        let dir = folder.flatten().map(|folder| Path::new(&self.workdir).join(folder));
+        self.tell(Session::after, dir.as_deref(), ended.as_ref())
     }
 
-    /// The call has run, or has failed and so had no effect.
+    /// The call has run.
     pub fn after(&mut self, effect: &Effect) -> Reply {
         let (dir, action) = match effect {
             Effect::Read { path, first_line, text: lines, reaches_end, .. } => {
@@ -76,9 +78,9 @@ impl Watcher {
             Effect::Ran { argv, dir, exit_code, stdout, stderr, truncated, .. } => {
                 (Some(dir), Some(own::ran(argv, [stdout, stderr], *exit_code, *truncated, Vec::new())))
             }
-            _ => return self.not_done(Outcome::Failed, ""),
+            _ => (None, None),
         };
-        self.asked = None;
+        self.is_open = false;
         self.tell(Session::after, dir.map(AsRef::as_ref), action.as_ref())
     }
 
@@ -100,13 +102,8 @@ impl Watcher {
     }
 
     /// The turn is about to end with this message, perhaps `again`. A reply with text holds it open.
-    pub fn stop_with(&mut self, message: &str, again: bool) -> Reply {
+    pub fn stop(&mut self, message: &str, again: bool) -> Reply {
         logged(self.session.stop(&self.workdir, message, again))
-    }
-
-    /// The same, where the message is not known.
-    pub fn stop(&mut self, again: bool) -> Reply {
-        self.stop_with("", again)
     }
 
     /// The model has lost part of the conversation, so advice is due in full again.

@@ -19,7 +19,7 @@ fn check(args: &[&str], script: &[Step], code: i32, stop_reason: Option<&str>) -
         assert!(code == 0 || !run.stderr.is_empty());
         result
     });
-    assert_eq!(results[0], results[1]);
+    assert!(results.iter().all(|result| *result == results[0]), "{results:?}");
     results[0].clone()
 }
 

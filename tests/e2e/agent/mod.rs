@@ -1,12 +1,15 @@
 //! `agent` against a scripted model.
 
 mod detectors;
+mod example;
 mod exits;
 mod formats;
 mod history;
+mod providers;
 #[cfg(feature = "repl")]
 mod repl;
 mod retries;
+mod session;
 mod settings;
 mod signals;
 mod steps;

@@ -91,3 +91,19 @@ fn what_the_user_edits_while_being_asked_is_not_the_commands_doing() {
     tmux.wait_for("Done.");
     assert!(server.last().mentions("by the command") && !server.last().mentions("by the user"));
 }
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_principle_at_ask_has_the_user_asked_in_any_mode() {
+    let steps = [write("a", "first"), write("b", "second"), say("Done.")];
+    let (sandbox, server) = (Sandbox::bare(), ModelServer::start(Wire::OpenAi, steps));
+    sandbox.principle("every-line", "onWrite({ detect: ({ written }) => written });");
+    sandbox.user_config("[levels]\nevery-line = 'ask'");
+    let tmux = start(&sandbox, &server, &["--yolo", "go"]);
+    assert!(tmux.wait_for("Allow? [y] yes, [n] no").contains("every-line"));
+    tmux.keys(&["n", "Enter"]);
+    wait_until("a second question", || tmux.wait_for("").matches("Allow?").count() == 2);
+    tmux.keys(&["y", "Enter"]);
+    tmux.wait_for("Done.");
+    assert!(!sandbox.project.join("a").exists() && sandbox.read("b") == "second");
+}

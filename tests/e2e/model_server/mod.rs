@@ -2,14 +2,16 @@
 
 mod anthropic;
 mod openai;
+mod responses;
 mod script;
 
 use std::collections::{BTreeMap, VecDeque};
+use std::hash::{DefaultHasher, Hasher};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub use self::script::{Ending, Finish, Step, call, fail, say};
 
@@ -17,17 +19,19 @@ pub use self::script::{Ending, Finish, Step, call, fail, say};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Wire {
     Anthropic,
+    /// Chat Completions.
     OpenAi,
+    Responses,
 }
 
 impl Wire {
-    pub const ALL: [Self; 2] = [Self::Anthropic, Self::OpenAi];
+    pub const ALL: [Self; 3] = [Self::Anthropic, Self::OpenAi, Self::Responses];
 
     /// The value of `--provider`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Anthropic => "anthropic",
-            Self::OpenAi => "openai",
+            Self::OpenAi | Self::Responses => "openai",
         }
     }
 }
@@ -41,12 +45,13 @@ pub struct Request {
 }
 
 impl Request {
-    /// The texts of all tool results, in either format.
+    /// The texts of all tool results, in any format.
     pub fn results(&self) -> Vec<&str> {
         let messages = items(&self.body["messages"]).iter();
         let parts = messages.flat_map(|message| items(&message["content"]).iter().chain([message]));
         let results = parts.filter(|part| part["type"] == "tool_result" || part["role"] == "tool");
-        results.map(|result| result["content"].as_str().unwrap()).collect()
+        let outputs = items(&self.body["input"]).iter().filter_map(|item| item["output"].as_str());
+        results.map(|result| result["content"].as_str().unwrap()).chain(outputs).collect()
     }
 
     /// Whether the text occurs anywhere in the body.
@@ -73,7 +78,12 @@ pub struct ModelServer {
 impl ModelServer {
     pub fn start(wire: Wire, script: impl IntoIterator<Item = Step>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let url = format!("http://{}{}", listener.local_addr().unwrap(), if wire == Wire::OpenAi { "/v1" } else { "" });
+        let path = match wire {
+            Wire::Anthropic => "",
+            Wire::OpenAi => "/v1",
+            Wire::Responses => "/v1/responses",
+        };
+        let url = format!("http://{}{path}", listener.local_addr().unwrap());
         let state = Arc::new(Mutex::new(State { script: script.into_iter().collect(), ..State::default() }));
         let shared = Arc::clone(&state);
         std::thread::spawn(move || {
@@ -112,15 +122,15 @@ impl Drop for ModelServer {
 
 fn serve(wire: Wire, mut stream: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
     let (target, request) = read_request(stream)?;
-    let model = request.body["model"].as_str().unwrap_or_default().to_owned();
     let checked = match (wire, target.as_str()) {
         (Wire::Anthropic, "POST /v1/messages HTTP/1.1") => anthropic::check(&request),
         (Wire::OpenAi, "POST /v1/chat/completions HTTP/1.1") => openai::check(&request),
+        (Wire::Responses, "POST /v1/responses HTTP/1.1") => responses::check(&request),
         _ => Err(format!("no such route: {target}")),
     };
     let (step, number) = {
         let mut state = state.lock().unwrap();
-        state.requests.push(request);
+        state.requests.push(request.clone());
         let step = checked.and_then(|()| state.script.pop_front().ok_or("the script has ended".into()));
         let step = step.unwrap_or_else(|reason| {
             state.rejections.push(reason.clone());
@@ -140,8 +150,9 @@ fn serve(wire: Wire, mut stream: &TcpStream, state: &Mutex<State>) -> io::Result
     }
     stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\nconnection: close\r\n\r\n")?;
     let (mut frames, closing) = match wire {
-        Wire::Anthropic => anthropic::frames(&step, &model, number),
-        Wire::OpenAi => openai::frames(&step, &model, number),
+        Wire::Anthropic => anthropic::frames(&step, &request, number),
+        Wire::OpenAi => openai::frames(&step, &request, number),
+        Wire::Responses => responses::frames(&step, &request, number),
     };
     match step.ending {
         Ending::Whole => frames.extend(closing),
@@ -172,6 +183,14 @@ fn items(value: &Value) -> &[Value] {
 
 fn require(condition: bool, rule: &str) -> Result<(), String> {
     if condition { Ok(()) } else { Err(rule.into()) }
+}
+
+/// Signs a `thought` for the model, the system prompt and the tools of a request, and its first `messages`.
+fn signature(body: &Value, messages: usize, thought: &Value) -> String {
+    let signed = json!([body["model"], body["system"], body["tools"], items(&body["messages"])[..messages], thought]);
+    let mut hasher = DefaultHasher::new();
+    hasher.write(signed.to_string().replace(r#","cache_control":{"type":"ephemeral"}"#, "").as_bytes());
+    format!("signed:{:x}", hasher.finish())
 }
 
 fn is_identifier(value: &Value) -> bool {

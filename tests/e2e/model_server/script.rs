@@ -7,6 +7,8 @@ use serde_json::Value;
 pub struct Step {
     pub thoughts: Vec<String>,
     pub text: String,
+    /// Thoughts after the text, which only Anthropic has.
+    pub afterthoughts: Vec<String>,
     /// Each tool's name, and its arguments as text.
     pub calls: Vec<(String, String)>,
     pub finish: Finish,

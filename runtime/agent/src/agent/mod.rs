@@ -26,6 +26,8 @@ pub struct Setup {
     pub session: Session,
     /// What watches the calls.
     pub observer: Box<dyn Observer>,
+    /// What the project tells its agents, for the system prompt.
+    pub guidance: Option<String>,
     /// The permission mode.
     pub sandbox: Sandbox,
     /// How many requests a turn may make, failed ones included.
@@ -60,6 +62,7 @@ pub struct Agent {
     toolbox: Toolbox,
     session: Session,
     observer: Shared,
+    guidance: Option<String>,
     sandbox: Sandbox,
     max_requests: u32,
     redactor: Redactor,
@@ -71,9 +74,12 @@ pub struct Agent {
 impl Agent {
     /// Puts the parts together.
     pub fn new(setup: Setup) -> Self {
-        let Setup { provider, toolbox, session, observer, sandbox, max_requests, redactor } = setup;
+        let Setup { provider, toolbox, session, observer, mut guidance, sandbox, max_requests, redactor } = setup;
+        if let Some(guidance) = &mut guidance {
+            redactor.text(guidance);
+        }
         let (observer, grants) = (Shared::new(observer), Grants::default());
-        Self { provider, toolbox, session, observer, sandbox, max_requests, redactor, grants, counted: None }
+        Self { provider, toolbox, session, observer, guidance, sandbox, max_requests, redactor, grants, counted: None }
     }
 
     /// The conversation.
@@ -112,6 +118,9 @@ impl Agent {
         let style = if self.provider.is_frontier() { PromptStyle::Terse } else { PromptStyle::Stepwise };
         let mut system = backseat_tools::system_prompt(style, &tools);
         system.extend(["\n\nThe workspace is ", self.session.cwd(), ". ", ABOUT_ADVICE]);
+        if let Some(guidance) = &self.guidance {
+            system.extend(["\n\n", guidance]);
+        }
         if has_goal {
             system.extend(["\n\n", goal::BRIEFING]);
         }
@@ -196,26 +205,32 @@ impl<F: Frontend> Run<'_, F> {
         let mut was_held = false;
         loop {
             let response = self.next_response().await?;
-            let calls = response.reply.calls.clone();
+            let (calls, mut words) = (response.reply.calls.clone(), response.reply.text.clone());
+            self.agent.redactor.text(&mut words);
             self.agent.record(Record::Reply(response.reply));
-            match response.finish {
-                Finish::Refusal => return Ok(self.break_off(&calls, StopReason::Refusal)),
-                Finish::MaxTokens => return Ok(self.break_off(&calls, StopReason::MaxTokens)),
-                Finish::Complete => {}
-            }
+            let broken = match response.finish {
+                Finish::Refusal => Some(StopReason::Refusal),
+                Finish::MaxTokens => Some(StopReason::MaxTokens),
+                Finish::Complete => None,
+            };
             let is_spent = self.requests >= self.agent.max_requests;
             if !calls.is_empty() {
+                if !words.trim().is_empty() {
+                    self.agent.observer.with(move |observer| observer.say(&words)).await;
+                }
+                if let Some(reason) = broken {
+                    return Ok(self.break_off(&calls, reason).await);
+                }
                 self.call_tools(&calls).await;
                 if is_spent {
                     return Ok(StopReason::MaxTurnRequests);
                 }
                 continue;
             }
-            if is_spent {
-                return Ok(StopReason::EndTurn);
-            }
-            let Some(advice) = self.agent.observer.with(move |observer| observer.stop(was_held)).await else {
-                return Ok(StopReason::EndTurn);
+            let must_end = was_held || is_spent || broken.is_some();
+            let advice = self.agent.observer.with(move |observer| observer.stop(&words, must_end)).await;
+            let Some(advice) = advice.filter(|_| !must_end) else {
+                return Ok(broken.unwrap_or(StopReason::EndTurn));
             };
             let text = self.advise(None, advice);
             self.agent.record(Record::Reminder { text, starts_turn: false });

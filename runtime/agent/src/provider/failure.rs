@@ -9,14 +9,24 @@ use serde_json::Value;
 const MAX_MESSAGE_BYTES: usize = 600;
 
 /// How servers say that a request does not fit the model's context.
-const OVERFLOW: [&str; 7] = [
+const OVERFLOW: &[&str] = &[
     "prompt is too long",
+    "prompt too long",
+    "input is too long",
     "context length",
     "context_length",
     "context window",
+    "context_window",
     "context size",
     "context limit",
     "request_too_large",
+    "maximum number of tokens allowed",
+    "maximum prompt length",
+    "reduce the length of the messages",
+    "exceeded model token limit",
+    "prompt token count of",
+    "range of input length",
+    "too many input tokens",
 ];
 /// How servers say that the account, not the moment, is the trouble.
 const QUOTA: [&str; 3] = ["insufficient_quota", "billing_error", "exceeded your current quota"];
@@ -56,9 +66,16 @@ impl Failure {
         }
     }
 
+    /// An error that came in the stream.
+    pub(super) fn in_stream(error: &Value) -> Self {
+        Self::answered(None, &error.to_string(), None)
+    }
+
     fn answered(status: Option<u16>, body: &str, retry_after: Option<Duration>) -> Self {
         let json: Value = serde_json::from_str(body).unwrap_or_default();
-        let error = json.get("error").unwrap_or(&json);
+        // Gemini puts its error in a list.
+        let json = json.get(0).unwrap_or(&json);
+        let error = json.get("error").unwrap_or(json);
         let said = error["message"].as_str().or(error.as_str()).unwrap_or(body).trim();
         let lower = body.to_lowercase();
         let mentions = |words: &[&str]| words.iter().any(|word| lower.contains(word));
@@ -66,9 +83,11 @@ impl Failure {
             Some(code) => matches!(code, 408 | 429 | 500..),
             None => !mentions(&REJECTED),
         };
-        let kind = if mentions(&QUOTA) {
+        let retry_after = retry_after.or_else(|| stated_wait(&lower));
+        // A quota for each minute is worded like one that is spent, but comes with a time to wait.
+        let kind = if mentions(&QUOTA) && retry_after.is_none() {
             FailureKind::Final
-        } else if status == Some(413) || (status != Some(429) && mentions(&OVERFLOW)) {
+        } else if status == Some(413) || (status != Some(429) && mentions(OVERFLOW)) {
             FailureKind::Overflow { window: stated_window(&lower) }
         } else if passing {
             FailureKind::Passing { retry_after }
@@ -100,7 +119,7 @@ impl From<&genai::Error> for Failure {
             Error::HttpError { status, body, headers, .. } => {
                 Self::answered(Some(status.as_u16()), body, retry_after(headers))
             }
-            Error::ChatResponse { body, .. } => Self::answered(None, &body.to_string(), None),
+            Error::ChatResponse { body, .. } => Self::in_stream(body),
             Error::WebStream { error, .. } => {
                 error.downcast_ref::<Error>().map_or_else(|| Self::transport(error.as_ref()), Self::from)
             }
@@ -124,9 +143,28 @@ fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     precise.or_else(|| header("retry-after").and_then(|text| seconds(text).or_else(|| until(text))))
 }
 
-/// The limit in the words of Anthropic, of `OpenAI` and vLLM, or of llama.cpp.
+/// The wait that an error's text asks for, as in "retry in 2.5s" or "try again in 1m30s".
+fn stated_wait(body: &str) -> Option<Duration> {
+    ["retry in ", "try again in ", "retry after ", "\"retrydelay\":"].iter().find_map(|lead| {
+        let rest = body.split_once(lead)?.1.trim_start_matches([' ', '"']);
+        let mut words = rest.split([' ', '"', ',', '\\']).map(|word| word.trim_end_matches('.'));
+        let (first, second) = (words.next()?, words.next().unwrap_or_default());
+        let wait = first.parse::<jiff::SignedDuration>().or_else(|_| format!("{first} {second}").parse());
+        wait.ok()?.try_into().ok()
+    })
+}
+
+/// The size of the context, in the words of one provider or another.
 fn stated_window(body: &str) -> Option<usize> {
-    ["tokens > ", "maximum context length is ", "\"n_ctx\":"].iter().find_map(|lead| {
+    let leads = [
+        "tokens > ",
+        "maximum context length is ",
+        "\"n_ctx\":",
+        "maximum number of tokens allowed (",
+        "maximum prompt length is ",
+        "model token limit: ",
+    ];
+    leads.iter().find_map(|lead| {
         let rest = body.split_once(lead)?.1.trim_start();
         rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok().filter(|&window| window > 0)
     })
@@ -165,6 +203,45 @@ mod tests {
         for (status, body, kind) in cases {
             assert_eq!(Failure::answered(status, body, None).kind, kind, "{status:?} {body}");
         }
+    }
+
+    #[test]
+    fn each_provider_has_its_words_for_an_overflow() {
+        for (body, window) in [
+            (
+                r#"[{"error":{"message":"The input token count (9) exceeds the maximum number of tokens allowed (8)."}}]"#,
+                Some(8),
+            ),
+            ("This model's maximum prompt length is 8 but the request contains 9 tokens.", Some(8)),
+            ("Please reduce the length of the messages or completion.", None),
+            (r#"{"message":"Input is too long for requested model."}"#, None),
+            ("Invalid request: Your request exceeded model token limit: 8 (requested: 9)", Some(8)),
+        ] {
+            let failure = Failure::answered(Some(400), body, None);
+            assert_eq!(failure.kind, Overflow { window }, "{body}");
+            assert!(!failure.message.contains('{'), "{failure:?}");
+        }
+    }
+
+    #[test]
+    fn a_quota_with_a_time_to_wait_passes() {
+        for (words, millis) in [
+            ("Please retry in 2.5s.", 2500),
+            (r#"[{"retryDelay": "2s"}]"#, 2000),
+            ("Please try again in 1m30s. Visit", 90_000),
+            ("Please retry after 2 seconds.", 2000),
+        ] {
+            let failure = Failure::answered(Some(429), &format!("You exceeded your current quota. {words}"), None);
+            assert_eq!(
+                failure.kind,
+                FailureKind::Passing { retry_after: Some(Duration::from_millis(millis)) },
+                "{words}"
+            );
+        }
+        assert_eq!(
+            Failure::answered(Some(429), "You exceeded your current quota. Try again in a while", None).kind,
+            Final
+        );
     }
 
     #[test]

@@ -1,8 +1,10 @@
 //! One request to a model, through `genai`.
 
 mod failure;
+mod frames;
 mod repair;
 mod request;
+mod seal;
 mod settings;
 mod stream;
 
@@ -17,6 +19,8 @@ use serde_json::json;
 
 pub(crate) use self::failure::{Failure, FailureKind};
 pub(crate) use self::request::Request;
+use self::seal::Context;
+use self::settings::Api;
 pub use self::settings::{ProviderSettings, Vendor};
 use self::stream::Reader;
 pub use self::stream::Usage;
@@ -30,6 +34,8 @@ const RECONNECT_WAITS: [Duration; 2] = [Duration::from_millis(200), Duration::fr
 /// A model on a server.
 pub struct Provider {
     vendor: Vendor,
+    api: Api,
+    reasoning_effort: Option<String>,
     model: String,
     pub(crate) context_window: usize,
     /// The server's scheme, host and port, for messages.
@@ -42,7 +48,7 @@ pub struct Provider {
 impl Provider {
     /// Checks the settings. Nothing is sent yet.
     pub fn new(settings: ProviderSettings, redactor: Redactor) -> Result<Self, Error> {
-        let url = settings.endpoint()?;
+        let (url, api) = settings.endpoint()?;
         let vendor = settings.vendor;
         let model = settings.model.unwrap_or_else(|| vendor.default_model().into());
         if settings.key.as_ref().is_some_and(|key| !key.bytes().all(|byte| byte.is_ascii_graphic())) {
@@ -57,7 +63,7 @@ impl Provider {
             }
             Vendor::OpenAi => {
                 headers.extend(settings.key.map(|key| ("authorization", format!("Bearer {key}"))));
-                AdapterKind::OpenAI
+                if api == Api::Responses { AdapterKind::OpenAIResp } else { AdapterKind::OpenAI }
             }
         };
         let target = ServiceTarget {
@@ -70,6 +76,8 @@ impl Provider {
         let client = genai::Client::builder().with_reqwest(http_client(&url)?).build();
         Ok(Self {
             vendor,
+            api,
+            reasoning_effort: settings.reasoning_effort,
             context_window: settings.context_window.unwrap_or(vendor.default_context_window()),
             origin: url.origin().ascii_serialization(),
             client: client.map_err(|error| Error::Client(error.into()))?,
@@ -125,22 +133,38 @@ impl Provider {
         session: &str,
         show: &mut impl FnMut(Delta<'_>),
     ) -> Result<Response, Failure> {
-        let reader = Reader::default();
-        let options = reader.tap(self.options(session));
-        let request = request.for_wire(self.vendor, &self.model);
-        let started = self.client.exec_chat_stream(self.target.clone(), request, Some(&options)).await;
+        let mut messages = repair::repair(request.messages, self.vendor.name(), &self.model);
+        let context = Context::check(request, &mut messages);
+        let request = Request { messages: &messages, ..request };
+        let reader = Reader::new(self.api);
+        let options = reader.tap(self.options(request, session));
+        let started = self.client.exec_chat_stream(self.target.clone(), request.frame(self.api), Some(&options)).await;
         let mut response = reader.read(started.map_err(|error| Failure::from(&error))?.stream, show).await?;
         response.reply.provider = self.vendor.name().into();
         response.reply.model.clone_from(&self.model);
+        response.reply.seal = Some(context.seal(&response.reply));
         Ok(response)
     }
 
-    fn options(&self, session: &str) -> ChatOptions {
+    fn options(&self, request: Request<'_>, session: &str) -> ChatOptions {
+        let (key, conversation) = request.conversation(self.api);
+        let mut body = json!({ "model": self.model, key: conversation });
+        match (self.api, self.reasoning_effort.as_deref()) {
+            (_, None) => {}
+            (Api::Messages, Some(effort)) => body["output_config"] = json!({ "effort": effort }),
+            (Api::ChatCompletions, Some(effort)) => body["reasoning_effort"] = effort.into(),
+            (Api::Responses, Some(effort)) => body["reasoning"] = json!({ "effort": effort }),
+        }
+        // The server stores nothing, so the reasoning has to come to us. Models that do not reason refuse to send any.
+        if self.api == Api::Responses && !self.model.starts_with("gpt-4") && !self.model.starts_with("gpt-3") {
+            body["include"] = json!(["reasoning.encrypted_content"]);
+        }
         let options = ChatOptions::default()
             .with_capture_usage(true)
             .with_capture_tool_calls(true)
-            .with_capture_reasoning_content(true)
-            .with_extra_body(json!({ "model": self.model }));
+            // It would ask the Responses API for summaries, which only verified organisations may have.
+            .with_capture_reasoning_content(self.api != Api::Responses)
+            .with_extra_body(body);
         // Without a cache key `genai` turns the automatic cache of newer GPT models off. Other servers may reject one.
         if self.vendor == Vendor::OpenAi && self.is_gpt() { options.with_prompt_cache_key(session) } else { options }
     }

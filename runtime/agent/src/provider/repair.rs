@@ -31,6 +31,8 @@ pub(super) fn repair(messages: &[Message], provider: &str, model: &str) -> Vec<M
                 let mut reply = reply.clone();
                 if reply.provider != provider || reply.model != model {
                     reply.thoughts.clear();
+                    reply.blocks.clear();
+                    reply.drop_signatures();
                 }
                 let results = pair(&mut reply, &messages[at + 1..], &mut ids);
                 repaired.push(Message::Assistant(reply));
@@ -88,13 +90,14 @@ mod tests {
     use crate::message::Thought;
 
     fn reply(model: &str, calls: &[(String, String)]) -> Message {
-        let call = |(id, name): &(String, String)| Call { id: id.clone(), name: name.clone(), arguments: json!("{") };
+        let call = |(id, name): &(String, String)| Call::new(id, name, "{");
         Message::Assistant(Reply {
             provider: "p".into(),
             model: model.into(),
             thoughts: vec![Thought::Signed { text: "hm".into(), signature: "s".into() }],
             text: "text".into(),
             calls: calls.iter().map(call).collect(),
+            ..Reply::default()
         })
     }
 

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use futures_util::StreamExt;
-use genai::chat::{ChatOptions, ChatStream, ChatStreamEvent, ContentPart, StopReason, StreamEnd, ToolCall};
+use genai::chat::{ChatOptions, ChatStream, ChatStreamEvent, StopReason, StreamEnd, ToolCall};
 use parking_lot::Mutex;
 use serde::Serialize;
-use serde_json::{Value, json};
 
 use super::Failure;
-use crate::message::{Call, Reply, Thought};
+use super::frames::Frames;
+use super::settings::Api;
+use crate::message::{Block, Call, Reply, Thought};
 
 /// A piece of a reply, as it arrives.
 #[derive(Clone, Copy, Debug)]
@@ -46,20 +47,10 @@ pub(crate) struct Response {
     pub usage: Option<Usage>,
 }
 
-/// What Chat Completions frames say and `genai` does not pass on.
-#[derive(Default)]
-struct Extras {
-    /// With this, a reply is whole even if the server sends no `[DONE]`.
-    finish_reason: Option<String>,
-    refusal: String,
-    /// Servers that send `reasoning_content` want it back; those that call it `reasoning` may reject it.
-    wants_reasoning: bool,
-}
-
 /// Reads one response.
-#[derive(Default)]
 pub(super) struct Reader {
-    extras: Arc<Mutex<Extras>>,
+    api: Api,
+    frames: Arc<Mutex<Frames>>,
     text: String,
     reasoning: String,
     in_thought: bool,
@@ -68,22 +59,22 @@ pub(super) struct Reader {
 }
 
 impl Reader {
+    pub fn new(api: Api) -> Self {
+        let (text, reasoning) = (String::new(), String::new());
+        Self { api, frames: Arc::default(), text, reasoning, in_thought: false, calls: Vec::new() }
+    }
+
     /// Makes a request with these options show its frames to this reader.
     pub fn tap(&self, options: ChatOptions) -> ChatOptions {
-        let extras = Arc::clone(&self.extras);
-        options.with_raw_frame_fn(move |_, frame| {
-            let frame = frame.json().unwrap_or_default();
-            let (choice, mut extras) = (&frame["choices"][0], extras.lock());
-            if let Some(reason) = choice["finish_reason"].as_str().filter(|reason| !reason.is_empty()) {
-                extras.finish_reason = Some(reason.into());
-            }
-            extras.refusal += choice["delta"]["refusal"].as_str().unwrap_or_default();
-            extras.wants_reasoning |= choice["delta"]["reasoning_content"].is_string();
-        })
+        let (api, frames) = (self.api, Arc::clone(&self.frames));
+        options.with_raw_frame_fn(move |_, frame| frames.lock().read(api, &frame.json().unwrap_or_default()))
     }
 
     pub async fn read(mut self, mut stream: ChatStream, show: &mut impl FnMut(Delta<'_>)) -> Result<Response, Failure> {
         while let Some(event) = stream.next().await {
+            if let Some(error) = self.frames.lock().error.take() {
+                return Err(Failure::in_stream(&error));
+            }
             match event.map_err(|error| Failure::from(&error))? {
                 ChatStreamEvent::Chunk(chunk) if !chunk.content.is_empty() => {
                     self.in_thought = false;
@@ -116,30 +107,46 @@ impl Reader {
     }
 
     fn finish(mut self, end: Option<StreamEnd>, show: &mut impl FnMut(Delta<'_>)) -> Result<Response, Failure> {
-        let extras = std::mem::take(&mut *self.extras.lock());
-        let is_closed = end.is_some();
-        let end = end.unwrap_or_default();
-        let calls: Vec<Call> = self.calls.into_iter().map(call).collect();
-        let looks_whole = !(self.text.is_empty() && calls.is_empty()) && calls.iter().all(|c| c.arguments.is_object());
-        let finish = match end.captured_stop_reason.or(extras.finish_reason.map(StopReason::from)) {
-            None if !(is_closed && looks_whole) => {
-                return Err(Failure::passing("the provider's stream ended before the reply was complete"));
-            }
-            Some(StopReason::ContentFilter(_)) => Finish::Refusal,
-            _ if !extras.refusal.is_empty() => Finish::Refusal,
-            Some(StopReason::MaxTokens(_)) => Finish::MaxTokens,
-            _ => Finish::Complete,
+        let mut frames = std::mem::take(&mut *self.frames.lock());
+        let cut = || Failure::passing("the provider's stream ended before the reply was complete");
+        let (calls, (finish, usage)) = if self.api == Api::Responses {
+            (std::mem::take(&mut frames.calls), frames.end.ok_or_else(cut)?)
+        } else {
+            let mut extras = std::mem::take(&mut frames.call_extras).into_iter();
+            let call = |call: &ToolCall| Call {
+                extra: extras.next().unwrap_or_default(),
+                ..Call::new(&call.call_id, &call.fn_name, text_of(call))
+            };
+            let calls: Vec<_> = self.calls.iter().map(call).collect();
+            let is_empty = self.text.is_empty() && calls.is_empty();
+            let looks_whole = end.is_some() && !is_empty && calls.iter().all(|call| call.arguments.is_object());
+            let end = end.unwrap_or_default();
+            let finish = match end.captured_stop_reason.or(frames.finish_reason.map(StopReason::from)) {
+                None if !looks_whole => return Err(cut()),
+                Some(StopReason::ContentFilter(_)) => Finish::Refusal,
+                Some(StopReason::MaxTokens(_)) => Finish::MaxTokens,
+                _ => Finish::Complete,
+            };
+            (calls, (finish, end.captured_usage.as_ref().map(usage)))
         };
-        if !extras.refusal.is_empty() {
-            show(Delta::Text(&extras.refusal));
-            self.text += &extras.refusal;
+        let Frames { mut thoughts, mut blocks, extra, refusal, wants_reasoning, .. } = frames;
+        if !refusal.is_empty() {
+            show(Delta::Text(&refusal));
+            self.text += &refusal;
         }
-        let mut thoughts = signed_thoughts(end.captured_content.into_iter().flatten());
-        if extras.wants_reasoning && !self.reasoning.is_empty() && !calls.is_empty() {
+        if wants_reasoning && !self.reasoning.is_empty() {
             thoughts.push(Thought::Plain { text: self.reasoning });
         }
-        let reply = Reply { thoughts, text: self.text, calls, ..Reply::default() };
-        Ok(Response { reply, finish, usage: end.captured_usage.as_ref().map(usage) })
+        let is_usual = self.api == Api::Messages && thoughts.is_empty();
+        let written = blocks.iter().map(|block| if let Block::Text { text, .. } = block { &**text } else { "" });
+        if is_usual || written.collect::<String>() != self.text {
+            blocks.clear();
+        }
+        let mut reply = Reply { thoughts, text: self.text, calls, blocks, extra, ..Reply::default() };
+        if reply.thoughts.iter().any(is_unfinished) {
+            reply.drop_signatures();
+        }
+        Ok(Response { reply, finish: if refusal.is_empty() { finish } else { Finish::Refusal }, usage })
     }
 }
 
@@ -147,28 +154,13 @@ fn text_of(call: &ToolCall) -> &str {
     call.fn_arguments.as_str().unwrap_or_default()
 }
 
-fn call(call: ToolCall) -> Call {
-    let arguments = match text_of(&call).trim() {
-        "" => json!({}),
-        text => serde_json::from_str(text).unwrap_or_else(|_| Value::from(text)),
-    };
-    Call { id: call.call_id, name: call.fn_name, arguments }
-}
-
-/// `genai` gives each signature, then the text that it signs.
-fn signed_thoughts(parts: impl Iterator<Item = ContentPart>) -> Vec<Thought> {
-    let mut thoughts = Vec::new();
-    for part in parts {
-        match (part, thoughts.last_mut()) {
-            (ContentPart::ReasoningContent(reasoning), Some(Thought::Signed { text, .. })) => *text = reasoning,
-            (ContentPart::ThoughtSignature(signature), _) => {
-                thoughts.push(Thought::Signed { text: String::new(), signature });
-            }
-            (ContentPart::Custom(custom), _) => thoughts.push(Thought::Opaque { block: custom.data }),
-            _ => {}
-        }
+/// Whether a thought lacks what its provider would know it by.
+fn is_unfinished(thought: &Thought) -> bool {
+    match thought {
+        Thought::Plain { .. } => false,
+        Thought::Signed { signature, .. } => signature.is_empty(),
+        Thought::Opaque { block } => block["type"] == "reasoning" && !block["encrypted_content"].is_string(),
     }
-    thoughts
 }
 
 fn usage(usage: &genai::chat::Usage) -> Usage {

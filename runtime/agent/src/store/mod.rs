@@ -3,9 +3,8 @@
 mod history;
 mod record;
 
-use std::fs::{self, DirBuilder, File, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, BufRead, BufReader, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use self::history::History;
@@ -43,7 +42,7 @@ impl Session {
     pub fn resume(folder: &Path, cwd: &Path, id: Option<&str>) -> Result<Self, Error> {
         let path = match id {
             Some(id) => Some(file_of(folder, id))
-                .filter(|path| !id.contains('/') && path.is_file())
+                .filter(|path| !id.contains(['/', '\\']) && path.is_file())
                 .ok_or_else(|| Error::NoSuchSession(id.into()))?,
             None => latest(folder, &cwd.display().to_string()).ok_or_else(|| Error::NoSessionHere(cwd.into()))?,
         };
@@ -104,8 +103,8 @@ fn file_of(folder: &Path, id: &str) -> PathBuf {
 }
 
 fn create(path: &Path) -> io::Result<File> {
-    DirBuilder::new().recursive(true).mode(0o700).create(path.parent().unwrap_or(path))?;
-    let file = File::options().append(true).create_new(true).mode(0o600).open(path)?;
+    backseat_platform::create_private_folder(path.parent().unwrap_or(path))?;
+    let file = backseat_platform::private_options().read(true).append(true).create_new(true).open(path)?;
     // Nobody else knows of the file yet, so this fails only where there are no locks.
     let _ = file.try_lock();
     Ok(file)

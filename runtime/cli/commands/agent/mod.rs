@@ -1,5 +1,6 @@
 //! `agent`: our own coding agent. Its two front ends share only the core and how that is set up.
 
+mod guidance;
 mod observer;
 #[cfg(feature = "oneshot")]
 mod oneshot;
@@ -55,6 +56,12 @@ pub struct Args {
     /// The server, if not the provider's own
     #[arg(long, value_name = "URL")]
     base_url: Option<String>,
+    /// How hard the model thinks: none, minimal, low, medium, high, xhigh or max, as far as it has these levels
+    #[arg(long, value_name = "LEVEL")]
+    reasoning_effort: Option<String>,
+    /// Leave the project's AGENTS.md out of the system prompt
+    #[arg(long)]
+    no_agents_md: bool,
     /// Continue a saved session; without an id, this folder's latest
     #[arg(long, value_name = "ID")]
     #[expect(clippy::option_option, reason = "clap's form for a flag whose value is optional")]

@@ -1,9 +1,10 @@
-//! Seats the detectors in the agent's loop.
+//! Puts the detectors into the agent's loop.
 
 use backseat_agent::{Advice, FileChange, Observer, Review};
 use backseat_model::{Before, blocklist};
 use backseat_session::live::Reply;
 use backseat_tools::{Effect, Intent};
+use serde_json::Value;
 
 use crate::workbench::Watcher;
 
@@ -14,23 +15,40 @@ impl Observer for Detectors {
         verdict(self.0.prompt(text))
     }
 
-    fn before(&mut self, intent: &Intent) -> Result<(), Advice> {
-        verdict(self.0.before(intent)).map(drop)
+    fn say(&mut self, text: &str) {
+        self.0.say(text);
+    }
+
+    fn before(&mut self, intent: &Intent) -> Result<Option<String>, Advice> {
+        let mut reply = self.0.before(intent);
+        let question = reply.question.take();
+        verdict(reply).map(|_| question)
     }
 
     fn after(&mut self, effect: &Effect) -> Review {
-        let mut reply = self.0.after(effect);
-        let changes = std::mem::take(&mut reply.changes).into_iter().filter_map(saved).collect();
-        Review { advice: advice(reply), changes }
+        review(self.0.after(effect))
     }
 
-    fn stop(&mut self, continued: bool) -> Option<Advice> {
-        advice(self.0.stop(continued))
+    fn not_done(&mut self, tool: &str, arguments: &Value, reason: &str) -> Review {
+        review(self.0.not_done(tool, arguments, reason))
+    }
+
+    fn stop(&mut self, message: &str, must_end: bool) -> Option<Advice> {
+        let reply = self.0.stop(message, must_end);
+        if let Some(notice) = &reply.notice {
+            tracing::warn!("{notice}");
+        }
+        advice(reply)
     }
 
     fn reset(&mut self) {
         self.0.reset();
     }
+}
+
+fn review(mut reply: Reply) -> Review {
+    let changes = std::mem::take(&mut reply.changes).into_iter().filter_map(saved).collect();
+    Review { advice: advice(reply), changes }
 }
 
 fn advice(reply: Reply) -> Option<Advice> {

@@ -6,15 +6,15 @@ use anyhow::{Context as _, anyhow};
 use backseat_agent::{Agent, Provider, ProviderSettings, Redactor, Sandbox, Session, Setup, Vendor};
 use clap::ValueEnum;
 
-use super::Args;
 use super::observer::Detectors;
+use super::{Args, guidance};
 use crate::context::Context;
 use crate::dirs;
 use crate::workbench::Workbench;
 use crate::workbench::settings::{ProviderName, SandboxName};
 
-/// Call this before starting any thread: see [`Workbench::open`].
-pub fn agent(args: &Args, context: &Context) -> anyhow::Result<Agent> {
+/// Call this before starting any thread: see [`Workbench::open`]. `can_ask` says that a user is there to answer.
+pub fn agent(args: &Args, context: &Context, can_ask: bool) -> anyhow::Result<Agent> {
     let workbench = Workbench::open(&args.tools, context)?;
     let redactor = Redactor::new(workbench.keys.0.iter().map(|(_, key)| key.as_str()));
     let provider = Provider::new(provider_settings(args, &workbench)?, redactor.clone())?;
@@ -33,9 +33,14 @@ pub fn agent(args: &Args, context: &Context) -> anyhow::Result<Agent> {
             Session::resume(&folder, workbench.workdir(), id.as_deref())?
         }
     };
-    let observer = Box::new(Detectors(workbench.watcher(session.id())));
+    let mut watcher = workbench.watcher(session.id());
+    if can_ask {
+        watcher.can_ask();
+    }
+    let observer = Box::new(Detectors(watcher));
+    let guidance = if args.no_agents_md { None } else { guidance::read(workbench.workdir()) };
     let (toolbox, max_requests) = (workbench.toolbox, args.max_requests);
-    Ok(Agent::new(Setup { provider, toolbox, session, observer, sandbox, max_requests, redactor }))
+    Ok(Agent::new(Setup { provider, toolbox, session, observer, guidance, sandbox, max_requests, redactor }))
 }
 
 fn provider_settings(args: &Args, workbench: &Workbench) -> anyhow::Result<ProviderSettings> {
@@ -56,6 +61,11 @@ fn provider_settings(args: &Args, workbench: &Workbench) -> anyhow::Result<Provi
             .clone()
             .or_else(|| variable("BACKSEAT_BASE_URL"))
             .or_else(|| configured?.base_url.clone()),
+        reasoning_effort: args
+            .reasoning_effort
+            .clone()
+            .or_else(|| variable("BACKSEAT_REASONING_EFFORT"))
+            .or_else(|| configured?.reasoning_effort.clone()),
         key: key.map(|(_, key)| key.clone()),
         context_window: configured.and_then(|configured| configured.context_window).map(usize::from),
     })

@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::Receiver;
 
-use backseat_tools::{Cancel, Output, Toolbox};
+use backseat_tools::{Cancel, Effect, Output, Toolbox};
 use serde_json::Value;
 use tokio::sync::oneshot;
 
@@ -35,13 +35,21 @@ pub fn work(toolbox: &Toolbox, mut watcher: Watcher, jobs: Receiver<Job>) {
 fn call(toolbox: &Toolbox, watcher: &mut Watcher, job: &Job) -> (Output, Option<String>) {
     let call = match toolbox.prepare(&job.name, &job.arguments) {
         Ok(call) => call,
-        Err(error) => return (error.into(), None),
+        Err(error) => return undone(error.into(), watcher, job),
     };
     let verdict = watcher.before(call.intent());
     if verdict.denied {
         return (Output::error(verdict.text.unwrap_or_default()), None);
     }
     let output = call.run(&job.cancel);
+    if output.is_error && matches!(output.effect, Effect::None) {
+        return undone(output, watcher, job);
+    }
     let advice = watcher.after(&output.effect).text;
+    (output, advice)
+}
+
+fn undone(output: Output, watcher: &mut Watcher, job: &Job) -> (Output, Option<String>) {
+    let advice = watcher.not_done(&job.name, &job.arguments, &output.text).text;
     (output, advice)
 }

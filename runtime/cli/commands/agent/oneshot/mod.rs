@@ -8,9 +8,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context as _, ensure};
 use backseat_agent::{Outcome, Task};
-use tokio::signal::unix::SignalKind;
 
 use self::printer::Printer;
+use super::signals::Signal;
 use super::{Args, setup, signals};
 use crate::context::Context;
 use crate::output;
@@ -37,13 +37,13 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
 }
 
 fn work(args: &Args, context: &Context, printer: &mut Printer<impl io::Write>) -> anyhow::Result<Outcome> {
-    let mut agent = setup::agent(args, context)?;
+    let mut agent = setup::agent(args, context, false)?;
     let given = [&args.message, &args.goal, &args.prompt].into_iter().find_map(Option::as_deref);
     let task =
         Task { text: text(given.unwrap_or_default())?, continuations: args.goal.as_ref().map(|_| args.max_turns) };
     let runtime = signals::runtime()?;
     let outcome = runtime.block_on(async {
-        let cancel = signals::quit_on(&[SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()])?;
+        let cancel = signals::quit_on(&[Signal::Interrupt, Signal::Terminate, Signal::Hangup])?;
         Ok(agent.run(task, printer, &cancel).await)
     });
     // A name lookup that was cancelled may still be waiting on its thread.

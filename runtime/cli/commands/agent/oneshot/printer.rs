@@ -101,7 +101,7 @@ impl<W: Write> Frontend for Printer<W> {
         }
     }
 
-    async fn ask(&mut self, _: &Call) -> Answer {
+    async fn ask(&mut self, _: &Call, _: Option<&str>) -> Answer {
         Answer::Unattended
     }
 }

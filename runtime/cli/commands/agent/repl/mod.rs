@@ -1,5 +1,6 @@
 //! A conversation in the terminal.
 
+mod keyboard;
 mod question;
 mod screen;
 
@@ -9,14 +10,14 @@ use std::process::ExitCode;
 use backseat_agent::{Agent, CancellationToken, Task};
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
-use tokio::signal::unix::{SignalKind, signal};
 
 use self::screen::Screen;
+use super::signals::Signal;
 use super::{Args, setup, signals};
 use crate::context::Context;
 
 pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
-    let mut agent = setup::agent(args, context)?;
+    let mut agent = setup::agent(args, context, true)?;
     let runtime = signals::runtime()?;
     let code = runtime.block_on(converse(&mut agent, args.prompt.clone()));
     // After a signal, a thread is still waiting for a line.
@@ -25,7 +26,7 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
 }
 
 async fn converse(agent: &mut Agent, mut first: Option<String>) -> anyhow::Result<ExitCode> {
-    let quit = signals::quit_on(&[SignalKind::terminate(), SignalKind::hangup()])?;
+    let quit = signals::quit_on(&[Signal::Terminate, Signal::Hangup])?;
     let (mut screen, mut editor) = (Screen::new(), DefaultEditor::new()?);
     screen.note(&format!("{} · Ctrl-C cancels a turn, :q or Ctrl-D leaves", agent.model()))?;
     while !quit.is_cancelled() {
@@ -59,12 +60,12 @@ async fn converse(agent: &mut Agent, mut first: Option<String>) -> anyhow::Resul
 
 async fn turn(agent: &mut Agent, text: String, screen: &mut Screen, cancel: CancellationToken) -> anyhow::Result<()> {
     // A listener of its own, so that a Ctrl-C too many in an earlier turn does not cancel this one.
-    let mut interrupt = signal(SignalKind::interrupt())?;
+    let interrupt = Signal::Interrupt.next()?;
     {
         let mut running = pin!(agent.run(Task { text, continuations: None }, screen, &cancel));
         tokio::select! {
             _ = &mut running => {}
-            _ = interrupt.recv() => {
+            () = interrupt => {
                 cancel.cancel();
                 running.await;
             }

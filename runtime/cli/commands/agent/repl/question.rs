@@ -6,20 +6,17 @@ use std::time::Duration;
 use anstyle::{AnsiColor, Style};
 use backseat_agent::Answer;
 use backseat_tools::{Call, Change, Intent, Previous};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::retry_on_intr;
-use rustix::termios::{QueueSelector, tcflush};
 use similar::{ChangeTag, TextDiff};
 
-use crate::output::style::{BOLD, DIM};
+use super::keyboard;
+use crate::output::style::{BOLD, DIM, WARNING};
 use crate::output::{one_line, plain};
 
 /// After this long a diff settles for a less tidy answer.
 const DIFF_TIME: Duration = Duration::from_secs(1);
-const POLL_INTERVAL: Duration = Duration::from_millis(25);
 
-/// Shows all that the call would do, and waits for the answer.
-pub async fn ask(out: &mut impl Write, call: &Call) -> io::Result<Answer> {
+/// Shows all that the call would do, and a principle's `question` about it, and waits for the answer.
+pub async fn ask(out: &mut impl Write, call: &Call, question: Option<&str>) -> io::Result<Answer> {
     let subject = one_line(call.permission().unwrap_or_default());
     let always = match call.intent() {
         Intent::Run { argv, dir, stdin, .. } => {
@@ -36,15 +33,20 @@ pub async fn ask(out: &mut impl Write, call: &Call) -> io::Result<Answer> {
         }
         _ => "this tool",
     };
+    let mut choices = format!("[y] once, [a] always for {}, [n] no", one_line(always));
+    if let Some(question) = question {
+        writeln!(out, "{WARNING}{}{WARNING:#}", plain(question.trim_end()))?;
+        "[y] yes, [n] no".clone_into(&mut choices);
+    }
     // What was typed while the model worked was not meant as an answer.
-    tcflush(io::stdin(), QueueSelector::IFlush)?;
+    keyboard::discard()?;
     loop {
-        write!(out, "{BOLD}Allow?{BOLD:#} [y] once, [a] always for {}, [n] no: ", one_line(always))?;
+        write!(out, "{BOLD}Allow?{BOLD:#} {choices}: ")?;
         out.flush()?;
-        let Some(line) = read_line().await? else { return writeln!(out).map(|()| Answer::Cancel) };
+        let Some(line) = keyboard::read_line().await? else { return writeln!(out).map(|()| Answer::Cancel) };
         match line.trim().to_lowercase().as_str() {
             "y" | "yes" | "o" | "once" => return Ok(Answer::Once),
-            "a" | "always" => return Ok(Answer::Always),
+            "a" | "always" if question.is_none() => return Ok(Answer::Always),
             "n" | "no" => return Ok(Answer::No),
             _ => {}
         }
@@ -70,16 +72,4 @@ fn diff(out: &mut impl Write, change: &Change) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-/// A line from the terminal, or `None` after Ctrl-D. Unlike a blocking read, this can be given up on Ctrl-C.
-async fn read_line() -> io::Result<Option<String>> {
-    let stdin = io::stdin();
-    // A terminal is readable once it holds a whole line, and gives no more than that.
-    while retry_on_intr(|| poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&Timespec::default())))? == 0 {
-        tokio::time::sleep(POLL_INTERVAL).await;
-    }
-    let mut line = [0; 4096];
-    let length = rustix::io::read(&stdin, &mut line)?;
-    Ok((length > 0).then(|| String::from_utf8_lossy(&line[..length]).into_owned()))
 }

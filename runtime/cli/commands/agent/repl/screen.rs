@@ -113,8 +113,8 @@ impl Frontend for Screen {
         }
     }
 
-    async fn ask(&mut self, call: &Call) -> Answer {
-        question::ask(&mut self.out, call).await.unwrap_or_else(|error| {
+    async fn ask(&mut self, call: &Call, question: Option<&str>) -> Answer {
+        question::ask(&mut self.out, call, question).await.unwrap_or_else(|error| {
             self.state = Err(error);
             Answer::Cancel
         })
