@@ -17,6 +17,7 @@
 //! assert_eq!(steps.finish().host, "claude");
 //! ```
 
+mod atif;
 mod call;
 mod claude;
 mod codex;
@@ -28,6 +29,7 @@ mod env;
 mod gemini;
 pub mod hook;
 mod host;
+mod inspect;
 pub mod install;
 mod json;
 mod names;

@@ -85,7 +85,15 @@ impl<'a> Merge<'a> {
         if let Some(rows) = &mut survey.rows {
             if at == count {
                 let (host, id, transcript, time) = (read.host, read.id, Some(read.transcript), read.time);
-                rows.push(Session { host, id, transcript, time, ..Session::default() });
+                rows.push(Session {
+                    host,
+                    id,
+                    transcript,
+                    time,
+                    task: read.task,
+                    reward: read.reward,
+                    ..Session::default()
+                });
             }
             rows[at].models.extend(read.models);
             rows[at].changes += changes;

@@ -44,6 +44,10 @@ pub struct Session {
     pub time: Option<String>,
     /// The models that answered.
     pub models: BTreeSet<String>,
+    /// The task that an evaluation gave the agent.
+    pub task: Option<String>,
+    /// The reward or score that the evaluation gave it.
+    pub reward: Option<f64>,
     /// Its writes and deletes.
     pub changes: Counts,
     /// The same by time and model, for rates.

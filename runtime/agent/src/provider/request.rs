@@ -26,7 +26,9 @@ impl Request<'_> {
             system.options = Some(CacheControl::Ephemeral.into());
         }
         let tool = |spec: &backseat_tools::Tool| {
-            Tool::new(&*spec.name).with_description(&spec.description).with_schema(spec.schema.clone())
+            let tool = Tool::new(&*spec.name).with_description(&spec.description).with_schema(spec.schema.clone());
+            // The Responses API would otherwise make every optional argument a required one.
+            if api == Api::Responses { tool.with_strict(false) } else { tool }
         };
         let request = ChatRequest::new(vec![system]);
         if self.tools.is_empty() { request } else { request.with_tools(self.tools.iter().map(tool)) }

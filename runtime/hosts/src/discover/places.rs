@@ -18,7 +18,7 @@ pub(super) fn usual(env: &Env) -> Vec<Place> {
 /// Whether a file in a folder has a name that a transcript could have.
 pub(super) fn may_be_transcript(file: &Path) -> bool {
     let extension = file.extension().unwrap_or_default();
-    ["jsonl", "ndjson", "json", "zst", "db", "sqlite"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+    ["jsonl", "ndjson", "json", "zst", "db", "sqlite", "eval"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 /// Whether a host keeps this file beside its subagents' transcripts.

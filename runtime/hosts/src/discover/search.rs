@@ -120,7 +120,8 @@ impl Search {
         let source = Source::File(file.to_owned());
         let mut session = None;
         let mut stores = Host::ALL.into_iter().filter_map(|host| host.descriptor().sessions.store.as_ref());
-        if let Some(sessions) = stores.find_map(|store| (store.list)(file).transpose()) {
+        let listed = stores.find_map(|store| (store.list)(file).transpose());
+        if let Some(sessions) = listed.or_else(|| crate::inspect::list(file).transpose()) {
             for listed in sessions? {
                 let is_recent = self.since.is_none_or(|since| listed.updated.is_none_or(|updated| updated >= since));
                 self.candidates.push(Candidate { source: listed.source, head: listed.head, is_recent });

@@ -6,7 +6,7 @@ use serde_json::{Result, Value};
 
 use super::Log;
 use crate::json::Fields;
-use crate::{Host, own};
+use crate::{Host, atif, inspect, own};
 
 /// One way of recording a session.
 pub(crate) struct Format {
@@ -63,4 +63,4 @@ pub(super) fn of(record: &Fields) -> Option<&'static Format> {
 }
 
 /// The formats of those that need no hook.
-const OTHERS: &[Format] = &[own::transcript::FORMAT];
+const OTHERS: &[Format] = &[own::transcript::FORMAT, atif::FORMAT, inspect::FORMAT];

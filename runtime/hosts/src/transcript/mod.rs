@@ -36,6 +36,8 @@ pub(crate) use store::{Feed, Listed, Opened, Store};
 pub(crate) use stream::head;
 pub(crate) use words::{Words, answers};
 
+pub use crate::inspect::Sample;
+
 /// Starts to read a session. What goes wrong is in the [`Report`] that [`Reader::finish`] gives.
 pub fn open(session: &Session) -> Reader {
     Reader::new(session)
@@ -55,6 +57,8 @@ pub enum Source {
         /// What a file would hold.
         bytes: Arc<[u8]>,
     },
+    /// One of the samples in a log of Inspect's.
+    Sample(Arc<Sample>),
     /// One of the sessions in a database.
     Database {
         /// The host that keeps it.
@@ -70,6 +74,7 @@ impl fmt::Display for Source {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::File(path) | Self::Database { path, .. } => path.display().fmt(formatter),
+            Self::Sample(sample) => sample.fmt(formatter),
             Self::Stdin => formatter.write_str("-"),
             Self::Memory { name, .. } => formatter.write_str(name),
         }
@@ -112,6 +117,10 @@ pub struct Report {
     pub time: Option<String>,
     /// The models that answered, in order of appearance.
     pub models: Vec<String>,
+    /// The task that an evaluation gave the agent.
+    pub task: Option<String>,
+    /// The reward or score that the evaluation gave it.
+    pub reward: Option<f64>,
     /// How often each type of record appeared that we do not know.
     pub unknown_records: BTreeMap<String, u64>,
     /// How often each tool was used that we do not know.

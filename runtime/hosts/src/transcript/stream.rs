@@ -40,6 +40,10 @@ impl Stream {
             Source::File(path) => text(records::open_file(path)),
             Source::Stdin => text(records::open(io::stdin())),
             Source::Memory { bytes, .. } => text(records::open(Cursor::new(bytes.clone()))),
+            Source::Sample(sample) => {
+                log.report.task.clone_from(&sample.task);
+                text(sample.read().and_then(|json| records::open(Cursor::new(json))))
+            }
             Source::Database { host, path, id } => {
                 log.set_host(host.name());
                 match &host.descriptor().sessions.store {
