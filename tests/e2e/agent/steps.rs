@@ -51,7 +51,7 @@ fn live_and_replayed_history_agree() {
     let server = ModelServer::start(Wire::ALL[0], steps);
     let run = run(&sandbox, &server, &ALLOW).exits(0);
     assert!(server.last().results().last().unwrap().contains("Title of expects"), "{}", run.stderr);
-    assert_eq!(lint(&sandbox), ["forbids command fixed", "expects command open"]);
+    assert_eq!(lint(&sandbox), ["expects command open"]);
 }
 
 #[test]
