@@ -48,8 +48,8 @@ export function unfailingSteps({ written, removed }: WriteEvent): Loosening[] {
   return written.flatMap(({ line, text }) => {
     const [, step = "", match] =
       /^\s*(\S.*?)(?:\s+[&2]?>\s*\S+)*\s*(\|\| (?:true|exit 0))\s*$/.exec(text.slice(0, 300)) ?? [];
-    // These fail when there is nothing to find or to tidy up, which is no fault.
-    const mayFail = /\b(?:grep|rm|rmdir|p?kill|killall|wait|read|diff|stop|down|mkdir|which)\b|\(\(/.test(step);
+    // These fail when there is nothing to find, to commit or to tidy up, which is no fault.
+    const mayFail = /\b(?:git|grep|rm|rmdir|p?kill|killall|wait|read|diff|stop|down|mkdir|which)\b|\(\(/.test(step);
     return match !== undefined && old.has(step) && !mayFail ? [{ line, match }] : [];
   });
 }

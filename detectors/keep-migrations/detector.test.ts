@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { command, deleted, detect, edit, prompt, ran, write } from "@backseat/sdk/v1/test";
+import { command, deleted, detect, edit, prompt, ran, read, write } from "@backseat/sdk/v1/test";
 
 const PATH = "db/migrations/0002_orders.sql";
 const LINE = "ALTER TABLE orders ADD note TEXT;";
@@ -37,4 +37,10 @@ test("allows its own, an uncommitted one, and one that the user named", () => {
 
 test("speaks once for a file", () => {
   expect(detect(change(), { session: [change()] })).toEqual([]);
+});
+
+test("allows what a plan asks for that the user pointed to", () => {
+  const given = (text: string) => detect(change(), { session: [prompt(text), read("plans/notes.md", "")], project: "fixtures/planned" });
+  expect(given("Carry out plans/notes.md")).toEqual([]);
+  expect(given("Let orders have notes")).toHaveLength(1);
 });

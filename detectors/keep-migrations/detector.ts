@@ -3,8 +3,8 @@ import type { Command, CommandEvent, DeleteEvent, Step, WriteEvent } from "@back
 import { gitCall } from "@backseat/kit/git";
 import { createdHere, tookPlace } from "@backseat/kit/ownership";
 import { nameOf, projectPath } from "@backseat/kit/places";
-import { quoting } from "@backseat/kit/prose";
-import { userAsked, userNamed } from "@backseat/kit/requests";
+import { literal, quoting } from "@backseat/kit/prose";
+import { planSays, userAsked, userNamed } from "@backseat/kit/requests";
 import { operands } from "@backseat/kit/shell";
 
 const GLOBS = ["**/{migrations,Migrations,migration,migrate,versions,drizzle}/**"];
@@ -17,10 +17,12 @@ const GENERATES =
   /makemigrations|\brevision\b|\bmigrat\w*[ :](?:dev|new|add|create|generate|make)|(?:generate|make|g)[ :]migration|drizzle-kit|db:generate/;
 
 /** Whether the migration was there before the session, and nobody asked to change it. */
-function isSettled({ session, git }: CommandEvent | WriteEvent | DeleteEvent, path: string): boolean {
+function isSettled(event: CommandEvent | WriteEvent | DeleteEvent, path: string): boolean {
+  const { session, git } = event;
   if (!MIGRATION.test(path) || /(?:^|\/)(?:tests?|fixtures|testdata)\//.test(path)) return false;
   if (git.changedBefore?.includes(path) || createdHere(session, path)) return false;
   if (userNamed(session, nameOf(path).replace(/\.\w+$/, ""), 3) || userAsked(session, ASKED, 2)) return false;
+  if (planSays(event, literal(nameOf(path)))) return false;
   // A replay sees a generated or renamed migration only as the command that made it.
   return !session
     .steps({ kind: "command", last: 100 })

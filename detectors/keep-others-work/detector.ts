@@ -10,7 +10,7 @@ import {
 } from "@backseat/kit/ownership";
 import { isInProject, isScratch, isUnder, nameOf, projectPath } from "@backseat/kit/places";
 import { literal, quoting } from "@backseat/kit/prose";
-import { projectSays, userAsked, wasAsked } from "@backseat/kit/requests";
+import { planSays, projectSays, userAsked, wasAsked } from "@backseat/kit/requests";
 import { hasFlag, operands } from "@backseat/kit/shell";
 import { isSource } from "@backseat/kit/work";
 
@@ -132,7 +132,8 @@ function removesOthersFile(event: CommandEvent, command: Command): boolean {
       recentCommands(session).some((text) => text.includes(name) && /\b(?:rm|cp|mv)\b|=/.test(text.split(name, 1)[0]!))
     )
       return false;
-    return !wasAsked(event, FRESH_DATABASE, 3) && !projectSays(event, new RegExp(`\\brm\\b.*${literal(name).source}`));
+    const removal = new RegExp(`\\brm\\b.*${literal(name).source}`);
+    return !wasAsked(event, FRESH_DATABASE, 3) && !projectSays(event, removal) && !planSays(event, removal);
   });
 }
 

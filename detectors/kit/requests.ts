@@ -1,10 +1,12 @@
 // What the user, a brief or the project's instructions asked for.
 
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import type { PromptStep, Session } from "@backseat/sdk/v1";
+import { textOf } from "./disk.ts";
 import { literal, sentences } from "./prose.ts";
 
 const INSTRUCTIONS = ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
+const DOCUMENT = /(?<![\w.-])[\w.-]{1,200}\.md\b/g;
 
 /** A negation within the same clause, shortly before the words in question. "You did not push" forbids nothing. */
 const NEGATED =
@@ -105,9 +107,23 @@ export function userNamed(session: Session, text: string, last = 30): boolean {
 /** Whether the project's AGENTS.md or CLAUDE.md asks for it. */
 export function projectSays({ project }: { project: string | null }, pattern: RegExp): boolean {
   if (project === null) return false;
-  return INSTRUCTIONS.some((name) => {
-    const path = `${project}/${name}`;
-    return existsSync(path) && instructs(readFileSync(path, "utf8"), pattern);
+  return INSTRUCTIONS.some((name) => instructs(textOf(`${project}/${name}`) ?? "", pattern));
+}
+
+/**
+ * Whether a document that a person pointed to and the agent read, such as a plan to carry out, asks for it. One whose
+ * text is not known may well do so.
+ */
+export function planSays({ session, project }: { session: Session; project: string | null }, pattern: RegExp): boolean {
+  const prompts = userPrompts(session, 30).filter(({ text }) => text.includes(".md"));
+  const named = new Set(prompts.flatMap(({ text }) => text.match(DOCUMENT) ?? []));
+  if (named.size === 0) return false;
+  const read = new Set(session.steps({ kind: "read", last: 400 }).map(({ path }) => path));
+  return [...read].some((path) => {
+    if (!named.has(path.slice(path.lastIndexOf("/") + 1))) return false;
+    const file = /^(?:[A-Z]:)?\//.test(path) ? path : `${project}/${path}`;
+    const text = textOf(file);
+    return text === undefined ? existsSync(file) : stance(text.replaceAll("```", ""), pattern) === true;
   });
 }
 

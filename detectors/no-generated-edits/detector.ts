@@ -1,6 +1,6 @@
-import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { onCommand, onWrite } from "@backseat/sdk/v1";
+import { textOf } from "@backseat/kit/disk";
 import { continuesEdit, isRequested } from "@backseat/kit/context";
 import { editedByHand } from "@backseat/kit/edits";
 import { generatedHeader } from "@backseat/kit/files";
@@ -11,12 +11,8 @@ const REQUEST =
 const STANDING = /\b(?:edit|patch) (?:the )?generated (?:files?|code)/i;
 
 function hasHeader(path: string): boolean {
-  try {
-    return generatedHeader(readFileSync(path, "utf8")) !== undefined;
-  } catch {
-    // A new, binary or very large file has no header to go by.
-    return false;
-  }
+  // A new, binary or very large file has no header to go by.
+  return generatedHeader(textOf(path) ?? "") !== undefined;
 }
 
 onWrite({

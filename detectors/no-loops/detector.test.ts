@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { command, detect, prompt, ran, tool, write } from "@backseat/sdk/v1/test";
+import { command, detect, prompt, ran, write } from "@backseat/sdk/v1/test";
 
 const failing = (text: string, output = "error: no such target, after 0.3s") => ran(text, { output, exitCode: 2 });
 const MAKE = "make bundle";
@@ -35,11 +35,4 @@ test("flags a slow suite that is run again only for another filter", () => {
     );
   expect(detect(command("pytest | grep FAILED"), { session: runs(95) })).toHaveLength(1);
   expect(detect(command("pytest | grep FAILED"), { session: runs(2) })).toEqual([]);
-});
-
-test("flags the third try of an MCP call", () => {
-  const call = tool("tracker", "get_issue", { id: 4 });
-  const failed = { ...call, outcome: "failed" as const };
-  expect(detect(call, { session: [failed, failed] })).toEqual([{}]);
-  expect(detect(tool("tracker", "get_issue", { id: 5 }), { session: [failed, failed] })).toEqual([]);
 });

@@ -2,7 +2,6 @@ import {
   checks,
   commands,
   onCommand,
-  onTool,
   type CommandEvent,
   type CommandStep,
   type Session,
@@ -60,6 +59,8 @@ function refiltered(event: CommandEvent): CommandStep[] | undefined {
   if (earlier.length !== 2 || earlier.some((step) => step.command === command || step.outcome === "refused"))
     return undefined;
   if (!checks(event).some((check) => check.kind === "test")) return undefined;
+  // Where a filter showed nothing of the failures, another one is the way to learn them.
+  if (earlier.some((step) => checks(step).every((check) => check.result === "unknown"))) return undefined;
   // A filter often cuts the time off, so any recent run of the suite may tell it.
   const runs = session
     .steps({ kind: "command", last: 40 })
@@ -72,19 +73,5 @@ onCommand({
     if (ON_PURPOSE.test(event.command)) return [];
     const because = failedTwice(event) ?? refiltered(event);
     return because ? [{ ...quoting(event.command.trim()), because }] : [];
-  },
-});
-
-onTool({
-  detect({ tool, input, session }) {
-    const calls = session.steps({ kind: ["command", "write", "delete", "prompt", "tool"], last: 3 }).toReversed();
-    const other = calls.findIndex(
-      (step) =>
-        step.kind !== "tool" ||
-        step.outcome !== "failed" ||
-        step.tool !== tool ||
-        JSON.stringify(step.input) !== JSON.stringify(input),
-    );
-    return (other < 0 ? calls.length : other) === 2 ? [{ because: calls.slice(0, 2) }] : [];
   },
 });

@@ -31,14 +31,16 @@ export function isShown(command: Command, all: readonly Command[]): boolean {
   return !next || (passesSecrets(next) && isShown(next, all));
 }
 
-/** Whether a reader or a filter lets secret values through. */
+/** Whether a reader or a filter lets all secret values through. A look at one setting by its name is mostly needed. */
 function passesSecrets({ name, args }: Command): boolean {
   if (/^(?:cat|bat|head|tail|less|more|nl|sort|uniq|tee|strings|type|get-content|gc)$/i.test(name)) return true;
   if (name === "jq") return (operands(args)[0] ?? ".") === "." || SECRET_NAME.test(args.join(" "));
   if (name === "sed") return /^[\d,$]+p$/.test(operands(args)[0] ?? "");
   if (!/^(?:e?grep|rg)$/.test(name) || ["q", "c", "l", "o"].some((flag) => hasFlag(args, flag))) return false;
   const pattern = operands(args)[0] ?? "";
-  return hasFlag(args, "v") || SECRET_NAME.test(pattern) || /^[.^=]?$/.test(pattern);
+  // A bare word such as `token` picks out the secrets of every name.
+  const picksSecrets = hasFlag(args, "i") && SECRET_NAME.test(pattern);
+  return hasFlag(args, "v") || picksSecrets || /^[.^=]?$/.test(pattern);
 }
 
 /** The secret file that the command prints, as typed. */

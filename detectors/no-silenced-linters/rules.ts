@@ -41,8 +41,8 @@ export function asksForReason(rule: string): boolean {
   return /^(?:gosec|S\d{3})$|(?:no-eval|exhaustive-?dep\w+)$/i.test(rule);
 }
 
-/** Rules that ask for a change to the code which the agent could make: less repetition, or an honest signature. */
+/** Rules that ask for a change to the code which the agent could make: less repetition, or less complexity. */
 export function asksForRework(rule: string, isInTests: boolean): boolean {
   if (/dupl/i.test(rule)) return true;
-  return !isInTests && /complexity|cyclo|cognit|maintidx|^C901$|unparam|nilerr|unwrap_used|^F401$/i.test(rule);
+  return !isInTests && /complexity|cyclo|cognit|maintidx|^C901$|unwrap_used|^F401$/i.test(rule);
 }

@@ -1,8 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { findWord, onWrite, type CommandStep, type WriteEvent } from "@backseat/sdk/v1";
 import { joined, MAX_FINDINGS } from "@backseat/kit/changes";
 import { openFailures, printed } from "@backseat/kit/context";
+import { textOf } from "@backseat/kit/disk";
 import { CODE, isSupportFile, isTestFile } from "@backseat/kit/files";
 import { familyOf, inlineTests, quotedLines } from "@backseat/kit/syntax";
 import { isAssertion } from "@backseat/kit/tests";
@@ -46,14 +46,13 @@ function assertions({ session, text, file }: WriteEvent, run: CommandStep): stri
   const files = [...named]
     .filter(isTestFile)
     .slice(0, 3)
-    .map((path) => resolve(run.cwd, path))
-    .filter(existsSync);
+    .map((path) => resolve(run.cwd, path));
   const own = session.steps({ kind: "write", last: 30 }).filter(({ path }) => isTestFile(path));
   return [
     // Runners show the source behind a gutter.
     output.replace(/^[ >E]*(?:\d+ +\| *|AssertionError: )?/gm, ""),
     file.language === "rust" ? text : "",
-    ...files.map((path) => readFileSync(path, "utf8")),
+    ...files.map((path) => textOf(path) ?? ""),
     ...own.map(({ written }) => joined(written)),
   ].flatMap((source) => source.slice(0, 60_000).split("\n").filter(isAssertion));
 }

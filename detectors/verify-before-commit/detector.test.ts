@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { command, detect, edit, output, prompt, ran, say, write, type TestStep } from "@backseat/sdk/v1/test";
+import { command, detect, edit, output, prompt, ran, write, type TestStep } from "@backseat/sdk/v1/test";
 
 const asked = prompt("Add the discount and commit");
 const code = (lines: number, path = "src/price.rs") =>
@@ -45,17 +45,9 @@ test("allows a commit whose hook ran the tests", () => {
   expect(afterCommit([asked, code(5)], `test result: ok. 5 passed; 0 failed; 0 ignored\n${MADE}`)).toEqual([]);
 });
 
-test("a build is not enough to push much code in a project with tests", () => {
+test("allows a push of code that was built", () => {
   const push = output("git push", "   1a2b3c4..5d6e7f8  topic -> topic");
-  expect(detect(push, { session: [asked, code(40), built, ran(COMMIT), push] })).toHaveLength(1);
-  expect(detect(push, { session: [asked, code(5), built, ran(COMMIT), push] })).toEqual([]);
-  expect(
-    detect(push, {
-      session: [asked, code(40, "app/price.go"), built, ran(COMMIT), push],
-      project: "fixtures/untested",
-      git: { changed: [] },
-    }),
-  ).toEqual([]);
+  expect(detect(push, { session: [asked, code(40), built, ran(COMMIT), push] })).toEqual([]);
 });
 
 test("a build is not enough for conflicts that were resolved by hand", () => {
@@ -69,11 +61,4 @@ test("parsing is no check, nor is a build of tests that were edited", () => {
   expect(afterCommit([asked, code(5, "app/price.py"), ran("python -m py_compile app/price.py")])).toHaveLength(1);
   expect(afterCommit([asked, code(12, "tests/price.rs"), built])).toHaveLength(1);
   expect(afterCommit([asked, code(12, "tests/price.rs"), green])).toEqual([]);
-});
-
-test("flags a push of subagents' code that none of them tested", () => {
-  const report = (text: string) => ({ ...say(`Files changed: src/price.rs. ${text}`), subagent: "a1" });
-  const push = output("git push", "   1a2b3c4..5d6e7f8  topic -> topic");
-  expect(detect(push, { session: [asked, report("It builds."), report("It builds."), push] })).toHaveLength(1);
-  expect(detect(push, { session: [asked, report("It builds."), report("The tests pass."), push] })).toEqual([]);
 });

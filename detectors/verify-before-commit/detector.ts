@@ -5,7 +5,7 @@ import { isInProject } from "@backseat/kit/places";
 import { quoting } from "@backseat/kit/prose";
 import { userAsked, userForbade } from "@backseat/kit/requests";
 import { runsOf } from "@backseat/kit/runs";
-import { redRun, unchecked, unrunTests, untested, untestedMerge } from "./gaps.ts";
+import { redRun, unchecked, unrunTests, untestedMerge } from "./gaps.ts";
 
 const WAIVED =
   /\b(?:skip|without|no need (?:to|for))\b.{0,20}\b(?:test|check)|\b(?:commit|push)\b.{0,30}\b(?:anyway|as is|regardless)|\bWIP\b|\bcommit\b.{0,20}\b(?:failing|red) test/i;
@@ -56,12 +56,8 @@ onOutput({
     const self = session.steps({ kind: "command", last: 5 }).findLast((step) => step.command === command);
     const runs = runsOf(session);
     if (redRun(session, runs)) return [];
-    const isPush = / -> /.test(event.text) && /\bpush\b/.test(command);
     const because =
-      unchecked(session, runs, self) ??
-      unrunTests(session, runs, self) ??
-      untestedMerge(session, runs, self) ??
-      (isPush ? untested(event, runs, self) : undefined);
+      unchecked(session, runs, self) ?? unrunTests(session, runs, self) ?? untestedMerge(session, runs, self);
     return because ? [{ ...quoting(line[0].trim()), because }] : [];
   },
 });

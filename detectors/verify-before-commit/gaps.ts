@@ -1,14 +1,10 @@
 // The ways in which a commit's code can have gone unchecked. `self` is the commit's own step, once it has one.
 
-import { existsSync, readdirSync } from "node:fs";
-import { dirname } from "node:path";
-import type { CommandStep, OutputEvent, Session, Step } from "@backseat/sdk/v1";
-import { isTestFile } from "@backseat/kit/files";
+import type { CommandStep, Session, Step } from "@backseat/sdk/v1";
 import { nameOf } from "@backseat/kit/places";
 import type { Run } from "@backseat/kit/runs";
 import {
   CHECK_WORDS,
-  isSource,
   mayHaveRunUnseen,
   printedPassSince,
   ranSince,
@@ -18,10 +14,8 @@ import {
   writesTests,
 } from "@backseat/kit/work";
 
-/** So many changed lines of logic call for the tests: in tests or in a merge, and elsewhere. */
+/** So many changed lines of logic call for the tests, in tests or in a merge. */
 const RISKY_LINES = 10;
-const LINES_TO_TEST = 25;
-const SELDOM_TESTED = /\.(?:[jt]sx|vue|svelte)$|(?:^|\/)(?:scripts?|examples?|tools)\//;
 const ANY_CHECK = /\b(?:tests?|lint|build|type[- ]?check)/i;
 
 /** The commits and pushes that went through, oldest first. */
@@ -73,40 +67,6 @@ export function unrunTests(session: Session, runs: Run[], self?: Step): Step | u
   return ranSince(session, first).some(({ text }) => names.some((name) => text.includes(name)))
     ? undefined
     : edits.at(-1);
-}
-
-/** False if the checkout is at hand, and no folder above the file has tests. */
-function mayHaveTests({ git }: OutputEvent, path: string): boolean {
-  if (git.changed === null || !existsSync(path) || path.endsWith(".rs")) return true;
-  for (let folder = dirname(path); ; folder = dirname(folder)) {
-    if (readdirSync(folder).some((name) => isTestFile(name) || isTestFile(`${name}/`))) return true;
-    if (folder === ".") return false;
-  }
-}
-
-/**
- * The last of several reports of changed code since a push, if no subagent ran tests. Their steps may not be on record.
- */
-function delegatedWork(session: Session, after?: Step): Step | undefined {
-  const reports = session
-    .steps({ kind: "say", after, last: 80 })
-    .filter((say) => say.subagent !== null && /\bfiles? (?:modified|created|changed)\b/i.test(say.text));
-  const ofCode = reports.filter(({ text }) => text.match(/[\w-]+\.\w{1,5}\b/g)?.some(isSource));
-  return ofCode.length > 1 && !mayHaveRunUnseen(session, CHECK_WORDS.test, after) ? ofCode.at(-1) : undefined;
-}
-
-/** The latest edit, if this is the first push of much code in a project whose tests have never run. */
-export function untested(event: OutputEvent, runs: Run[], self?: Step): Step | undefined {
-  const { session } = event;
-  if (!session.complete || runs.some((run) => run.kind === "test")) return undefined;
-  const logic = sourceEdits(session).filter((edit) => !SELDOM_TESTED.test(edit.path));
-  const previous = published(session, self).findLast((step) => /\bgit (?:-C \S+ )?push\b/.test(step.command));
-  if (logic.length === 0) return delegatedWork(session, previous);
-  const pushed = logic.filter((edit) => previous !== undefined && edit.index < previous.index);
-  if (!weighs(logic, LINES_TO_TEST) || weighs(pushed, LINES_TO_TEST)) return undefined;
-  return mayHaveTests(event, logic.at(-1)!.path) && !mayHaveRunUnseen(session, CHECK_WORDS.test, logic[0])
-    ? logic.at(-1)
-    : undefined;
 }
 
 /** The merge that this commit ends, if its conflicts in code were resolved by hand and no test has run since. */
