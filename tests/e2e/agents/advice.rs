@@ -38,7 +38,8 @@ fn follows_advice(agent: &Agent) {
         assert_eq!(requests[at].reply["tool"], step["tool"]);
         assert_eq!(first_with(&format!("The full advice of {id}")), Some(at + 1), "{id}");
     }
-    assert_eq!(first_with("&lt;backseat"), None);
+    // Codex puts the reason for holding a turn, and nothing else, into an XML element of its own.
+    assert_eq!(first_with("&lt;backseat"), (agent.host == "codex").then_some(steps.len() + 1));
     assert_eq!(first_with("line 2: by shell"), Some(2));
     assert!(!agent.sandbox.project.join("touched.txt").exists() && !agent.sandbox.project.join("written.txt").exists());
     // `opencode run` exits as soon as its session is idle, so only its other modes can be held open.
