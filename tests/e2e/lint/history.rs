@@ -96,7 +96,8 @@ fn every_event_of_the_field_sessions_can_read_its_history() {
     }
     let field = shared("field/sessions");
     let report = sandbox.run(&["lint", "--no-disk", "--format", "json", field.to_str().unwrap()]).exits(1).json();
-    assert_eq!((&report["errors"], &report["summary"]["sessions"]), (&json!([]), &json!(300)));
+    // Two of the 300 files are subagents of others.
+    assert_eq!((&report["errors"], &report["summary"]["sessions"]), (&json!([]), &json!(298)));
     let principles = columns(report["findings"].as_array().unwrap(), &["principle"]);
     for id in ["mid-turn", "answer", "refusal"] {
         assert!(principles.iter().filter(|each| *each == id).count() >= 20, "{id}");
