@@ -2,18 +2,19 @@
 
 #![no_main]
 
-use backseat_hosts::install::{PROGRAM, Scope, Site};
+use backseat_hosts::install::{PROGRAM, Site, Version};
 use backseat_hosts::{Env, Host};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let home = tempfile::tempdir().unwrap();
     for host in [Host::Codex, Host::Gemini] {
-        let site = Site { host, scope: Scope::Project, path: home.path().join("settings.json") };
+        let site = Site::project(host, home.path());
+        std::fs::create_dir_all(site.path.parent().unwrap()).unwrap();
         std::fs::write(&site.path, text).unwrap();
         site.trust(text, home.path(), &Env::with_home(home.path()));
-        let Ok(change) = site.install(PROGRAM) else { continue };
+        let Ok(change) = site.install(&PROGRAM.into()) else { continue };
         std::fs::write(&site.path, change.new.unwrap()).unwrap();
-        assert!(site.inspect().unwrap().unwrap().is_current);
+        assert_eq!(site.inspect().unwrap().unwrap().version, Version::Current);
         std::fs::write(&site.path, site.uninstall().unwrap().new.unwrap_or_default()).unwrap();
         assert_eq!(site.inspect().unwrap(), None);
     }
