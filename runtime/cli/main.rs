@@ -5,6 +5,7 @@
 mod args;
 mod board;
 mod commands;
+mod confinement;
 mod context;
 mod exit;
 mod output;
@@ -24,7 +25,10 @@ use crate::output::Output;
 
 fn main() -> ExitCode {
     backseat_detect::serve_if_worker();
-    let words: Vec<OsString> = std::env::args_os().collect();
+    backseat_detect::require_confinement();
+    let mut words: Vec<OsString> = std::env::args_os().take(1).collect();
+    let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
+    words.extend_from_slice(backseat_confine::self_check::take_arguments(&arguments));
     let cli = match Cli::read(&words) {
         Ok(cli) => cli,
         Err(error) => return bad_usage(&error, &words),

@@ -8,6 +8,8 @@ mod built_ins;
 mod catalog;
 mod check;
 mod config;
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod confinement;
 mod doctor;
 mod engines;
 mod events;

@@ -44,9 +44,9 @@ mod whole_file;
 
 pub use board::Board;
 pub use disk::Disk;
-pub use engine::{Engine, serve_if_worker};
+pub use engine::{Engine, require_confinement, serve_if_worker};
 pub use failure::{Failure, FailureKind};
-pub use load::{Entry, Source, cache_problem, is_valid_id, load, load_without_shortcuts};
+pub use load::{Entry, Source, cache_problem, is_valid_id, load, load_without_shortcuts, uncached_folders};
 pub use principle::{Handler, PassedOver, Principle};
 pub use runner::{Job, Outcome, Runner};
 pub use sdk::Sdk;

@@ -24,8 +24,8 @@ use self::baseline::Baseline;
 use self::change::Change;
 use super::selection::Selection;
 use crate::context::Context;
-use crate::dirs;
 use crate::report::{self, Survey};
+use crate::{confinement, dirs};
 
 /// Run the board over files, or over what changed in git
 ///
@@ -110,6 +110,10 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
         args.selection.follow(context, &folder, folders.iter().map(String::as_str), Survey::default())?;
     for error in listing.errors.drain(..) {
         report.error(error);
+    }
+    // The user's git may fetch objects and run filters for a diff, and a baseline is written beside the user's files.
+    if !listing.is_diff && args.write_baseline.is_none() {
+        confinement::confine();
     }
     judging::run(&listing, &cwd, &(rulebook as Arc<dyn Rulebook>), engine, baseline.as_mut(), &mut report)?;
 

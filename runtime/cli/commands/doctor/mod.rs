@@ -38,6 +38,9 @@ struct Checkup {
     /// The hook's log, if it has had anything to say.
     #[serde(skip_serializing_if = "Option::is_none")]
     log: Option<String>,
+    /// Why the system does not confine detectors, if it does not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unconfined: Option<String>,
     /// What is wrong with neither one hook nor one principle.
     problems: Vec<String>,
     warnings: Vec<String>,
@@ -62,6 +65,7 @@ pub fn run(_: &Args, context: &Context) -> anyhow::Result<ExitCode> {
         version: env!("CARGO_PKG_VERSION"),
         project: root.display().to_string(),
         log: state.map(|state| log_path(&state)).filter(|log| log.exists()).map(|log| log.display().to_string()),
+        unconfined: backseat_confine::rehearse().err().map(|why| why.to_string()),
         hooks,
         board,
         problems,

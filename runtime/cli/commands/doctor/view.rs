@@ -25,6 +25,7 @@ pub fn write(out: &mut dyn Write, checkup: &Checkup) -> io::Result<()> {
     writeln!(out, "{BOLD}Backseat {}{BOLD:#} in {}", checkup.version, one_line(&checkup.project))?;
     lines(out, INFO, checkup.board.config.iter().map(|file| format!("Configuration: {file}")))?;
     lines(out, INFO, checkup.log.iter().map(|log| format!("The hook's log: {log}")))?;
+    lines(out, WARN, checkup.unconfined.iter().map(|why| format!("The system does not confine detectors: {why}.")))?;
     lines(out, WARN, &checkup.warnings)?;
     lines(out, PROBLEM, &checkup.problems)?;
     checkup.hooks.iter().try_for_each(|each| hook(out, each))?;

@@ -3,7 +3,7 @@
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{process, thread};
 
 /// When a hook that is still running is given up. With the time for its last words, that is under 5 s.
@@ -14,14 +14,23 @@ static STDOUT_CLAIMED: AtomicBool = AtomicBool::new(false);
 static PANIC: OnceLock<String> = OnceLock::new();
 
 /// Does the work and ends the process. If it fails, panics or hangs, `give_up` is told why.
-pub(super) fn run(work: impl FnOnce() -> anyhow::Result<()>, give_up: impl Fn(&str) + Send + Sync + 'static) -> ! {
+///
+/// The thread that keeps the time lasts as long as the process. It first does `meanwhile`, which must end within the
+/// time that it is given.
+pub(super) fn run(
+    meanwhile: impl FnOnce(Duration) + Send + 'static,
+    work: impl FnOnce() -> anyhow::Result<()>,
+    give_up: impl Fn(&str) + Send + Sync + 'static,
+) -> ! {
     survive_file_size_limit();
     panic::set_hook(Box::new(|panic| drop(PANIC.set(panic.to_string()))));
     let give_up = Arc::new(give_up);
     let late = Arc::clone(&give_up);
     // Without a thread to spare, the host's own timeout is the backstop.
     let _ = thread::Builder::new().spawn(move || {
-        thread::sleep(BACKSTOP);
+        let began = Instant::now();
+        meanwhile(BACKSTOP);
+        thread::sleep(BACKSTOP.saturating_sub(began.elapsed()));
         // What blocks the work, such as a dead disk, may block these words too.
         let _ = thread::Builder::new().spawn(move || late(&format!("it took more than {} s", BACKSTOP.as_secs_f32())));
         thread::sleep(LAST_WORDS);

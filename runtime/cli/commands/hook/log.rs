@@ -1,7 +1,7 @@
 //! The hook's log. Hosts hide a hook's stderr, so this is where a user can find out what went wrong.
 
 use std::fmt::Write as _;
-use std::fs;
+use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
@@ -39,15 +39,25 @@ fn write(path: &Path, text: &str) -> io::Result<()> {
     file.lock()?;
     if file.seek(SeekFrom::End(0))? + text.len() as u64 > MAX_BYTES {
         // Copied rather than renamed, since other hooks may be waiting for this very file's lock.
-        fs::copy(path, path.with_extension("log.old")).ok();
+        copy(&mut file, &path.with_extension("log.old")).ok();
         file.set_len(0)?;
         file.rewind()?;
     }
     file.write_all(text.as_bytes())
 }
 
+/// `fs::copy` sets the mode, which a confined process may not do.
+fn copy(file: &mut File, target: &Path) -> io::Result<u64> {
+    let mut target = open_private(target)?;
+    target.set_len(0)?;
+    file.rewind()?;
+    io::copy(file, &mut target)
+}
+
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     #[test]

@@ -4,8 +4,10 @@
 //! with exit code 0.
 
 mod backstop;
+mod confining;
 mod log;
 mod notice;
+mod uncached;
 
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::PathBuf;
@@ -23,6 +25,7 @@ use backseat_session::judge::{Judge, Rulebook, Rules};
 use backseat_session::live::{self, ChangeDetail, Options, Reading, Report, Session, Transcript};
 use xxhash_rust::xxh3::xxh3_64;
 
+use self::confining::Confining;
 pub use self::log::log_path;
 use self::notice::Outcome;
 use crate::context::Context;
@@ -59,12 +62,12 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     }
     let state = dirs::state().context("there is no home folder to keep state in")?;
     let hook = Arc::new(Hook { host: args.host, state, began: Instant::now(), call: OnceLock::new() });
-    let late = Arc::clone(&hook);
-    backstop::run(|| hook.serve(context), move |problem| late.give_up(problem))
+    let (late, (confining, meanwhile)) = (Arc::clone(&hook), Confining::new());
+    backstop::run(meanwhile, || hook.serve(context, confining), move |problem| late.give_up(problem))
 }
 
 impl Hook {
-    fn serve(&self, context: &Context) -> anyhow::Result<()> {
+    fn serve(&self, context: &Context, confining: Confining) -> anyhow::Result<()> {
         let mut payload = Vec::with_capacity(64 << 10);
         io::stdin().take(MAX_PAYLOAD_BYTES + 1).read_to_end(&mut payload).context("cannot read the hook's input")?;
         ensure!(payload.len() as u64 <= MAX_PAYLOAD_BYTES, "the hook's input is over {} MiB", MAX_PAYLOAD_BYTES >> 20);
@@ -74,7 +77,10 @@ impl Hook {
         if matches!(call.moment, Moment::Other | Moment::Prompt { text: None }) {
             return Ok(());
         }
-        let (guard, rules) = self.guard(context, call);
+        let (guard, rules) = confining.after(&self.state, || {
+            uncached::catch_up(&self.state, context.as_ref());
+            self.guard(context, call)
+        });
         let mut standing = Vec::new();
         let engine = context.engine().unwrap_or_else(|error| {
             standing.push(format!("{error:#}"));
@@ -96,6 +102,7 @@ impl Hook {
         let mut report = Report::default();
         session.delivered(&mut report);
         log::append(&self.state, self.host, &report.problems);
+        uncached::note(&self.state);
         // The process is about to end, which frees engines and boards faster than their destructors would.
         std::mem::forget((session, guard));
         Ok(())

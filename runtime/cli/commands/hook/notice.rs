@@ -6,6 +6,7 @@ use std::path::Path;
 
 use backseat_hosts::Host;
 use backseat_hosts::hook::{Call, Moment};
+use backseat_platform::private_temp_folder;
 use backseat_session::live::{Activity, Report, Skip};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -102,7 +103,7 @@ fn messages(report: &Report, standing: Vec<String>) -> Vec<Message> {
 /// for that. Failing this too, the user is told whenever they speak.
 fn is_first_without_state(state: &Path, session: &str, call: &Call) -> bool {
     let name = xxh3_64(format!("{}\n{session}", state.display()).as_bytes());
-    match File::create_new(std::env::temp_dir().join(format!("backseat-told-{name:016x}"))) {
+    match private_temp_folder().and_then(|folder| File::create_new(folder.join(format!("told-{name:016x}")))) {
         Ok(_) => true,
         Err(error) => error.kind() != std::io::ErrorKind::AlreadyExists && matches!(call.moment, Moment::Prompt { .. }),
     }

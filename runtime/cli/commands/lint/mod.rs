@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::Context as _;
 use backseat_hosts::discover::Place;
+use backseat_hosts::transcript::Source;
 
 use self::inputs::Inputs;
 pub use self::inputs::since;
@@ -13,7 +14,7 @@ use super::selection::Selection;
 use crate::context::Context;
 use crate::output::{Output, Tree, progress};
 use crate::report::{self, Format, Survey};
-use crate::{dirs, transcripts};
+use crate::{confinement, dirs, transcripts};
 
 /// Run the board over saved sessions of Claude Code, Codex, Gemini CLI, Pi, OpenCode and Backseat
 ///
@@ -66,6 +67,10 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
         tracing::warn!("{}", String::from_utf8_lossy(&text));
     }
 
+    // SQLite writes beside a database even to read it.
+    if !found.sessions.iter().any(|session| matches!(session.main, Source::Database { .. })) {
+        confinement::confine();
+    }
     if !context.output.is_agent() {
         progress::start("Linting {bar:30.cyan/dim} {pos}/{len} sessions, {elapsed}", found.sessions.len());
     }

@@ -16,8 +16,8 @@ use self::results::{Results, Tested};
 use self::targets::Targets;
 use super::new::editor_types;
 use crate::context::Context;
-use crate::dirs;
 use crate::output::Output;
+use crate::{confinement, dirs};
 
 /// Run the tests of principles
 ///
@@ -57,7 +57,12 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
         None => context.output,
     };
     let once = || {
-        let results = test(&targets, context, engine, args.filter.as_deref());
+        let entries = load(&targets.folders, context.global.no_shortcuts);
+        // A watch goes on building, and needs the cache for that.
+        if !args.watch {
+            confinement::confine();
+        }
+        let results = test(&targets, entries, engine, args.filter.as_deref());
         results.errors.iter().for_each(|error| tracing::error!("{}", error.message));
         output.result(|| &results, |out| text::write(out, &results, &cwd, context.global.verbose))?;
         anyhow::Ok(results.exit_code())
@@ -74,8 +79,12 @@ fn load(folders: &[PathBuf], no_shortcuts: bool) -> Vec<Entry> {
     }
 }
 
-fn test(Targets { folders, errors }: &Targets, context: &Context, engine: Engine, filter: Option<&str>) -> Results {
-    let mut entries = load(folders, context.global.no_shortcuts);
+fn test(
+    Targets { folders, errors }: &Targets,
+    mut entries: Vec<Entry>,
+    engine: Engine,
+    filter: Option<&str>,
+) -> Results {
     let barren = folders.iter().enumerate().filter(|(at, _)| !entries.iter().any(|entry| entry.source == *at));
     let barren = barren.map(|(_, folder)| match folder.read_dir() {
         Ok(_) => backseat_config::holds_none(folder),

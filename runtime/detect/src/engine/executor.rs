@@ -1,10 +1,12 @@
 //! Runs batches on one engine, which is started when needed and replaced when it is lost.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::Poll;
 use std::thread;
 
 use super::supervisor::{Lost, Supervisor};
+use super::worker::Process;
 use super::{Batch, Engine, Ran, Run, Scene, quickjs};
 use crate::FailureKind;
 use crate::script::Script;
@@ -13,30 +15,44 @@ use crate::script::Script;
 const LEAST_SHARE: usize = 12;
 const MOST_THREADS: usize = 4;
 
-pub(crate) enum Executor {
-    QuickJs(Vec<Supervisor>),
-    #[cfg(feature = "v8")]
-    V8(super::v8::Process),
+static REQUIRES_CONFINEMENT: AtomicBool = AtomicBool::new(false);
+
+/// From now on, where the system can confine a process, a script runs only in one that is confined: in this one if it
+/// has confined itself, and otherwise in a worker. The program must call [`serve_if_worker`](crate::serve_if_worker).
+pub fn require_confinement() {
+    REQUIRES_CONFINEMENT.store(true, Ordering::Relaxed);
+}
+
+fn may_run_scripts_here() -> bool {
+    backseat_confine::is_confined()
+        || !REQUIRES_CONFINEMENT.load(Ordering::Relaxed)
+        || !backseat_confine::is_available()
+}
+
+pub(crate) struct Executor {
+    engine: Engine,
+    /// QuickJS on threads of this process.
+    supervisors: Vec<Supervisor>,
+    worker: Process,
 }
 
 impl Executor {
     /// An engine that is not built in means QuickJS; the command line refuses to ask for one.
     pub fn new(engine: Engine) -> Self {
-        match engine {
-            #[cfg(feature = "v8")]
-            Engine::V8 => Self::V8(super::v8::Process::default()),
-            _ => Self::QuickJs(Vec::new()),
-        }
+        let engine = if Engine::BUILT_IN.contains(&engine) { engine } else { Engine::QuickJs };
+        Self { engine, supervisors: Vec::new(), worker: Process::new(engine) }
     }
 
-    /// One result for each run.
+    /// One result for each run. Every script that runs at all comes through here.
     pub fn execute(&mut self, scenes: Vec<Scene>, runs: Vec<Run>) -> Vec<Ran> {
-        match self {
-            _ if runs.is_empty() => Vec::new(),
-            Self::QuickJs(supervisors) => in_process(supervisors, &Arc::new(Batch::new(scenes, runs))),
-            #[cfg(feature = "v8")]
-            Self::V8(process) => process.run(&Batch::new(scenes, runs)),
+        if runs.is_empty() {
+            return Vec::new();
         }
+        let batch = Batch::new(scenes, runs);
+        if self.engine == Engine::QuickJs && may_run_scripts_here() {
+            return in_process(&mut self.supervisors, &Arc::new(batch));
+        }
+        self.worker.run(&batch)
     }
 
     /// The result of a single run.

@@ -1,7 +1,7 @@
 //! The seam between the board and the JavaScript engines.
 //!
 //! An [`Executor`] takes plain data, a batch at a time. Behind it, an [`Isolate`] does the runs on a thread that
-//! [`supervisor`] watches: in this process for QuickJS, and in a worker process for V8.
+//! [`supervisor`] watches: in this process, or in a [`worker`].
 
 mod batch;
 mod clock;
@@ -11,11 +11,14 @@ pub(crate) mod quickjs;
 mod supervisor;
 #[cfg(feature = "v8")]
 mod v8;
+mod worker;
 
 use self::batch::Batch;
 pub(crate) use self::batch::{Answer, Call, Ran, Run, Scene, TestAnswer};
 pub(crate) use self::executor::Executor;
+pub use self::executor::require_confinement;
 pub(crate) use self::meter::{Credit, Meter};
+pub use self::worker::serve_if_worker;
 use crate::FailureKind;
 use crate::script::Script;
 
@@ -52,12 +55,6 @@ impl Engine {
             Self::V8 => "v8",
         }
     }
-}
-
-/// If this process was started as a worker for V8, serves its parent and never returns. `main` must call this first.
-pub fn serve_if_worker() {
-    #[cfg(feature = "v8")]
-    v8::serve_if_worker();
 }
 
 /// An engine's heap, on the thread that made it.

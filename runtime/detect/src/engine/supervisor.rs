@@ -145,6 +145,7 @@ impl EngineThread {
         let ((work, batches), (finished, done)) = (mpsc::channel::<Arc<Batch>>(), mpsc::channel());
         let shared = Arc::clone(&watch);
         let spawned = std::thread::Builder::new().name("engine".into()).stack_size(STACK_BYTES).spawn(move || {
+            backseat_confine::self_check::run();
             let mut engine = Worker {
                 start,
                 watch: shared,

@@ -12,7 +12,7 @@ use crate::build::{Builder, Linked, Target};
 use crate::engine::quickjs::Compiler;
 use crate::engine::{Answer, Call, Executor, Scene};
 use crate::principle::Settings;
-use crate::{Engine, Principle, Sdk};
+use crate::{Engine, FailureKind, Principle, Sdk};
 
 const TOP_LEVEL_READS: &str = "its top level looks at files, but its handlers and their globs are recorded once, \
     with no files to see: look inside `detect`";
@@ -63,7 +63,7 @@ impl<'a> Loader<'a> {
             let sdk = self.sdk(folder, &entry)?;
             let linked = self.builder.link(folder, &entry, Target::Detector, sdk, warnings)?;
             principle.sdk = Some(sdk);
-            self.add_detector(&mut principle, linked, sdk)?;
+            self.add_detector(&mut principle, &entry, linked, sdk)?;
             warnings.extend_from_slice(&principle.handler_warnings);
         }
         Ok(principle)
@@ -87,7 +87,13 @@ impl<'a> Loader<'a> {
         }
     }
 
-    fn add_detector(&mut self, principle: &mut Principle, linked: Linked, sdk: Sdk) -> Result<(), String> {
+    fn add_detector(
+        &mut self,
+        principle: &mut Principle,
+        entry: &Path,
+        linked: Linked,
+        sdk: Sdk,
+    ) -> Result<(), String> {
         if let Some(known) = self.known.get(linked.code.as_bytes())
             && let Some(script) = &known.script
         {
@@ -98,6 +104,10 @@ impl<'a> Loader<'a> {
         }
         let script = Arc::new(linked.compile(self.compiler.as_ref())?);
         let ran = self.executor.execute_one(Scene::empty(Call::Describe), &script);
+        // The worker may have been killed, or the system may have had no process to spare.
+        if ran.verdict() == Err(FailureKind::Crashed) {
+            self.builder.tree().mark_unsettled(entry);
+        }
         let registered = match ran.read(&script).map_err(|failure| format!("while loading, the detector {failure}"))? {
             Answer::Handlers(registered) if !registered.is_empty() => registered,
             _ => return Err("the detector registers no handler: call onWrite or one of its kin".to_owned()),

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use oxc_resolver::FileSystem;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 pub use self::cache::cache_problem;
@@ -26,6 +27,8 @@ use crate::build::{self, Builder};
 
 const ADVICE_FILE: &str = "principle.md";
 const ENTRY_FILES: [&str; 3] = ["detector.ts", "detector.js", "detector.mjs"];
+
+static UNCACHED: Mutex<BTreeSet<Option<PathBuf>>> = Mutex::new(BTreeSet::new());
 
 /// Where to look for principles.
 #[derive(Clone, Debug)]
@@ -69,6 +72,11 @@ pub fn load_without_shortcuts(sources: &[Source]) -> Vec<Entry> {
     from_each(sources, |source| Built::new(source, &Known::new(), false).entries)
 }
 
+/// The sources that this process has built when it was confined, and so could not cache. An embedded one has no folder.
+pub fn uncached_folders() -> Vec<Option<PathBuf>> {
+    UNCACHED.lock().iter().cloned().collect()
+}
+
 fn from_each(sources: &[Source], load: impl Fn(&Source) -> Vec<Entry>) -> Vec<Entry> {
     let mut entries = Vec::new();
     for (at, source) in sources.iter().enumerate() {
@@ -95,7 +103,13 @@ fn load_source(source: &Source, folder: Option<&Path>) -> Vec<Entry> {
     let principles = outdated.iter().filter_map(|entry| entry.loaded.as_deref().ok());
     let known: Known = principles.filter_map(|each| Some((&*each.script.as_ref()?.code, each))).collect();
     let Built { entries, root, tree } = Built::new(source, &known, true);
-    if let Err(error) = cache.write(&root, &tree.stamps(), &entries) {
+    if backseat_confine::is_confined() {
+        UNCACHED.lock().insert(if let Source::Folder(folder) = source {
+            std::path::absolute(folder).ok()
+        } else {
+            None
+        });
+    } else if let Err(error) = cache.write(&root, &tree.stamps(), &entries) {
         cache.report(&error);
     }
     entries

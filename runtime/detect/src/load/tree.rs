@@ -45,6 +45,11 @@ impl Tree {
         self.seen.lock().entry(path.to_owned()).or_insert_with(|| Seen::of_kind(path));
     }
 
+    /// Has the next process build again, since this build met a fault that may not last.
+    pub fn mark_unsettled(&self, path: &Path) {
+        self.seen.lock().insert(path.to_owned(), Seen::Unsettled);
+    }
+
     /// Everything that the build depends on. A folder's own stamp tells when an entry comes or goes.
     pub fn stamps(&self) -> Vec<(PathBuf, Seen)> {
         let seen = self.seen.lock();

@@ -7,6 +7,7 @@ use backseat_model::history::{GitFact, Query};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::build::Prelude;
 use crate::engine::{Call, Ran};
 use crate::principle::Settings;
 use crate::script::Script;
@@ -14,6 +15,8 @@ use crate::script::Script;
 /// A batch, from the parent.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Order {
+    /// In the first order, to spare the worker building it.
+    pub prelude: Option<Prelude>,
     /// Those that the worker has not had yet, by the parent's ids.
     pub scripts: Vec<(u64, Arc<Script>)>,
     pub calls: Vec<Call>,
@@ -21,8 +24,11 @@ pub(super) struct Order {
     pub runs: Vec<(usize, u64, Arc<Settings>)>,
 }
 
+/// From the worker. A detector may have taken that over, so the parent relies on none of it.
 #[derive(Serialize, Deserialize)]
 pub(super) enum Message {
+    /// Says nothing. That it cannot be sent tells a busy worker that its parent is gone.
+    Busy,
     /// The results of the first runs, or of all. If a run could not be stopped, it is the last and the worker ends.
     Done { results: Vec<Ran>, is_lost: bool },
     /// About the scene of this call. The parent replies with the bare answer, as an option.

@@ -1,29 +1,27 @@
-//! A worker process: runs what its parent sends, under a memory limit, and sees files and history only through its parent.
+//! A worker process: confines itself, runs what its parent sends, and asks its parent about files and history.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, BufReader};
-use std::os::fd::AsFd;
+use std::io::{self, Stdin, Stdout};
 use std::sync::Arc;
 use std::task::Poll;
-use std::time::Duration;
 
+use backseat_confine::Plan;
+use backseat_confine::worker::{exit_at_once, limit_memory};
 use backseat_model::history::{Entry, Git, GitFact, Head, History, Query};
 use backseat_model::{DirEntry, Files, Stat};
 use parking_lot::Mutex;
-use rustix::process::{Resource, Rlimit, getppid, setrlimit};
 use serde::de::DeserializeOwned;
 
-use super::isolate;
 use super::wire::{self, Message, Order, Question};
-use crate::engine::supervisor::Supervisor;
-use crate::engine::{Batch, Run, Scene};
+use crate::engine::supervisor::{Start, Supervisor};
+use crate::engine::{Batch, Engine, Run, Scene, quickjs};
 
-const MEMORY_BYTES: u64 = 512 * 1024 * 1024;
+/// V8 allocates outside its heap too. QuickJS has all of its memory from an allocator of ours, which keeps the limits.
+const V8_MEMORY_BYTES: u64 = 512 * 1024 * 1024;
 
 struct Parent {
-    input: BufReader<File>,
-    output: File,
+    input: Stdin,
+    output: Stdout,
 }
 
 /// One scene's world, which the parent has.
@@ -77,35 +75,28 @@ impl History for Remote {
     }
 }
 
-pub(super) fn serve() -> ! {
-    // A system that refuses a limit, as macOS may, still has V8's own limit on its heap.
-    for (resource, limit) in [(Resource::Data, MEMORY_BYTES), (Resource::Core, 0)] {
-        let _ = setrlimit(resource, Rlimit { current: Some(limit), maximum: Some(limit) });
-    }
-    // An idle worker sees its input end. A busy one must notice by itself.
-    let parent = getppid();
-    std::thread::spawn(move || {
-        while getppid() == parent {
-            std::thread::sleep(Duration::from_millis(100));
-        }
-        end();
-    });
-    let _ = take_orders();
-    end()
+pub(super) fn serve(engine: Engine) -> ! {
+    limit_memory((engine == Engine::V8).then_some(V8_MEMORY_BYTES));
+    // Where the system cannot do it, we carry on, and `doctor` says so.
+    Plan::new(&[]).and_then(Plan::confine).ok();
+    let start: Start = match engine {
+        #[cfg(feature = "v8")]
+        Engine::V8 => crate::engine::v8::start,
+        _ => quickjs::start,
+    };
+    // It fails when the parent is gone.
+    take_orders(start).ok();
+    exit_at_once()
 }
 
-/// Ends the process without the exit handlers of V8, whose threads may be running.
-fn end() -> ! {
-    let _ = rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::KILL);
-    std::process::abort()
-}
-
-fn take_orders() -> io::Result<()> {
-    let input = BufReader::new(io::stdin().as_fd().try_clone_to_owned()?.into());
-    let parent = Arc::new(Mutex::new(Parent { input, output: io::stdout().as_fd().try_clone_to_owned()?.into() }));
-    let (mut supervisor, mut scripts) = (Supervisor::new(isolate::start), BTreeMap::new());
+fn take_orders(start: Start) -> io::Result<()> {
+    let parent = Arc::new(Mutex::new(Parent { input: io::stdin(), output: io::stdout() }));
+    let (mut supervisor, mut scripts) = (Supervisor::new(start), BTreeMap::new());
     loop {
         let order: Order = wire::receive(&mut parent.lock().input)?;
+        if let Some(prelude) = order.prelude {
+            prelude.adopt();
+        }
         scripts.extend(order.scripts);
         let scenes = order.calls.into_iter().enumerate().map(|(at, call)| {
             let remote = Remote { parent: Arc::clone(&parent), call: at };
@@ -124,6 +115,9 @@ fn take_orders() -> io::Result<()> {
         let is_lost = loop {
             if let Poll::Ready(end) = supervisor.watch(&batch, &mut results) {
                 break end.is_err();
+            }
+            if let Some(mut parent) = parent.try_lock() {
+                wire::send(&mut parent.output, &Message::Busy)?;
             }
         };
         let results = results.into_iter().map(|(_, ran)| ran).collect();

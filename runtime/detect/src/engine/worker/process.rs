@@ -5,14 +5,22 @@ use std::io::{self, BufReader};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::Arc;
 
+use backseat_confine::{self_check, worker};
+
 use super::WORKER_ARGUMENT;
 use super::wire::{self, Message, Order, Question};
 use crate::FailureKind;
-use crate::engine::{Batch, Ran, Run, Scene};
+use crate::build::Prelude;
+use crate::engine::{Batch, Engine, Ran, Run, Scene};
+
+/// All that a worker gets of our environment. No program starts on Windows without the second.
+const INHERITED: [&str; 2] = ["TZ", "SystemRoot"];
 
 /// A worker, started when needed and again when it has died.
-#[derive(Default)]
-pub(crate) struct Process(Option<Worker>);
+pub(crate) struct Process {
+    engine: Engine,
+    worker: Option<Worker>,
+}
 
 struct Worker {
     child: Child,
@@ -23,6 +31,10 @@ struct Worker {
 }
 
 impl Process {
+    pub(in crate::engine) fn new(engine: Engine) -> Self {
+        Self { engine, worker: None }
+    }
+
     /// One result for each run.
     pub(in crate::engine) fn run(&mut self, batch: &Batch) -> Vec<Ran> {
         let mut results = Vec::with_capacity(batch.runs.len());
@@ -46,7 +58,7 @@ impl Process {
         // them again one by one.
         for run in &rest[..wanted] {
             if let Err(error) = self.attempt(&batch.scenes, std::slice::from_ref(run), results) {
-                tracing::debug!("a V8 worker died: {error}");
+                tracing::debug!("a worker died: {error}");
                 run.script.life.record(Err(FailureKind::Crashed));
                 return results.push(Ran::failed(FailureKind::Crashed));
             }
@@ -54,7 +66,7 @@ impl Process {
     }
 
     fn attempt(&mut self, scenes: &[Scene], runs: &[Run], results: &mut Vec<Ran>) -> io::Result<()> {
-        let mut worker = self.0.take().map_or_else(Worker::spawn, Ok)?;
+        let mut worker = self.worker.take().map_or_else(|| Worker::spawn(self.engine), Ok)?;
         let (done, is_lost) = worker.exchange(scenes, runs)?;
         if done.is_empty() || done.len() > runs.len() {
             return Err(io::ErrorKind::InvalidData.into());
@@ -63,20 +75,22 @@ impl Process {
             run.script.life.record(ran.verdict());
             results.push(ran);
         }
-        self.0 = Some(worker).filter(|_| !is_lost);
+        self.worker = Some(worker).filter(|_| !is_lost);
         Ok(())
     }
 }
 
 impl Worker {
-    fn spawn() -> io::Result<Self> {
-        let mut command = Command::new(std::env::current_exe()?);
-        command.arg(WORKER_ARGUMENT).env_clear().envs(std::env::var_os("TZ").map(|zone| ("TZ", zone)));
+    fn spawn(engine: Engine) -> io::Result<Self> {
+        let mut command = Command::new(worker::own_program()?);
+        command.args([WORKER_ARGUMENT, engine.name()]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        command.env_clear().envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+        match self_check::arguments() {
+            Some(arguments) => command.args(arguments),
+            None => command.stderr(Stdio::null()),
+        };
         // Its own group, so that a Ctrl-C which only cancels an agent's turn does not reach it.
-        backseat_platform::own_process_group(&mut command)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null());
+        backseat_platform::own_process_group(&mut command);
         let mut child = command.spawn()?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
         Ok(Self { child, input, output: BufReader::new(output), scripts: BTreeSet::new() })
@@ -85,6 +99,9 @@ impl Worker {
     /// Sends the runs, and answers the worker's questions until it has results.
     fn exchange(&mut self, scenes: &[Scene], runs: &[Run]) -> io::Result<(Vec<Ran>, bool)> {
         let (mut order, mut sent, mut places) = (Order::default(), Vec::new(), vec![None; scenes.len()]);
+        if self.scripts.is_empty() {
+            order.prelude = Prelude::get().cloned();
+        }
         for Run { scene, script, settings } in runs {
             if self.scripts.insert(script.life.id) {
                 order.scripts.push((script.life.id, Arc::clone(script)));
@@ -99,6 +116,7 @@ impl Worker {
         wire::send(&mut self.input, &order)?;
         loop {
             match wire::receive(&mut self.output)? {
+                Message::Busy => {}
                 Message::Done { results, is_lost } => return Ok((results, is_lost)),
                 Message::Ask(call, question) => {
                     self.answer(sent.get(call).ok_or(io::ErrorKind::InvalidData)?, &question)?;
@@ -125,8 +143,7 @@ impl Worker {
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        // Either fails only if it is gone already.
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+        // If we have confined ourselves since it started, it is out of our reach, and ends when its input is closed.
+        self.child.kill().and_then(|()| self.child.wait()).ok();
     }
 }
