@@ -218,6 +218,21 @@ fn a_command_that_only_builds_records_handlers_in_a_worker() {
 }
 
 #[test]
+fn the_commands_that_write_principles_run_them_in_a_worker() {
+    let trial = Trial::new("quickjs");
+    trial.sandbox.principle_in("no-bad-pack", "no-bad-too", FLAGS_BAD);
+    for args in [&["init"][..], &["add", "."], &["commit", "--message", "Add a principle"]] {
+        trial.sandbox.git(&[&["-C", "no-bad-pack"], args].concat());
+    }
+    let pack = trial.sandbox.project.join("no-bad-pack");
+    for args in [&["add", pack.to_str().unwrap()][..], &["new", "no-bad-push", "--command", "git push"]] {
+        let tried = trial.run(args);
+        trial.expect(&tried, 0);
+        assert!(tried.used_a_worker());
+    }
+}
+
+#[test]
 fn doctor_says_when_the_kernel_cannot_confine() {
     let trial = Trial::new("quickjs");
     assert!(trial.run(&["doctor", "--agent"]).run.json()["unconfined"].is_null());

@@ -14,8 +14,13 @@ mod syntax;
 mod testing;
 mod triggers;
 
+use std::process::Command;
+
 use backseat_detect::Engine;
-use libtest_mimic::{Arguments, Trial};
+use libtest_mimic::{Arguments, Failed, Trial};
+
+/// Set for the second run of the QuickJS cases. Confinement is required of a whole process, so that run has its own.
+const IN_WORKERS: &str = "BACKSEAT_TEST_IN_WORKERS";
 
 /// A test, with its name.
 type Case = (&'static str, fn(Engine));
@@ -30,6 +35,9 @@ use cases;
 
 fn main() {
     backseat_detect::serve_if_worker();
+    if std::env::var_os(IN_WORKERS).is_some() {
+        backseat_detect::require_confinement();
+    }
     let modules = [
         containment::CASES,
         events::CASES,
@@ -54,5 +62,11 @@ fn main() {
             Trial::test(name, run).with_ignored_flag(engine == Engine::V8)
         })
     });
-    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
+    let again = cfg!(target_os = "linux").then(|| Trial::test("quickjs_in_confined_workers", in_confined_workers));
+    libtest_mimic::run(&Arguments::from_args(), trials.chain(again).collect()).exit();
+}
+
+fn in_confined_workers() -> Result<(), Failed> {
+    let output = Command::new(std::env::current_exe()?).arg("quickjs::").env(IN_WORKERS, "1").output()?;
+    if output.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&output.stdout).into()) }
 }
