@@ -16,8 +16,8 @@ pub fn confine() {
         return;
     }
     let attempt = || {
-        let temp = writable(private_temp_folder()?)?;
-        Plan::new(std::slice::from_ref(&temp))?.confine()?;
+        let temp = private_temp_folder()?;
+        plan(std::slice::from_ref(&temp))?.confine()?;
         // It fails only if the folder has been set already.
         tempfile::env::override_temp_dir(&temp).ok();
         io::Result::Ok(())
@@ -34,18 +34,18 @@ pub fn plan_for_hook(state: &Path) -> io::Result<Plan> {
     }
     // A folder that cannot be had is of no use to the hook either, which says so when it needs it.
     let state = create_private_folder(state).map(|()| state.to_owned());
-    let folders: io::Result<Vec<_>> = [state, private_temp_folder()].into_iter().flatten().map(writable).collect();
-    Plan::new(&folders?)
+    plan(&[state, private_temp_folder()].into_iter().flatten().collect::<Vec<_>>())
 }
 
 /// Refuses a folder that holds what decides which code later runs, as when two XDG variables have one value.
-fn writable(folder: PathBuf) -> io::Result<PathBuf> {
-    let real = folder.canonicalize()?;
-    for precious in [dirs::cache(), dirs::config(), dirs::packs()].into_iter().flatten() {
-        let nearest_that_exists = precious.ancestors().find_map(|each| each.canonicalize().ok());
-        if nearest_that_exists.is_some_and(|nearest| nearest.starts_with(&real)) {
-            return Err(io::Error::other(format!("{} holds {}", folder.display(), precious.display())));
+fn plan(writable: &[PathBuf]) -> io::Result<Plan> {
+    let real: Vec<_> = writable.iter().map(|folder| folder.canonicalize()).collect::<io::Result<_>>()?;
+    let is_writable = |path: &Path| writable.iter().chain(&real).any(|folder| path.starts_with(folder));
+    for protected in [dirs::cache(), dirs::config(), dirs::packs()].into_iter().flatten() {
+        let nearest_that_exists = protected.ancestors().find(|each| each.exists()).unwrap_or(&protected);
+        if is_writable(&protected) || is_writable(&nearest_that_exists.canonicalize()?) {
+            return Err(io::Error::other(format!("{} would stay writable", protected.display())));
         }
     }
-    Ok(folder)
+    Plan::new(&real)
 }
