@@ -2,6 +2,7 @@
 //!
 //! Tools keep their own names in it. Those of a known host are read by that host's code, and others by [`tools`].
 
+mod claude;
 mod printed;
 mod spoken;
 #[cfg(test)]
@@ -9,7 +10,7 @@ pub(crate) mod tests;
 pub(crate) mod tools;
 mod trial;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 
 use backseat_model::Action;
 use serde::{Deserialize, Serialize};
@@ -18,7 +19,7 @@ use serde_json::value::RawValue;
 use self::tools::{Answer, Tool};
 use crate::json::{self, Fields, Parts};
 use crate::transcript::{Calls, Decoder, Format, Log, fingerprint};
-use crate::{Host, Meaning, Response, call};
+use crate::{Host, Meaning, Response};
 
 pub(crate) const FORMAT: Format = Format::of::<Trajectory>("atif", recognises);
 
@@ -34,9 +35,6 @@ const HOSTS: &[(&str, &str)] = &[
     ("pi", "pi"),
     ("qwen-coder", "qwen"),
 ];
-
-/// How the messages start that Claude Code marks as its own. Harbor drops the mark.
-const NOT_PROMPTS: &[&str] = &["This session is being continued from a previous", "Base directory for this skill: "];
 
 fn recognises(record: &Fields) -> bool {
     let is_trajectory =
@@ -75,6 +73,7 @@ fn read(document: &Fields, key: &str, depth: usize, log: &mut Log) {
         let branches: Option<Vec<String>> = agent.object("extra").get("git_branches");
         log.set_branch(branches.filter(|all| all.len() == 1).as_ref().map(|all| all[0].as_str()));
     }
+    let mut records = claude::Records::of(&name, &steps);
     let own = log.subagent().map(str::to_owned);
     let mut embedded = if depth < MAX_NESTING { document.objects("subagent_trajectories") } else { Vec::new() };
     let read_embedded = |document: &Fields, log: &mut Log| {
@@ -91,15 +90,16 @@ fn read(document: &Fields, key: &str, depth: usize, log: &mut Log) {
         log.set_model(step.string("model_name").as_deref());
         log.set_folder(extra.string("cwd").as_deref());
         let (key, message) = (format!("{key}:{at}"), step.get::<Parts>("message").unwrap_or_default());
-        match step.string("source").as_deref() {
-            Some("user") => {
+        match (step.string("source").as_deref(), &mut records) {
+            (Some("user"), Some(records)) => records.user(&key, &message.joined(), log),
+            (Some("agent"), Some(records)) => records.reply(step, &key, &message.joined(), !is_last, log),
+            (Some("user"), None) => {
                 let text = host.map_or_else(|| Some(message.joined()), |host| host.prompt_in(message.texts()));
-                if let Some(text) = text.filter(|text| !text.trim().is_empty() && !call::opens_with(text, NOT_PROMPTS))
-                {
+                if let Some(text) = text.filter(|text| !text.trim().is_empty()) {
                     log.push(&key, Action::Prompt { text, from: log.speaker() });
                 }
             }
-            Some("agent") => reply(step, &key, message.joined(), host, is_last, log),
+            (Some("agent"), None) => reply(step, &key, message.joined(), host, is_last, log),
             _ => {}
         }
         let results = step.object("observation").objects("results");
@@ -109,6 +109,9 @@ fn read(document: &Fields, key: &str, depth: usize, log: &mut Log) {
                 read_embedded(&embedded.remove(at), log);
             }
         }
+    }
+    if let Some(records) = records {
+        records.finish(log);
     }
     for document in &embedded {
         read_embedded(document, log);
@@ -171,14 +174,13 @@ fn reply(step: &Fields, key: &str, text: String, host: Option<Host>, is_last: bo
         log.say(log.stamp(&format!("{key}:said"), None), text.clone());
     }
 
-    let by_id: HashMap<_, _> =
-        results.iter().filter_map(|result| Some((result.filled("source_call_id")?, result))).collect();
-    let mut unnamed = results.iter().filter(|result| result.filled("source_call_id").is_none());
     // A terminal shows one screen for all that was typed into it.
     let screen = results.first().filter(|_| results.len() == 1).map(|result| text_of(result.raw("content")));
     let mut screen = screen.as_deref().map(printed::Screen::new);
+    let mut results = Results::of(step);
     for (at, tool) in tools.iter().enumerate() {
-        let (key, result) = (format!("{key}:{at}"), by_id.get(&tool.id).copied().or_else(|| unnamed.next()));
+        let (key, result) = (format!("{key}:{at}"), results.take(&tool.id));
+        let result = result.as_ref();
         let is_native =
             |host: &Host| !tool.is_flattened() && !matches!(host.before(&tool.name, &tool.input), Meaning::Unknown);
         if let Some(host) = host.filter(is_native) {
@@ -203,12 +205,34 @@ fn native(host: Host, tool: &Tool, result: Option<&Fields>, key: &str, log: &mut
     let mut calls = Calls::new(host);
     calls.begin(log, key, key, &tool.name, Some(&tool.input));
     let Some(result) = result else { return };
-    // For Claude Code, Harbor keeps the result as it was beside its own wording.
-    let kept = result.object("extra").object("tool_result_metadata");
-    let content = kept.object("raw_tool_result").raw("content").or_else(|| result.raw("content"));
-    let response =
-        Response { content, details: kept.raw("tool_use_result"), failed: has_failed(result), refused: false };
+    let response = Response { content: result.raw("content"), failed: has_failed(result), ..Response::default() };
     calls.end(log, key, &response);
+}
+
+/// The results of one step that no call has taken yet.
+#[derive(Default)]
+struct Results<'a> {
+    named: HashMap<String, Fields<'a>>,
+    unnamed: VecDeque<Fields<'a>>,
+}
+
+impl<'a> Results<'a> {
+    fn of(step: &Fields<'a>) -> Self {
+        let mut results = Self::default();
+        for result in step.object("observation").objects("results") {
+            if let Some(id) = result.filled("source_call_id") {
+                results.named.insert(id, result);
+            } else {
+                results.unnamed.push_back(result);
+            }
+        }
+        results
+    }
+
+    /// The result that names the call `id`, or else the next one that names none.
+    fn take(&mut self, id: &str) -> Option<Fields<'a>> {
+        self.named.remove(id).or_else(|| self.unnamed.pop_front())
+    }
 }
 
 fn has_failed(result: &Fields) -> bool {

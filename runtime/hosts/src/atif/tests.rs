@@ -9,6 +9,8 @@ pub(crate) fn spell(source: Source) -> (Vec<String>, Report) {
     let spell = |step: backseat_model::Step| {
         let words = match step.action {
             Action::Prompt { text, .. } => format!("prompt {text}"),
+            Action::Aside { text, .. } => format!("aside {text}"),
+            Action::Collected { result } => format!("later {:?}", result.exit_code),
             Action::Say { text } => format!("say {text}"),
             Action::Stop { text } => format!("stop {text}"),
             Action::Command { command } => format!("{}$ {command}", step.cwd),
@@ -64,6 +66,53 @@ fn a_known_hosts_tools_are_read_as_its_own() {
     ]);
     let expected = ["prompt go", "write /p/a x", "helper: /p$ make", "helper: Some(2) no rule", "stop Done."];
     assert_eq!(read(&document("claude-code", &steps)).0, expected);
+}
+
+fn user(message: &str) -> Value {
+    json!({ "source": "user", "message": message })
+}
+
+/// A call of Claude Code's, with the details that Harbor keeps of its result.
+fn detailed(tool: &str, arguments: &Value, content: &str, details: &Value) -> Value {
+    let mut step = call(tool, arguments, "reworded");
+    step["observation"]["results"][0]["extra"] =
+        json!({ "tool_result_metadata": { "raw_tool_result": { "content": content }, "tool_use_result": details } });
+    step
+}
+
+#[test]
+fn claude_codes_own_messages_are_told_from_the_users() {
+    let steps = json!([
+        user("<command-message>ship</command-message>\n<command-name>/ship</command-name>"),
+        user("Push it."),
+        call("Skill", &json!({ "skill": "git" }), "Launching skill: git"),
+        user("How to use git"),
+        { "source": "agent", "message": "API Error", "model_name": "<synthetic>" },
+        user("Stop hook feedback:\nCommit."),
+        user("<ide_opened_file>a\n\nb</ide_opened_file>\n\nFix\n\nthis.\n\n{\"type\": \"image\", \"source\": {}}"),
+        { "source": "agent", "message": "First I will" },
+        user("[Request interrupted by user]"),
+    ]);
+    let expected = ["aside /ship", "aside Push it.", "prompt Fix\n\nthis.", "say First I will"];
+    assert_eq!(read(&document("claude-code", &steps)).0, expected);
+}
+
+#[test]
+fn claude_codes_later_results_and_reports_reach_the_history() {
+    let job = json!({ "command": "make", "run_in_background": true });
+    let steps = json!([
+        detailed("Bash", &job, "Command running in background with ID: j", &json!({ "backgroundTaskId": "j" })),
+        user("<task-notification><task-id>j</task-id><summary>ended (exit code 2)</summary></task-notification>"),
+        detailed("Task", &json!({ "prompt": "Look." }), "Found.", &json!({ "agentId": "x", "content": "Found." })),
+    ]);
+    assert_eq!(read(&document("claude-code", &steps)).0[2..], ["later Some(2)", "x: say Found."]);
+}
+
+#[test]
+fn a_call_of_claude_codes_without_a_result_printed_nothing_if_the_turn_went_on() {
+    let mut silent = call("Bash", &json!({ "command": "rm a" }), "");
+    silent["observation"].take();
+    assert_eq!(read(&document("claude-code", &json!([silent, silent]))).0, ["/$ rm a", "Some(0) ", "/$ rm a"]);
 }
 
 #[test]
