@@ -7,6 +7,8 @@ use crate::atif::tests::spell;
 
 /// Inspect 0.3 wrote this, with a scripted model and its own `bash` and `python` tools.
 const TIDY: &[u8] = include_bytes!("tidy.eval");
+/// Inspect 0.3.150 wrote this. It deflates the entries, and calls a command `cmd`.
+const DEFLATED: &[u8] = include_bytes!("deflated.eval");
 
 fn samples(bytes: &[u8]) -> Vec<(Vec<String>, crate::transcript::Report)> {
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -33,6 +35,14 @@ fn each_sample_is_a_session_with_its_score() {
         "stop done",
     ];
     assert_eq!(steps[3..], rest);
+}
+
+#[test]
+fn an_older_deflated_log_is_read() {
+    let (steps, report) = samples(DEFLATED).remove(0);
+    assert_eq!((report.task.as_deref(), report.reward), (Some("tidy/a"), Some(1.0)));
+    assert!(steps[0] == "prompt Write it." && steps[2].starts_with("/$ cat > a.test.js"), "{steps:?}");
+    assert_eq!(steps[5..], ["/$ echo out; exit 3", "Some(3) out", "stop done"]);
 }
 
 #[test]
