@@ -56,7 +56,7 @@ impl Reader {
         self.main.absorb(self.subagents);
         if self.main.unseen > 0 {
             let Report { transcript, unseen, warnings, .. } = &mut self.main;
-            warnings.push(format!("{transcript}: what {unseen} of its scripts' tool calls did is not on record"));
+            warnings.push(format!("{transcript}: what {unseen} of its tool calls did is not on record"));
         }
         self.main
     }
