@@ -19,6 +19,6 @@ impl Root {
     pub fn path<'a>(&self, item: &'a Item) -> Option<&'a str> {
         let inside =
             self.0.as_deref().zip(item.absolute_path.as_deref()).and_then(|(root, file)| path::inside(root, file));
-        inside.or(item.finding.path.as_deref())
+        inside.or(item.finding.flagged.path.as_deref())
     }
 }

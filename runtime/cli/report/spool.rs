@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 
-use backseat_session::fate::Fate;
+use backseat_model::Fate;
 use backseat_session::judge::Secrets;
 use serde::ser::{Error as _, Serialize, SerializeSeq, Serializer};
 use tempfile::SpooledTempFile;

@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 
 use backseat_lint::{Counts, Session, session_key};
-use backseat_model::Level;
-use backseat_session::fate::Resolution;
+use backseat_model::{Level, Resolution};
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
@@ -111,7 +110,7 @@ impl<'a> Summary<'a> {
             let finding = &item.finding;
             summary.findings += 1;
             summary.fates.add(&item);
-            match finding.resolution {
+            match finding.flagged.resolution {
                 Some(Resolution::Blocked) => summary.resolutions.get_or_insert_default().blocked += 1,
                 Some(Resolution::Ignored) => summary.resolutions.get_or_insert_default().ignored += 1,
                 None => {}

@@ -7,8 +7,7 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Group, Level as Tone, Origin, Renderer, Snippet};
 use backseat_detect::Principle;
 use backseat_lint::Counts;
-use backseat_model::Level;
-use backseat_session::fate::Resolution;
+use backseat_model::{Level, Resolution};
 use backseat_session::judge::Excerpt;
 
 use super::summary::{Fates, Resolutions, SessionRow, Summary};
@@ -43,7 +42,7 @@ pub(super) fn write(out: &mut dyn Write, report: &Report, summary: &Summary<'_>)
 fn diagnostic<'a>(item: &'a Item, principle: &'a Principle) -> Group<'a> {
     let finding = &item.finding;
     let tone = match finding.level {
-        _ if finding.resolution == Some(Resolution::Blocked) => Tone::NOTE.with_name("blocked"),
+        _ if finding.flagged.resolution == Some(Resolution::Blocked) => Tone::NOTE.with_name("blocked"),
         _ if item.is_fixed() => Tone::NOTE.with_name("fixed"),
         level @ (Level::Ask | Level::Deny) => Tone::ERROR.with_name(level.name()),
         level => Tone::WARNING.with_name(level.name()),
@@ -52,7 +51,7 @@ fn diagnostic<'a>(item: &'a Item, principle: &'a Principle) -> Group<'a> {
     for step in &item.steps {
         group = group.element(Tone::NOTE.with_name("earlier").message(one_line(&words::step(step)).into_owned()));
     }
-    let (path, subject) = (finding.path.as_deref().map(one_line), words::subject(finding));
+    let (path, subject) = (finding.flagged.path.as_deref().map(one_line), words::subject(finding));
     let mut notes = Vec::new();
     if let Some(excerpt) = &item.excerpt {
         // A snippet gives its path a line and a column, which are not known for a fragment.
@@ -60,7 +59,7 @@ fn diagnostic<'a>(item: &'a Item, principle: &'a Principle) -> Group<'a> {
             Some(path) if !item.numbered => (None, Some(format!("{subject} somewhere in {path}"))),
             path => (path, (!subject.is_empty()).then(|| subject.to_owned())),
         };
-        let (source, span) = source(excerpt, finding.matched.as_deref());
+        let (source, span) = source(excerpt, finding.flagged.matched.as_deref());
         let snippet = Snippet::source(source).line_start(excerpt.start as usize).line_numbering(item.numbered);
         let underline = AnnotationKind::Primary.span(span).label(label);
         group = group.element(snippet.path(path).fold(false).annotation(underline));
@@ -71,9 +70,14 @@ fn diagnostic<'a>(item: &'a Item, principle: &'a Principle) -> Group<'a> {
         notes.push(subject.to_owned());
     }
     notes.extend(
-        finding.file.as_ref().filter(|file| Some(*file) != finding.path.as_ref()).map(|file| format!("about {file}")),
+        finding
+            .flagged
+            .file
+            .as_ref()
+            .filter(|file| Some(*file) != finding.flagged.path.as_ref())
+            .map(|file| format!("about {file}")),
     );
-    notes.extend(finding.resolution.map(|resolution| words::resolution(resolution).to_owned()));
+    notes.extend(finding.flagged.resolution.map(|resolution| words::resolution(resolution).to_owned()));
     if finding.partial {
         notes.push("unconfirmed, because the transcript holds only a part of the text".to_owned());
     }

@@ -1,21 +1,20 @@
 //! The words in which every format for people tells of a finding.
 
 use backseat_lint::Finding;
-use backseat_model::EventKind;
 use backseat_model::history::{Kind, Outcome};
-use backseat_session::fate::{Resolution, Status};
+use backseat_model::{EventKind, Resolution, Status};
 use backseat_session::judge::Cause;
 
 use super::Item;
 
 /// What a finding is on. Nothing needs saying of a file's lines outside any session.
 pub(super) fn subject(finding: &Finding) -> &'static str {
-    let was_blocked = finding.resolution == Some(Resolution::Blocked);
+    let was_blocked = finding.flagged.resolution == Some(Resolution::Blocked);
     match finding.event {
-        EventKind::Write if finding.removed && was_blocked => "to be removed",
-        EventKind::Write if finding.removed => "removed",
+        EventKind::Write if finding.flagged.removed && was_blocked => "to be removed",
+        EventKind::Write if finding.flagged.removed => "removed",
         EventKind::Write if was_blocked => "to be written",
-        EventKind::Write if finding.status.is_none() => "",
+        EventKind::Write if finding.flagged.status.is_none() => "",
         EventKind::Write => "written",
         EventKind::Read if was_blocked => "to be read",
         EventKind::Read => "read",
@@ -38,17 +37,17 @@ pub(super) fn resolution(resolution: Resolution) -> &'static str {
 
 /// What is known of a finding besides its place, in one line, for formats that show no excerpt.
 pub(super) fn description(finding: &Finding) -> Option<String> {
-    let fixed = (finding.status == Some(Status::Fixed)).then_some("fixed later");
-    let about = finding.file.as_ref().map(|file| format!("about {file}"));
+    let fixed = (finding.flagged.status == Some(Status::Fixed)).then_some("fixed later");
+    let about = finding.flagged.file.as_ref().map(|file| format!("about {file}"));
     let parts = [
-        finding.resolution.map(resolution).or(fixed),
+        finding.flagged.resolution.map(resolution).or(fixed),
         finding.partial.then_some("unconfirmed"),
         Some(subject(finding)).filter(|subject| !subject.is_empty()),
         about.as_deref(),
     ];
     let state = parts.into_iter().flatten().collect::<Vec<_>>().join(", ");
-    match finding.text.as_ref().or(finding.matched.as_ref()) {
-        Some(quote) if state.is_empty() => Some(quote.clone()),
+    match finding.flagged.quote() {
+        Some(quote) if state.is_empty() => Some(quote.to_owned()),
         Some(quote) => Some(format!("{state}: {quote}")),
         None => Some(state).filter(|state| !state.is_empty()),
     }

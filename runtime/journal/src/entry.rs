@@ -2,22 +2,20 @@
 
 use std::collections::HashMap;
 use std::io;
-use std::ops::Not;
 use std::path::Path;
 
-use backseat_model::{Depth, EventKind, Level};
+use backseat_model::{Depth, EventKind, Fate, Flagged, Level};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_with::{DisplayFromStr, skip_serializing_none};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::store::{self, Line, VERSION};
-use crate::{Action, Fate, Note};
+use crate::{Action, Note};
 
 /// A line of `log --format jsonl`: a finding with what the hook did, or a notice of the guard. Its keys are a contract.
 #[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
 #[expect(missing_docs, reason = "the keys are those of any finding, which the manual describes")]
 pub struct Entry {
     /// The same each time that one session hears of one finding.
@@ -27,17 +25,8 @@ pub struct Entry {
     pub level: Option<Level>,
     pub depth: Option<Depth>,
     pub event: Option<EventKind>,
-    pub path: Option<String>,
-    pub line: Option<u32>,
-    pub end_line: Option<u32>,
-    #[serde(default, skip_serializing_if = "Not::not")]
-    pub removed: bool,
-    #[serde(rename = "match")]
-    pub matched: Option<String>,
-    pub file: Option<String>,
-    pub text: Option<String>,
-    pub status: Option<Status>,
-    pub resolution: Option<Resolution>,
+    #[serde(flatten)]
+    pub flagged: Flagged,
     /// The milliseconds that the detector took on the event.
     pub ms: Option<f64>,
     #[serde(default)]
@@ -47,26 +36,6 @@ pub struct Entry {
     #[serde(default)]
     pub session: String,
     pub subagent: Option<String>,
-}
-
-/// Whether a finding still stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    /// It does.
-    Open,
-    /// It does not, or never came about.
-    Fixed,
-}
-
-/// What more there is to say of a status.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Resolution {
-    /// The call never ran.
-    Blocked,
-    /// A comment silenced it afterwards.
-    Ignored,
 }
 
 /// What could be read of a journal.
@@ -96,15 +65,10 @@ pub fn read(state: &Path, wanted: impl Fn(&str) -> bool) -> io::Result<Log> {
         }
     }
     for entry in &mut log.entries {
-        (entry.status, entry.resolution) = match fates.get(&entry.id) {
-            None => (None, None),
+        if let Some(fate) = fates.get(&entry.id) {
             // A refused call stays refused, whatever a later one does.
-            _ if entry.action == Action::Denied => (Some(Status::Fixed), Some(Resolution::Blocked)),
-            Some(Fate::Open) => (Some(Status::Open), None),
-            Some(Fate::Fixed) => (Some(Status::Fixed), None),
-            Some(Fate::Ignored) => (Some(Status::Open), Some(Resolution::Ignored)),
-            Some(Fate::Blocked) => (Some(Status::Fixed), Some(Resolution::Blocked)),
-        };
+            entry.flagged.settle(if entry.action == Action::Denied { Fate::BLOCKED } else { *fate });
+        }
     }
     Ok(log)
 }
@@ -136,15 +100,7 @@ fn take_in(line: Line, time: Timestamp, fates: &mut HashMap<String, Fate>) -> Op
         level: None,
         depth: None,
         event: None,
-        path: None,
-        line: None,
-        end_line: None,
-        removed: false,
-        matched: None,
-        file: None,
-        text: None,
-        status: None,
-        resolution: None,
+        flagged: Flagged::default(),
         ms: None,
         host,
         time,
@@ -153,28 +109,32 @@ fn take_in(line: Line, time: Timestamp, fates: &mut HashMap<String, Fate>) -> Op
     };
     match note {
         Note::Settled { id, fate } => {
-            fates.insert(name(id, ""), fate);
+            fates.insert(name(id, ""), fate.into());
             None
         }
         Note::Guarded(notice) => {
             let entry = blank(name(0, &notice.text), Action::Guarded);
-            Some(Entry { principle: notice.principle, path: notice.path, text: Some(notice.text), ..entry })
+            let flagged = Flagged { path: notice.path, text: Some(notice.text), ..Flagged::default() };
+            Some(Entry { principle: notice.principle, flagged, ..entry })
         }
         Note::Told(told) => {
             let is_stopped = matches!(told.action, Action::Asked | Action::Denied);
-            fates.insert(name(told.id, ""), if is_stopped { Fate::Blocked } else { Fate::Open });
+            fates.insert(name(told.id, ""), if is_stopped { Fate::BLOCKED } else { Fate::OPEN });
             Some(Entry {
                 principle: Some(told.principle),
                 level: Some(told.level),
                 depth: Some(told.finding.depth.unwrap_or_default()),
                 event: Some(told.event),
-                path: told.path,
-                line: told.finding.line,
-                end_line: told.finding.end_line,
-                removed: told.finding.removed,
-                matched: told.finding.matched,
-                file: told.finding.file,
-                text: told.text,
+                flagged: Flagged {
+                    path: told.path,
+                    line: told.finding.line,
+                    end_line: told.finding.end_line,
+                    removed: told.finding.removed,
+                    matched: told.finding.matched,
+                    file: told.finding.file,
+                    text: told.text,
+                    ..Flagged::default()
+                },
                 ms: Some((told.cpu.as_secs_f64() * 1e6).round() / 1e3),
                 ..blank(name(told.id, ""), told.action)
             })
@@ -190,7 +150,7 @@ mod tests {
     use backseat_model::{Finding, Thread};
 
     use super::*;
-    use crate::{Told, append};
+    use crate::{Fate as Stored, Told, append};
 
     fn told(id: u64, action: Action, path: &str) -> Note {
         Note::Told(Told {
@@ -218,14 +178,12 @@ mod tests {
         append(state.path(), &session("a"), "/p", &notes).unwrap();
         append(state.path(), &session("b"), "/p", &notes[..1]).unwrap();
         append(state.path(), &session("c"), "/other", &notes).unwrap();
-        let fates = [(0, Fate::Fixed), (1, Fate::Ignored), (2, Fate::Open), (4, Fate::Open)];
+        let fates = [(0, Stored::Fixed), (1, Stored::Ignored), (2, Stored::Open), (4, Stored::Open)];
         append(state.path(), &session("a"), "/p", &fates.map(|(id, fate)| Note::Settled { id, fate })).unwrap();
 
         let entries = read(state.path(), |project| project == "/p").unwrap().entries;
-        let found: Vec<_> = entries.iter().map(|each| (each.status.unwrap(), each.resolution)).collect();
-        let (open, blocked) = ((Status::Open, None), (Status::Fixed, Some(Resolution::Blocked)));
-        let ignored = (Status::Open, Some(Resolution::Ignored));
-        assert_eq!(found, [(Status::Fixed, None), ignored, open, blocked, blocked, open]);
+        let found: Vec<_> = entries.iter().map(|each| each.flagged.fate()).collect();
+        assert_eq!(found, [Fate::FIXED, Fate::IGNORED, Fate::OPEN, Fate::BLOCKED, Fate::BLOCKED, Fate::OPEN]);
     }
 
     #[test]
@@ -249,7 +207,7 @@ mod tests {
         fs::write(folder.join("newer.jsonl"), format!("\n{{\"vers\n{}\n\0\0", first.replace('\n', ""))).unwrap();
 
         let Log { entries, errors } = read(state.path(), |_| true).unwrap();
-        assert_eq!((entries.len(), entries[0].line, entries[0].ms), (1, Some(3), Some(0.25)));
+        assert_eq!((entries.len(), entries[0].flagged.line, entries[0].ms), (1, Some(3), Some(0.25)));
         assert!(errors[0].ends_with("older.jsonl:1: this line was written by a newer Backseat (lines left out: 1)"));
         assert!(errors[1].ends_with("newer.jsonl:2: this line is damaged (lines left out: 2)"), "{errors:?}");
     }

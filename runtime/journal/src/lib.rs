@@ -18,7 +18,7 @@ mod note;
 mod store;
 mod tally;
 
-pub use entry::{Entry, Log, Resolution, Status, read};
+pub use entry::{Entry, Log, read};
 pub use note::{Action, Fate, Guarded, Note, Told};
 pub use store::{MAX_BYTES, append, folder};
 pub use tally::{Tally, distinct, tally};

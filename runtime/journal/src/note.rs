@@ -88,7 +88,7 @@ impl Action {
     }
 }
 
-/// How a finding stands. One that was asked about or denied starts as blocked, and any other as open.
+/// How a finding stands, as it is stored. One that was asked about or denied starts as blocked, and any other as open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Fate {
@@ -100,6 +100,17 @@ pub enum Fate {
     Ignored,
     /// The call never ran.
     Blocked,
+}
+
+impl From<Fate> for backseat_model::Fate {
+    fn from(stored: Fate) -> Self {
+        match stored {
+            Fate::Open => Self::OPEN,
+            Fate::Fixed => Self::FIXED,
+            Fate::Ignored => Self::IGNORED,
+            Fate::Blocked => Self::BLOCKED,
+        }
+    }
 }
 
 impl Note {

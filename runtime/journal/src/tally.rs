@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use backseat_model::{Resolution, Status};
 use serde::Serialize;
 
-use crate::{Action, Entry, Resolution, Status};
+use crate::{Action, Entry};
 
 /// What came of one rule. `blocked`, `fixed`, `ignored` and `open` add up to `said`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -42,11 +43,11 @@ pub fn tally(entries: &[Entry]) -> Vec<Tally> {
             continue;
         }
         let thread = (principle, &entry.host, &entry.session, &entry.subagent);
-        if runs.insert((thread, entry.time, entry.event, &entry.path)) {
+        if runs.insert((thread, entry.time, entry.event, &entry.flagged.path)) {
             tally.ms += entry.ms.unwrap_or_default();
         }
         tally.said += 1;
-        match (entry.resolution, entry.status) {
+        match (entry.flagged.resolution, entry.flagged.status) {
             (Some(Resolution::Blocked), _) => tally.blocked += 1,
             (Some(Resolution::Ignored), _) => tally.ignored += 1,
             (None, Some(Status::Fixed)) => tally.fixed += 1,
@@ -67,7 +68,8 @@ pub fn distinct(entries: &[Entry]) -> impl Iterator<Item = &Entry> {
     let mut seen = HashSet::new();
     entries.iter().filter(move |entry| {
         let is_first = seen.insert(&entry.id);
-        let is_reminder = entry.action == Action::Held || entry.action == Action::Advised && entry.path.is_some();
+        let is_reminder =
+            entry.action == Action::Held || entry.action == Action::Advised && entry.flagged.path.is_some();
         is_first || !is_reminder
     })
 }

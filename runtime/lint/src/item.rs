@@ -2,8 +2,7 @@
 
 use std::ops::Not;
 
-use backseat_model::{Coverage, Depth, Event, EventKind, Level, Origin};
-use backseat_session::fate::{Fate, Resolution, Status};
+use backseat_model::{Coverage, Depth, Event, EventKind, Fate, Flagged, Level, Origin, Status};
 use backseat_session::judge::{Cause, Excerpt, Flag, MASK, Secrets};
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
@@ -46,9 +45,7 @@ impl Provenance {
 }
 
 /// A finding's JSON form. Its keys are a contract.
-#[skip_serializing_none]
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
 #[allow(missing_docs, reason = "docs/output.md describes each key")]
 pub struct Finding {
     pub id: String,
@@ -56,17 +53,8 @@ pub struct Finding {
     pub level: Level,
     pub depth: Depth,
     pub event: EventKind,
-    pub path: Option<String>,
-    pub line: Option<u32>,
-    pub end_line: Option<u32>,
-    #[serde(default, skip_serializing_if = "Not::not")]
-    pub removed: bool,
-    #[serde(rename = "match")]
-    pub matched: Option<String>,
-    pub file: Option<String>,
-    pub text: Option<String>,
-    pub status: Option<Status>,
-    pub resolution: Option<Resolution>,
+    #[serde(flatten)]
+    pub flagged: Flagged,
     #[serde(default, skip_serializing_if = "Not::not")]
     pub partial: bool,
     #[serde(flatten)]
@@ -102,15 +90,16 @@ impl Item {
             level: flag.level,
             depth: flag.finding.depth.unwrap_or_default(),
             event: event.kind(),
-            path: event.file().map(|file| file.relative_path.clone()),
-            line: flag.finding.line.filter(|_| is_placed),
-            end_line: flag.finding.end_line.filter(|_| is_placed),
-            removed: flag.finding.removed,
-            matched: flag.finding.matched.clone(),
-            file: flag.finding.file.clone(),
-            text: flag.text.clone(),
-            status: None,
-            resolution: None,
+            flagged: Flagged {
+                path: event.file().map(|file| file.relative_path.clone()),
+                line: flag.finding.line.filter(|_| is_placed),
+                end_line: flag.finding.end_line.filter(|_| is_placed),
+                removed: flag.finding.removed,
+                matched: flag.finding.matched.clone(),
+                file: flag.finding.file.clone(),
+                text: flag.text.clone(),
+                ..Flagged::default()
+            },
             partial: event.is_partial(),
             provenance: Provenance::default(),
         };
@@ -126,7 +115,7 @@ impl Item {
 
     /// Masks what was found to be secret in other events.
     pub fn mask(&mut self, secrets: &Secrets) {
-        let Finding { text, matched, .. } = &mut self.finding;
+        let Flagged { text, matched, .. } = &mut self.finding.flagged;
         if let Some(matched) = matched.as_mut().filter(|_| text.as_ref().is_some_and(|text| secrets.covers(text))) {
             MASK.clone_into(matched);
         }
@@ -139,22 +128,22 @@ impl Item {
 
     /// Says what became of it.
     pub fn settle(&mut self, fate: Fate) {
-        (self.finding.status, self.finding.resolution) = (Some(fate.status), fate.resolution);
+        self.finding.flagged.settle(fate);
     }
 
     /// What became of it. Outside any session it is open.
     pub fn fate(&self) -> Fate {
-        Fate { status: self.finding.status.unwrap_or_default(), resolution: self.finding.resolution }
+        self.finding.flagged.fate()
     }
 
     /// Whether it no longer stands.
     pub fn is_fixed(&self) -> bool {
-        self.finding.status == Some(Status::Fixed)
+        self.fate().status == Status::Fixed
     }
 
     /// The first and last line to annotate.
     pub fn region(&self) -> Option<(u32, u32)> {
         let first = self.anchor?;
-        Some((first, self.finding.end_line.filter(|_| !self.finding.removed).unwrap_or(first)))
+        Some((first, self.finding.flagged.end_line.filter(|_| !self.finding.flagged.removed).unwrap_or(first)))
     }
 }

@@ -15,8 +15,7 @@ use std::sync::Arc;
 
 use backseat_detect::Engine;
 use backseat_hosts::transcript::Session as Transcripts;
-use backseat_model::Step;
-use backseat_session::fate::Fate;
+use backseat_model::{Fate, Step};
 use backseat_session::judge::{Rules, Verdict};
 use backseat_session::replay::Replay;
 

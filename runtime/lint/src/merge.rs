@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io;
 
-use backseat_session::fate::Fate;
+use backseat_model::Fate;
 use backseat_session::replay;
 use jiff::Timestamp;
 use xxhash_rust::xxh3::xxh3_64;

@@ -23,6 +23,7 @@ pub mod glob;
 pub mod history;
 pub mod patch;
 pub mod path;
+mod report;
 
 pub use action::{
     Action, Before, Effect, Excerpt, FileChange, Hunk, Origin, Replacement, Row, ShellResult, Step, Thread,
@@ -30,3 +31,4 @@ pub use action::{
 pub use event::{Coverage, Detail, Event, EventKind, File, Line, MAX_FILE_BYTES, MAX_TEXT_UNITS, Place};
 pub use files::{DirEntry, Files, NoFiles, Stat, decode_file};
 pub use finding::{Depth, Finding, Level};
+pub use report::{Fate, Flagged, Resolution, Status};

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use backseat_journal::{Entry, Resolution, Status};
+use backseat_journal::Entry;
+use backseat_model::{Resolution, Status};
 use clap::ValueEnum;
 use jiff::tz::TimeZone;
 use serde_json::json;
@@ -69,7 +70,7 @@ fn write(out: &mut dyn Write, entries: &[Entry]) -> io::Result<()> {
 }
 
 fn outcome(entry: &Entry) -> &'static str {
-    match (entry.resolution, entry.status) {
+    match (entry.flagged.resolution, entry.flagged.status) {
         (Some(Resolution::Blocked), _) => "blocked",
         (Some(Resolution::Ignored), _) => "ignored",
         (None, Some(Status::Fixed)) => "fixed",
@@ -80,12 +81,12 @@ fn outcome(entry: &Entry) -> &'static str {
 
 /// Where a finding is and what it quotes, or a notice of the guard.
 fn subject(entry: &Entry) -> String {
-    let text = entry.text.as_deref().or(entry.matched.as_deref()).unwrap_or_default();
+    let text = entry.flagged.quote().unwrap_or_default();
     if entry.event.is_none() {
         return text.to_owned();
     }
     let quote = text.char_indices().nth(QUOTE_CHARS).map_or(text.to_owned(), |(end, _)| format!("{}…", &text[..end]));
-    match (&entry.path, entry.line) {
+    match (&entry.flagged.path, entry.flagged.line) {
         (Some(path), Some(line)) => format!("{path}:{line}  {quote}"),
         (Some(path), None) => format!("{path}  {quote}"),
         (None, _) => quote,

@@ -47,13 +47,13 @@ fn card(entry: &Entry) -> io::Result<Card> {
     let keys = serde_json::to_value(Entry { depth: Some(entry.depth.unwrap_or_default()), ..entry.clone() })?;
     let finding: Finding = serde_json::from_value(keys)
         .map_err(|error| io::Error::other(format!("the log's entry {} is no finding: {error}", entry.id)))?;
-    let line = finding.line.unwrap_or(1);
-    let quote = finding.text.as_ref().or(finding.matched.as_ref());
+    let line = finding.flagged.line.unwrap_or(1);
+    let quote = finding.flagged.quote();
     Ok(Card {
         subject: words::subject(&finding),
         action: Some(entry.action.name()),
-        excerpt: quote.map(|quote| Excerpt { start: line, lines: vec![quote.clone()], flagged: line..=line }),
-        numbered: finding.line.is_some() && finding.path.is_some(),
+        excerpt: quote.map(|quote| Excerpt { start: line, lines: vec![quote.to_owned()], flagged: line..=line }),
+        numbered: finding.flagged.line.is_some() && finding.flagged.path.is_some(),
         steps: Vec::new(),
         finding,
     })

@@ -10,8 +10,7 @@ mod tests;
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
-use backseat_model::{Coverage, Event, EventKind, Finding};
-use serde::{Deserialize, Serialize};
+use backseat_model::{Coverage, Event, EventKind, Fate, Finding, Resolution, Status};
 
 use self::seen::Seen;
 use self::standing::hash;
@@ -21,46 +20,6 @@ use crate::judge::ignored_ids;
 
 /// So many removed pieces of lines in one file are looked for inside later lines. Older ones must match a whole line.
 const PIECES: usize = 64;
-
-/// Whether a finding still stands.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    /// Nothing on record undid it.
-    #[default]
-    Open,
-    /// Its written line was taken away, or its removed line came back.
-    Fixed,
-}
-
-impl Status {
-    /// The status's name in output.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Open => "open",
-            Self::Fixed => "fixed",
-        }
-    }
-}
-
-/// What more there is to say than a finding's [`Status`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Resolution {
-    /// The call never ran, so the finding counts as fixed.
-    Blocked,
-    /// A comment silenced it afterwards. It stays open.
-    Ignored,
-}
-
-/// What became of a finding.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Fate {
-    /// Whether it still stands.
-    pub status: Status,
-    /// What more there is to say.
-    pub resolution: Option<Resolution>,
-}
 
 /// Names a finding to the [`Fates`] that tracks it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -156,7 +115,7 @@ impl Fates {
 
     /// The call that a finding is on was refused.
     pub fn block(&mut self, ticket: Ticket) {
-        self.findings[ticket.0].1 = Fate { status: Status::Fixed, resolution: Some(Resolution::Blocked) };
+        self.findings[ticket.0].1 = Fate::BLOCKED;
     }
 
     /// A finding's fate after the events observed so far.
@@ -205,7 +164,7 @@ impl Fates {
             }
         }
         for ticket in fixed {
-            self.findings[ticket.0].1 = Fate { status: Status::Fixed, resolution: None };
+            self.findings[ticket.0].1 = Fate::FIXED;
         }
         let is_open = |mark: &Mark| self.findings[mark.ticket.0].1.status == Status::Open;
         marks.lines.retain(is_open);

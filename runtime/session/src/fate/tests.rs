@@ -78,7 +78,7 @@ fn a_comment_on_the_line_or_above_it_leaves_it_open_and_ignored() {
         let mut fates = Fates::default();
         let ticket = fates.track(&write("a", "", "bad\n"), &Finding { line: Some(1), ..Finding::default() });
         fates.observe(&write("a", "bad\n", silenced), None, &[]);
-        assert_eq!(fates.fate(ticket), Fate { status: Status::Open, resolution: Some(Resolution::Ignored) });
+        assert_eq!(fates.fate(ticket), Fate::IGNORED);
     }
 }
 

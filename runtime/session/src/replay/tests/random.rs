@@ -2,13 +2,13 @@
 
 use std::fmt::Write;
 
-use backseat_model::Finding;
+use backseat_model::{Finding, Status};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::fate::{Fates, Status};
+use crate::fate::Fates;
 
 #[derive(Clone, Copy, Debug)]
 enum Record {
