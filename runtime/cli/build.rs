@@ -14,6 +14,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     if env::var("TARGET")?.ends_with("-linux-gnu") && !env::var("CARGO_CFG_TARGET_FEATURE")?.contains("crt-static") {
         link_for_a_quick_start();
     }
+    if env::var("CARGO_CFG_TARGET_OS")? == "windows" {
+        // Our limits on nesting count on the 8 MiB of stack that Unix gives a main thread. Windows gives 1 or 2.
+        let flag = if env::var("CARGO_CFG_TARGET_ENV")? == "msvc" { "/STACK:" } else { "-Wl,--stack," };
+        println!("cargo::rustc-link-arg-bins={flag}{}", 8 << 20);
+    }
     let mut list = String::new();
     for entry in WalkDir::new("detectors").sort_by_file_name().into_iter().filter_entry(is_shipped) {
         let entry = entry?;

@@ -1,6 +1,6 @@
 //! Writes a block's output back into its document.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -16,7 +16,7 @@ pub fn save(document: &Path, block: &Block, step: &Step) -> Result<(), Error> {
     let folder = path.parent().ok_or(io::Error::from(io::ErrorKind::IsADirectory))?;
     // Other runs of this document take turns with us. The file itself is about to be replaced, so its folder holds
     // the lock; a file system without locks leaves only the comparison below.
-    let _turn = File::open(folder).and_then(|folder| folder.lock().map(|()| folder));
+    let _turn = backseat_platform::lock_folder(folder);
     loop {
         let source = fs::read_to_string(&path)?;
         let mut temp = tempfile::Builder::new().prefix(".backseat-").tempfile_in(folder)?;
@@ -25,8 +25,7 @@ pub fn save(document: &Path, block: &Block, step: &Step) -> Result<(), Error> {
         temp.as_file().sync_all()?;
         // An editor takes no lock, and may have saved during the sync.
         if fs::read(&path)? == source.as_bytes() {
-            temp.persist(&path).map_err(io::Error::from)?;
-            return Ok(());
+            return Ok(backseat_platform::persist(temp, &path)?);
         }
     }
 }

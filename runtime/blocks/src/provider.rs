@@ -38,7 +38,7 @@ impl Provider {
                 return command;
             }
         };
-        let mut command = Command::new(program);
+        let mut command = Command::new(backseat_platform::programs::named(program));
         // A prompt that opens with a Markdown list would be taken for a flag.
         let separator = (!interactive || prompt.starts_with('-')).then_some("--");
         command.args((!interactive).then_some(headless)).args(separator).arg(prompt);

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use backseat_platform::programs;
 use tempfile::NamedTempFile;
 
 use crate::interpolate::{interpolate, reference};
@@ -84,7 +85,7 @@ impl Runner {
         let lookup = |name: &str| exports.iter().rfind(|export| export.0 == name).map(|export| export.1);
         match &block.interpreter {
             Interpreter::Shell => {
-                let mut command = Command::new("bash");
+                let mut command = Command::new(programs::named("bash"));
                 command.args(["-e", "-c", "--", &block.body]);
                 Ok((command, None))
             }
@@ -105,7 +106,7 @@ impl Runner {
                     _ => Ok(word.into()),
                 };
                 let words = words.iter().map(substitute).collect::<Result<Vec<_>, _>>()?;
-                let (mut command, script) = (Command::new(&words[0]), script(block)?);
+                let (mut command, script) = (Command::new(programs::named(&words[0])), script(block)?);
                 command.args(&words[1..]).arg(std::path::absolute(script.path())?);
                 Ok((command, Some(script)))
             }

@@ -21,11 +21,9 @@ impl Keys {
                 env::remove_var(name);
             }
         }
-        // `/proc/PID/environ` still shows what we started with. This closes it to the user's other processes, and
-        // keeps the keys out of core dumps. Where a sandbox forbids the call, we lose only that.
-        #[cfg(target_os = "linux")]
+        // The environment that we started with is still in our memory.
         if !keys.is_empty() {
-            let _ = rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable);
+            backseat_platform::hide_memory();
         }
         Self(keys)
     }

@@ -5,6 +5,7 @@
 mod guarded;
 mod keys;
 pub mod settings;
+pub mod signal;
 mod watcher;
 
 use std::collections::BTreeMap;
@@ -13,6 +14,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use backseat_config::Assembly;
+use backseat_platform::programs::{USUAL_VARIABLES, variable_name};
 use backseat_tools::{DEFAULT_BINARIES, Options, Toolbox};
 
 use self::guarded::Judging;
@@ -20,9 +22,6 @@ use self::keys::Keys;
 use self::settings::Settings;
 pub use self::watcher::Watcher;
 use crate::context::Context;
-
-/// What every command inherits of our environment.
-const INHERITED: [&str; 6] = ["PATH", "HOME", "USER", "LANG", "TERM", "TMPDIR"];
 
 // The flags that configure the tools. A doc comment here would replace the help of the command that flattens them.
 #[derive(Clone, Debug, clap::Args)]
@@ -87,7 +86,6 @@ fn child_environment(listed: &[String]) -> BTreeMap<OsString, OsString> {
     for name in listed.iter().filter(|name| keys::VARIABLES.contains(&name.as_str())) {
         tracing::warn!("[agent] env lists {name}, but a provider's key is never passed to a command");
     }
-    let is_wanted =
-        |name: &OsString| INHERITED.iter().any(|each| name == each) || listed.iter().any(|each| name == &**each);
-    std::env::vars_os().filter(|(name, _)| is_wanted(name)).collect()
+    let wanted: Vec<_> = USUAL_VARIABLES.iter().map(variable_name).chain(listed.iter().map(variable_name)).collect();
+    std::env::vars_os().filter(|(name, _)| wanted.contains(&variable_name(name))).collect()
 }

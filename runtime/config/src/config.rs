@@ -186,16 +186,6 @@ fn stays(id: &str, locked: Level) -> String {
 }
 
 /// Whether another user put this folder into a shared one, such as `/tmp`, where it would govern all below.
-#[cfg(unix)]
 fn is_planted(folder: &Path) -> bool {
-    use std::os::unix::fs::MetadataExt;
-
-    let is_shared = |parent: &Path| parent.metadata().is_ok_and(|metadata| metadata.mode() & 0o1002 == 0o1002);
-    folder.parent().is_some_and(is_shared) && backseat_platform::is_foreign(folder)
-}
-
-/// Elsewhere, users share no temporary folder.
-#[cfg(not(unix))]
-fn is_planted(_: &Path) -> bool {
-    false
+    folder.parent().is_some_and(backseat_platform::is_shared) && backseat_platform::is_foreign(folder)
 }

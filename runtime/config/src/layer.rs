@@ -75,7 +75,8 @@ impl Layer {
             None => entry.into(),
         };
         let bases = [Some(self.folder.as_path()), self.base()];
-        bases.into_iter().flatten().map(|base| base.join(&entry)).find(|path| path.is_dir())?.canonicalize().ok()
+        let folder = bases.into_iter().flatten().map(|base| base.join(&entry)).find(|path| path.is_dir())?;
+        backseat_platform::real_path(folder).ok()
     }
 
     /// Warns of globs that name a folder, as in a `.gitignore`. Here they match no file.

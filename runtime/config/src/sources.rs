@@ -85,7 +85,7 @@ pub(crate) fn searches(setup: &Setup, config: &Config, problems: &mut Problems) 
     };
     if !setup.only.is_empty() {
         for folder in &setup.only {
-            match folder.read_dir().and_then(|_| folder.canonicalize()) {
+            match folder.read_dir().and_then(|_| backseat_platform::real_path(folder)) {
                 Ok(folder) => add(Origin::Flag, Some(folder), None),
                 Err(error) => problems.errors.push(format!("--detectors {}: {error}", folder.display())),
             }

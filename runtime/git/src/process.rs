@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
-use backseat_platform::{kill_process_tree, own_process_group};
+use backseat_platform::ProcessTree;
 
 use crate::{Error, Result};
 
@@ -21,12 +21,12 @@ impl Process {
         command.stdout(Stdio::piped());
         let Some(deadline) = deadline else { return Ok(Self { child: command.spawn()?, watch: None }) };
         let left = deadline.checked_duration_since(Instant::now()).ok_or(Error::Late)?;
-        let mut process = Self { child: own_process_group(command).spawn()?, watch: None };
-        let (id, (sender, receiver)) = (process.child.id(), mpsc::channel());
+        let (child, tree) = ProcessTree::spawn(command)?;
+        let (mut process, (sender, receiver)) = (Self { child, watch: None }, mpsc::channel());
         let thread = thread::Builder::new().spawn(move || {
             let is_late = receiver.recv_timeout(left) == Err(RecvTimeoutError::Timeout);
             if is_late {
-                kill_process_tree(id);
+                tree.kill();
             }
             is_late
         })?;

@@ -116,8 +116,21 @@ pub(crate) struct Commands {
     pub has_comments: bool,
     /// Whether the user approves each handler by its text and place, so that a change needs approval again.
     pub needs_approval: bool,
-    /// The shell that runs them.
+    /// The shell that runs them on Unix.
     pub shell: fn() -> OsString,
+    pub windows_shell: WindowsShell,
+}
+
+/// What runs a hook's command on Windows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum WindowsShell {
+    PowerShell,
+    /// PowerShell, which gets the command under this key in place of the usual one.
+    PowerShellUnder(&'static str),
+    /// Git Bash. PowerShell where that is missing, or a handler asks for it.
+    GitBash,
+    /// `cmd`. Git Bash if the host was started from that, and PowerShell if a handler asks for it.
+    Cmd,
 }
 
 #[derive(Clone, Copy)]

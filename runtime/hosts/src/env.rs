@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
+use backseat_platform::programs::variable_name;
+
 use crate::Host;
 
 /// A home folder and a set of environment variables.
@@ -18,7 +20,8 @@ pub struct Env {
 impl Env {
     /// Those of this process.
     pub fn of_process() -> Self {
-        Self { home: std::env::home_dir(), variables: std::env::vars_os().collect(), root: None }
+        let variables = std::env::vars_os().map(|(name, value)| (variable_name(name), value)).collect();
+        Self { home: std::env::home_dir(), variables, root: None }
     }
 
     /// A home folder with no variables.

@@ -117,8 +117,6 @@ pub(crate) fn contents(state: &Path) -> io::Result<Vec<(PathBuf, Vec<u8>)>> {
 
 #[cfg(test)]
 mod tests {
-    use std::os::unix::fs::PermissionsExt;
-
     use super::*;
 
     fn lines(state: &Path) -> Vec<String> {
@@ -151,7 +149,8 @@ mod tests {
             for file in fs::read_dir(folder(state.path())).unwrap() {
                 let metadata = file.unwrap().metadata().unwrap();
                 assert!(metadata.len() <= 100);
-                assert_eq!(metadata.permissions().mode() & 0o777, 0o600);
+                #[cfg(unix)]
+                assert_eq!(std::os::unix::fs::MetadataExt::mode(&metadata) & 0o777, 0o600);
             }
         }
     }

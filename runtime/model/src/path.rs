@@ -2,13 +2,25 @@
 //!
 //! A transcript may come from another operating system, so `std::path` cannot be asked what its paths mean.
 
-/// The length of the root: `/`, or a drive such as `C:/`. Zero for a relative path.
+/// The length of the root: `/`, a drive such as `C:/`, or on Windows a share such as `//server/share/`. Zero for a
+/// relative path.
 fn root_len(path: &str) -> usize {
     match path.as_bytes() {
+        // Elsewhere, two slashes mean no more than one.
+        [b'/', b'/', ..] if cfg!(windows) => share_len(path).unwrap_or(1),
         [b'/', ..] => 1,
-        [drive, b':', b'/', ..] if drive.is_ascii_alphabetic() => 3,
+        _ if has_drive(path) => 3,
         _ => 0,
     }
+}
+
+fn share_len(path: &str) -> Option<usize> {
+    let mut names = path[2..].split('/').take_while(|name| !["", ".", ".."].contains(name));
+    Some(path.len().min(names.next()?.len() + names.next()?.len() + 4))
+}
+
+fn has_drive(path: &str) -> bool {
+    matches!(path.as_bytes(), [drive, b':', b'/', ..] if drive.is_ascii_alphabetic())
 }
 
 /// Whether the path starts with `/`, or with a drive and `/`.
@@ -28,23 +40,48 @@ pub fn normalize(path: &str) -> String {
             _ => segments.push(segment),
         }
     }
-    if root.is_empty() && segments.is_empty() { ".".to_owned() } else { root.to_owned() + &segments.join("/") }
+    if root.is_empty() && segments.is_empty() {
+        return ".".to_owned();
+    }
+    let after_share = if root.is_empty() || root.ends_with('/') { "" } else { "/" };
+    [root, after_share, &segments.join("/")].concat()
 }
 
 /// `path` from the absolute folder `base`, normalised.
 pub fn resolve(base: &str, path: &str) -> String {
-    if is_absolute(path) { normalize(path) } else { normalize(&format!("{base}/{path}")) }
+    if is_absolute(path) { normalize(path) } else { normalize(&format!("{}/{path}", base.trim_end_matches('/'))) }
 }
 
 /// A host's path in the one spelling that we compare: resolved, with forward slashes and an upper-case drive.
 pub fn absolute(cwd: &str, path: &str) -> String {
-    // Windows puts this prefix on a path whose links have been resolved.
-    let slashed = |path: &str| path.strip_prefix(r"\\?\").unwrap_or(path).replace('\\', "/");
-    let mut path = resolve(&slashed(cwd), &slashed(path));
-    if root_len(&path) == 3 {
+    let cwd = slashed(cwd);
+    let mut path = resolve(&cwd, &on_drive(&cwd, path).unwrap_or_else(|| slashed(path)));
+    if has_drive(&path) {
         path[..1].make_ascii_uppercase();
     }
     path
+}
+
+/// With forward slashes, and without the prefix that Windows puts on a path whose links have been resolved.
+fn slashed(path: &str) -> String {
+    let path = path.replace('\\', "/");
+    match path.strip_prefix("//?/") {
+        Some(rest) => rest.strip_prefix("UNC/").map_or_else(|| rest.to_owned(), |share| format!("//{share}")),
+        None => path,
+    }
+}
+
+/// What a path that starts with a slash means in a folder of Windows: `/d/x` is Git Bash's way to write `D:/x`, and
+/// `\x` is on the folder's own drive. Git Bash has other places for the rest, such as `/tmp`, so they stay as they are.
+fn on_drive(cwd: &str, path: &str) -> Option<String> {
+    let root = Some(&cwd[..root_len(cwd)]).filter(|root| root.len() > 1)?;
+    match path.as_bytes() {
+        [b'/', drive] | [b'/', drive, b'/', ..] if drive.is_ascii_alphabetic() => {
+            Some(format!("{}:/{}", char::from(*drive), slashed(path.get(3..).unwrap_or_default())))
+        }
+        [b'\\', next, ..] if *next != b'\\' => Some(format!("{root}{}", slashed(path))),
+        _ => None,
+    }
 }
 
 /// The folder that holds a normalised absolute path. A root has none.
@@ -63,13 +100,12 @@ pub fn name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
-/// The rest of `path` if it lies below the folder `root`. Both are normalised; drives compare without case.
+/// The rest of `path` if it lies below the folder `root`. Both are normalised; a root on Windows compares without case.
 pub fn inside<'a>(root: &str, path: &'a str) -> Option<&'a str> {
-    let drive = usize::from(root_len(root) == 3);
-    if !path.get(..drive)?.eq_ignore_ascii_case(&root[..drive]) {
-        return None;
-    }
-    path[drive..].strip_prefix(root[drive..].trim_end_matches('/'))?.strip_prefix('/').filter(|rest| !rest.is_empty())
+    let folder = root.trim_end_matches('/');
+    let (start, rest) = path.split_at_checked(folder.len())?;
+    let is_same = start == folder || (root_len(root) > 1 && start.eq_ignore_ascii_case(folder));
+    rest.strip_prefix('/').filter(|rest| is_same && !rest.is_empty())
 }
 
 #[cfg(test)]
@@ -93,6 +129,30 @@ mod tests {
     }
 
     #[test]
+    fn a_leading_slash_names_a_drive_only_in_a_folder_of_windows() {
+        for (cwd, path, expected) in [
+            (r"D:\x", "/d/x/a.ts", "D:/x/a.ts"),
+            (r"D:\x", "/c", "C:/"),
+            (r"D:\x", r"\x\a.ts", "D:/x/a.ts"),
+            (r"D:\x", "/dev/null", "/dev/null"),
+            ("/x", "/d/x/a.ts", "/d/x/a.ts"),
+            ("/", "a/b/c", "/a/b/c"),
+        ] {
+            assert_eq!(absolute(cwd, path), expected);
+        }
+    }
+
+    #[test]
+    fn a_share_has_one_spelling_and_on_windows_is_a_root() {
+        let file = absolute(r"\\server\share\proj", r"src\a.ts");
+        assert_eq!(file, absolute("C:/", r"\\?\UNC\server\share\proj\src\a.ts"));
+        assert_eq!(inside(&absolute("/", r"\\server\share\proj"), &file), Some("src/a.ts"));
+        let top = if cfg!(windows) { "//server/share/" } else { "/" };
+        assert_eq!(ancestors(&file).last(), Some(top));
+        assert_eq!(absolute(r"\\server\share", "../.."), top);
+    }
+
+    #[test]
     fn walks_up_to_the_root() {
         assert_eq!(ancestors("/a/b").collect::<Vec<_>>(), ["/a/b", "/a", "/"]);
         assert_eq!(ancestors("C:/a").collect::<Vec<_>>(), ["C:/a", "C:/"]);
@@ -104,6 +164,7 @@ mod tests {
         assert_eq!(inside("/", "/b"), Some("b"));
         assert_eq!(inside("/a", "/ab/c"), None);
         assert_eq!(inside("/a", "/a"), None);
-        assert_eq!(inside("c:/a", "C:/a/b"), Some("b"));
+        assert_eq!(inside("c:/users/a", "C:/Users/A/b"), Some("b"));
+        assert_eq!(inside("/a", "/A/b"), None);
     }
 }

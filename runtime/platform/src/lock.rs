@@ -1,7 +1,8 @@
-//! A lock on a file, for a process that cannot wait for ever.
+//! Locks that end with their process.
 
 use std::fs::{File, TryLockError};
 use std::io;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(1);
@@ -20,6 +21,19 @@ pub fn lock_within(file: &File, limit: Duration) -> io::Result<bool> {
         }
         pause = LONGEST_PAUSE.min(2 * pause);
     }
+}
+
+/// Waits for a folder's lock, which lasts until the file is dropped. Some file systems have none.
+pub fn lock_folder(folder: &Path) -> Option<File> {
+    #[cfg(unix)]
+    let file = File::open(folder);
+    // Windows locks only files, so one in the temporary folder stands for it.
+    #[cfg(windows)]
+    let file = crate::real_path(folder).and_then(|real| {
+        let name = format!("{:016x}.lock", xxhash_rust::xxh3::xxh3_64(real.as_os_str().as_encoded_bytes()));
+        crate::open_private(&crate::private_temp_folder()?.join(name))
+    });
+    file.ok().filter(|file| file.lock().is_ok())
 }
 
 #[cfg(test)]

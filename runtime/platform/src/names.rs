@@ -1,13 +1,32 @@
-//! File names that are not UTF-8.
+//! The spellings of paths, and file names that are not UTF-8.
 //!
 //! On Unix a name is any bytes, while we keep paths as text. So each stray byte stands as a character of its own from
 //! the end of Unicode's private area, and the text leads back to the very same file.
 
 use std::borrow::Cow;
+use std::io;
 use std::path::{Path, PathBuf};
 
 /// A stray byte stands as the character at this code point plus the byte.
 const STAND_INS: u32 = 0x10_FE00;
+
+/// An absolute path with no link in it. Unlike [`Path::canonicalize`], it has Windows' prefix `\\?\` only where it
+/// must, so that it equals the path that others give, and other programs take it.
+pub fn real_path(path: impl AsRef<Path>) -> io::Result<PathBuf> {
+    dunce::canonicalize(path)
+}
+
+/// A path as text, with `/` between its names.
+pub fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// Whether the system may take this name for another. Windows drops a final dot or space, and reads what follows a
+/// colon as a stream of the file, or as a path on a drive.
+pub fn is_alias(name: &std::ffi::OsStr) -> bool {
+    let name = name.as_encoded_bytes();
+    cfg!(windows) && (name.contains(&b':') || matches!(name.last(), Some(b'.' | b' ')))
+}
 
 /// The path that a program such as git printed as these bytes.
 pub fn from_bytes(bytes: &[u8]) -> PathBuf {

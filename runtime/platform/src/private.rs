@@ -49,6 +49,19 @@ pub fn is_foreign(_path: impl AsRef<Path>) -> bool {
     false
 }
 
+/// Whether every user may put files into a folder, as into `/tmp`.
+#[cfg(unix)]
+pub fn is_shared(folder: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    folder.metadata().is_ok_and(|metadata| metadata.mode() & 0o1002 == 0o1002)
+}
+
+/// Whether every user may put files into a folder. Windows is not asked.
+#[cfg(windows)]
+pub fn is_shared(_folder: &Path) -> bool {
+    false
+}
+
 /// This user's own folder in the temporary one. It is refused if another user made it or can enter it.
 #[cfg(unix)]
 pub fn private_temp_folder() -> io::Result<PathBuf> {

@@ -4,6 +4,8 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
+use tempfile::NamedTempFile;
+
 use crate::create_private_folder;
 
 /// Replaces or creates a file of the user's. Its mode, its owner and a link to it stay.
@@ -32,32 +34,71 @@ pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     }
     file.write_all(content)?;
     file.as_file().sync_all()?;
-    file.persist(&target)?;
-    Ok(())
+    persist(file, &target)
 }
 
 /// Replaces or creates a file of ours, for this user alone. It is not synced, so a crash may leave it empty.
 pub fn replace_private(path: &Path, content: &[u8]) -> io::Result<()> {
     let folder = folder_of(path);
     create_private_folder(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    let mut file = NamedTempFile::new_in(folder)?;
     file.write_all(content)?;
-    file.persist(path)?;
-    Ok(())
+    persist(file, path)
+}
+
+/// Renames a temporary file to `path`, even while another process reads what is there.
+pub fn persist(file: NamedTempFile, path: &Path) -> io::Result<()> {
+    match file.persist(path) {
+        Ok(_) => Ok(()),
+        // On Windows, only the standard library's way of renaming replaces an open file.
+        Err(failed) if cfg!(windows) => {
+            let (_, temporary) = failed.file.keep()?;
+            fs::rename(&temporary, path).inspect_err(|_| drop(fs::remove_file(&temporary)))
+        }
+        Err(failed) => Err(failed.error),
+    }
+}
+
+/// A temporary file in a folder, which others may read but not write.
+pub fn public_temp_file(folder: &Path) -> io::Result<NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o644));
+    builder.prefix(".backseat-").tempfile_in(folder)
+}
+
+/// Creates a folder, and those above it that are missing, which others may read but not write.
+pub fn create_public_folder(path: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o755);
+    builder.recursive(true).create(path)
 }
 
 fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
-    use std::os::unix::fs::{PermissionsExt, symlink};
-
     use super::*;
 
     #[test]
+    fn a_file_is_replaced_whole_and_nothing_is_left_beside_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("new/file");
+        replace_private(&file, b"first").unwrap();
+        replace(&file, b"2nd").unwrap();
+        assert_eq!(fs::read(&file).unwrap(), b"2nd");
+        assert!(replace_private(folder_of(&file), b"third").is_err());
+        assert_eq!([folder.path(), folder_of(&file)].map(|each| each.read_dir().unwrap().count()), [1, 1]);
+    }
+
+    #[test]
+    #[cfg(unix)]
     fn a_mode_and_a_link_stay() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+
         let folder = tempfile::tempdir().unwrap();
         let (file, link) = (folder.path().join("new/file"), folder.path().join("link"));
         let mode = || file.metadata().unwrap().permissions().mode() & 0o777;

@@ -1,9 +1,10 @@
 //! Reading and replacing confined files.
 
-use std::fs::{self, DirBuilder, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::Path;
+
+use backseat_platform::{create_public_folder, persist, public_temp_file, real_path};
 
 use crate::call::refuse;
 use crate::workspace::{Confined, Workspace};
@@ -49,23 +50,21 @@ pub(crate) fn commit(workspace: &Workspace, file: &Confined, change: &Change) ->
 fn replace(path: &Path, content: &str) -> io::Result<()> {
     let parent = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
     make_dirs(parent)?;
-    let mut temp =
-        tempfile::Builder::new().prefix(".backseat-").permissions(Permissions::from_mode(0o644)).tempfile_in(parent)?;
+    let mut temp = public_temp_file(parent)?;
     if let Ok(existing) = fs::metadata(path) {
         temp.as_file().set_permissions(existing.permissions())?;
     }
     temp.write_all(content.as_bytes())?;
     temp.as_file().sync_all()?;
-    temp.persist(path)?;
-    Ok(())
+    persist(temp, path)
 }
 
 /// Makes the missing folders of a path that had no symlinks, and checks at each that it still has none.
 fn make_dirs(dir: &Path) -> io::Result<()> {
     let missing: Vec<&Path> = dir.ancestors().take_while(|ancestor| !ancestor.exists()).collect();
     for each in missing.into_iter().rev() {
-        DirBuilder::new().recursive(true).mode(0o755).create(each)?;
-        if each.canonicalize()? != each {
+        create_public_folder(each)?;
+        if real_path(each)? != each {
             return Err(io::Error::other("a folder on the way became a symlink"));
         }
     }

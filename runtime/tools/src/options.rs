@@ -119,7 +119,7 @@ fn workdir(given: &Path) -> io::Result<PathBuf> {
         Some(rest) => env::home_dir().ok_or_else(|| io::Error::other("the home folder is unknown"))?.join(rest),
         None => trimmed.to_owned(),
     };
-    let real = expanded.canonicalize()?;
+    let real = backseat_platform::real_path(expanded)?;
     if real.is_dir() { Ok(real) } else { Err(io::ErrorKind::NotADirectory.into()) }
 }
 

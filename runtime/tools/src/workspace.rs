@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
+use backseat_platform::{names, real_path};
 use parking_lot::Mutex;
 
 use crate::call::refuse;
@@ -40,7 +41,7 @@ impl Workspace {
 
     pub(crate) fn confine(&self, given: &str) -> Result<Confined, CallError> {
         let relative = normalize(given)?;
-        let shown = if relative.as_os_str().is_empty() { ".".to_owned() } else { relative.display().to_string() };
+        let shown = if relative.as_os_str().is_empty() { ".".to_owned() } else { names::slashed(&relative) };
         self.refuse_blocked(&shown, &relative)?;
         let real = match resolve_links(&self.root().join(&relative)) {
             Ok(real) => real,
@@ -69,7 +70,7 @@ impl Workspace {
         if self.root().join(&file.shown).is_symlink() {
             refuse!("{} is a symlink; change the file that it points to", file.shown);
         }
-        if given.ends_with('/') {
+        if given.ends_with(std::path::is_separator) {
             refuse!("{given} names a directory");
         }
         Ok(file)
@@ -96,6 +97,7 @@ fn normalize(given: &str) -> Result<PathBuf, CallError> {
     let mut relative = PathBuf::new();
     for component in Path::new(given).components() {
         match component {
+            Component::Normal(name) if names::is_alias(name) => refuse!("{given} is not a plain name on this system"),
             Component::Normal(name) => relative.push(name),
             Component::CurDir => {}
             Component::ParentDir if relative.pop() => {}
@@ -115,7 +117,7 @@ fn resolve_links(path: &Path) -> io::Result<PathBuf> {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
             found => {
                 found?;
-                let mut real = ancestor.canonicalize()?;
+                let mut real = real_path(ancestor)?;
                 real.extend(path.components().skip(ancestor.components().count()));
                 return Ok(real);
             }

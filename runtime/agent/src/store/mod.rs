@@ -48,14 +48,14 @@ impl Session {
         };
         let io = |source| Error::SessionIo { path: path.clone(), source };
         let file = File::options().read(true).append(true).open(&path).map_err(io)?;
+        // Some file systems have no locks, which is no reason to refuse. On Windows a locked file cannot be read.
+        if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
+            return Err(Error::SessionBusy(path.file_stem().unwrap_or_default().to_string_lossy().into_owned()));
+        }
         let mut reader = BufReader::new(&file);
         let Some(Record::Header { version: ..=VERSION, id, .. }) = first_record(&mut reader) else {
             return Err(Error::SessionFormat(path));
         };
-        // Some file systems have no locks, which is no reason to refuse.
-        if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
-            return Err(Error::SessionBusy(id));
-        }
         let history = load(reader, &path).map_err(io)?;
         Ok(Self { id, cwd: cwd.display().to_string(), history, journal: Journal::Open(path, file) })
     }
@@ -149,7 +149,11 @@ fn load(mut reader: BufReader<&File>, path: &Path) -> io::Result<History> {
                 }
             }
             // A crash cut the last line short. Left there, it would pass for damage ever after.
-            Err(_) if !is_ended => file.set_len(file.metadata()?.len().saturating_sub(line.len() as u64))?,
+            Err(_) if !is_ended => {
+                let length = file.metadata()?.len().saturating_sub(line.len() as u64);
+                // Windows does not shorten a file that was opened to append.
+                File::options().write(true).open(path)?.set_len(length)?;
+            }
             Err(_) => damaged += usize::from(!line.trim_ascii().is_empty()),
         }
         line.clear();

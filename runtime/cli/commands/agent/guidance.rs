@@ -12,7 +12,7 @@ const MAX_BYTES: usize = 32 << 10;
 
 /// The files from the top of the repository down to `workdir`, worded for the system prompt.
 pub fn read(workdir: &Path) -> Option<String> {
-    let workdir = workdir.canonicalize().ok()?;
+    let workdir = backseat_platform::real_path(workdir).ok()?;
     let top = workdir.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&workdir);
     let mut folders: Vec<_> = workdir.ancestors().take_while(|folder| folder.starts_with(top)).collect();
     folders.reverse();
@@ -29,7 +29,7 @@ pub fn read(workdir: &Path) -> Option<String> {
 
 fn text(path: &Path, top: &Path) -> io::Result<String> {
     // Through a link, a cloned repository could have any file sent to the provider.
-    let real = path.canonicalize()?;
+    let real = backseat_platform::real_path(path)?;
     let is_inside = real.strip_prefix(top).is_ok_and(|inside| !inside.starts_with(".git"));
     if !is_inside || (real != path && blocklist::is_secret(&real.to_string_lossy())) {
         return Err(io::Error::other("it is a link to a secret, or out of the project"));

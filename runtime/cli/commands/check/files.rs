@@ -69,6 +69,8 @@ fn walk(folder: &Path, files: &mut BTreeSet<PathBuf>, errors: &mut Vec<String>) 
 /// keeps its own name, even if it is a link or is gone.
 pub fn locate(folder: &Path, named: &Path) -> PathBuf {
     let path = folder.join(named);
-    let real = |each: &Path| Some(each.canonicalize().ok()?.join(path.strip_prefix(each).ok()?).components().collect());
+    let real = |each: &Path| {
+        Some(backseat_platform::real_path(each).ok()?.join(path.strip_prefix(each).ok()?).components().collect())
+    };
     path.ancestors().filter(|each| each.is_dir()).find_map(real).unwrap_or(path)
 }

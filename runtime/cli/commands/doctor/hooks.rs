@@ -146,8 +146,10 @@ fn refusal(site: &Site, program: &str) -> Option<String> {
         return Some(format!("{program} does not exist, so the hook does nothing."));
     }
     let known = [std::env::current_exe().ok(), on_path()];
-    let is_known =
-        known.iter().flatten().any(|known| known == path || known.canonicalize().is_ok_and(|real| real == path));
+    let is_known = known
+        .iter()
+        .flatten()
+        .any(|known| known == path || backseat_platform::real_path(known).is_ok_and(|real| real == path));
     let is_ours = path.is_absolute() && (is_known || site.scope == Scope::User);
     (!is_ours).then(|| format!("The command was not tried, because {program} is not this program."))
 }

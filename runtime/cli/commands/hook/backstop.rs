@@ -22,7 +22,7 @@ pub(super) fn run(
     work: impl FnOnce() -> anyhow::Result<()>,
     give_up: impl Fn(&str) + Send + Sync + 'static,
 ) -> ! {
-    survive_file_size_limit();
+    backseat_platform::survive_file_size_limit();
     panic::set_hook(Box::new(|panic| drop(PANIC.set(panic.to_string()))));
     let give_up = Arc::new(give_up);
     let late = Arc::clone(&give_up);
@@ -55,15 +55,6 @@ fn attempt(work: impl FnOnce() -> anyhow::Result<()>) -> Result<(), String> {
     match panic::catch_unwind(AssertUnwindSafe(work)) {
         Ok(result) => result.map_err(|error| format!("{error:#}")),
         Err(_) => Err(format!("Backseat has a bug: {}", PANIC.get().map_or("it panicked", String::as_str))),
-    }
-}
-
-/// Makes a write past `ulimit -f` fail as one to a full disk does, instead of killing the process.
-#[expect(unsafe_code, reason = "the standard library cannot ignore a signal")]
-fn survive_file_size_limit() {
-    // SAFETY: ignoring a signal installs no handler, so no code runs in a signal's context.
-    unsafe {
-        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
     }
 }
 

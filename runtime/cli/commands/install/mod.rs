@@ -27,7 +27,12 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     let Target { site, root, env } = args.target.resolve()?;
-    let program = match on_path() {
+    let found = on_path();
+    let program = match &found {
+        // These hooks run in every project, where a stranger's file could pose as our program.
+        Some(path) if site.scope == Scope::User && site.searches_current_folder() => {
+            path.to_string_lossy().as_ref().into()
+        }
         // A project's file is committed, so it names no path of this machine.
         Some(path) if site.scope == Scope::User => {
             Program { fallback: path.to_str().map(str::to_owned), ..PROGRAM.into() }
@@ -40,7 +45,7 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     if !args.no_skill {
         outcome.add_skill(&site, Some(SKILL));
     }
-    if program.name != PROGRAM {
+    if found.is_none() {
         let reach = if site.scope == Scope::Project { ", which a colleague will not have" } else { "" };
         outcome.notes.push(format!(
             "`{PROGRAM}` is not on PATH, so the hook names {}{reach}. Put it on PATH and install again.",

@@ -49,5 +49,5 @@ impl Args {
 
 /// Whether a project's settings in this folder would be the user's own.
 pub fn is_home(folder: &Path) -> bool {
-    dirs::home().and_then(|home| home.canonicalize().ok()).is_some_and(|home| home == folder)
+    dirs::home().and_then(|home| backseat_platform::real_path(home).ok()).is_some_and(|home| home == folder)
 }

@@ -10,10 +10,10 @@ use std::thread;
 use anyhow::Context as _;
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
-use tokio::signal::unix::{SignalKind, signal};
 
 use self::server::Server;
 use crate::context::Context;
+use crate::workbench::signal::Signal;
 use crate::workbench::{self, Workbench};
 
 /// Serve the coding tools, with detectors, to an MCP client on stdio
@@ -41,9 +41,7 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
 
 /// Serves until the client closes stdin or sends a signal, both of which are how MCP says goodbye.
 async fn serve(server: Server) -> anyhow::Result<()> {
-    let [interrupt, terminate, hangup] =
-        [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()].map(signal);
-    let (mut interrupt, mut terminate, mut hangup) = (interrupt?, terminate?, hangup?);
+    let (interrupt, terminate, hangup) = (Signal::Interrupt.next()?, Signal::Terminate.next()?, Signal::Hangup.next()?);
     let session = async {
         match server.serve((tokio::io::stdin(), tokio::io::stdout())).await {
             Ok(running) => Ok(running.waiting().await.map(drop)?),
@@ -53,8 +51,8 @@ async fn serve(server: Server) -> anyhow::Result<()> {
     };
     tokio::select! {
         ended = session => ended,
-        _ = interrupt.recv() => Ok(()),
-        _ = terminate.recv() => Ok(()),
-        _ = hangup.recv() => Ok(()),
+        () = interrupt => Ok(()),
+        () = terminate => Ok(()),
+        () = hangup => Ok(()),
     }
 }

@@ -27,7 +27,7 @@ pub fn write(board: &Path) -> io::Result<()> {
 
 /// Renews the types in a folder of principles, or beside a principle's own, if there are any.
 pub fn refresh(folder: &Path) {
-    let Ok(folder) = folder.canonicalize() else { return };
+    let Ok(folder) = backseat_platform::real_path(folder) else { return };
     let boards = folder.ancestors().take(if folder.join("principle.md").is_file() { 2 } else { 1 });
     for board in boards.filter(|board| board.join(FOLDER).is_dir()) {
         if let Err(error) = renew(board) {

@@ -29,7 +29,8 @@ struct Agent {
 }
 
 pub fn runner(args: &Args, document: &Document, plan: &[&Block], context: &Context) -> anyhow::Result<Runner> {
-    let folder = path::absolute(&args.document)?.parent().context("the document has no folder")?.canonicalize()?;
+    let folder =
+        backseat_platform::real_path(path::absolute(&args.document)?.parent().context("the document has no folder")?)?;
     let has_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
     if let Some(block) = plan.iter().find(|block| block.tty && !has_terminal) {
         bail!("{:?} is a tty block, so it needs a terminal on both stdin and stdout", block.name);

@@ -127,7 +127,7 @@ impl Snapshot {
                 );
             }
         }
-        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let real = |path: &Path| backseat_platform::real_path(path).unwrap_or_else(|_| path.to_owned());
         files.into_iter().flatten().map(|file| plan::absolute(call.cwd, file)).any(|file| {
             let target = real(&file);
             scope_of(&file).is_some()

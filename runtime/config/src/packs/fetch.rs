@@ -79,6 +79,8 @@ fn git(folder: &Path) -> Command {
     let mut command = Command::new("git");
     // The URL may be from a stranger's clone, and this transport runs any command.
     command.current_dir(folder).args(["-c", "protocol.ext.allow=never"]).stdin(Stdio::null());
+    // A pack's files are the same bytes on every system.
+    command.args(["-c", "core.autocrlf=false"]);
     for name in REPOSITORY_VARIABLES {
         command.env_remove(name);
     }

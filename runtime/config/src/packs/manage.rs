@@ -66,7 +66,7 @@ pub fn add(cwd: &Path, address: &str) -> Result<Pinned, Error> {
     let mut pinned = pin(&folder, name, table, None)?;
 
     fs::create_dir_all(&folder).map_err(|error| Error::at(&folder, error))?;
-    let _turn = take_turn(&folder);
+    let _turn = backseat_platform::lock_folder(&folder);
     let (mut document, mut lock) = (Document::read(&folder)?, read_lock(&folder)?);
     document.set(&pinned.name, &pinned.table)?;
     record(&mut pinned, &mut lock);
@@ -90,7 +90,7 @@ pub fn update(cwd: &Path, names: &[String]) -> Result<Vec<Pinned>, Error> {
         updated.push(wanted.map(|(name, table)| pin(folder, name, table, None)).collect::<Result<Vec<_>, _>>()?);
     }
     for ((folder, _), packs) in listed.iter().zip(&mut updated).filter(|(_, packs)| !packs.is_empty()) {
-        let _turn = take_turn(folder);
+        let _turn = backseat_platform::lock_folder(folder);
         let mut lock = read_lock(folder)?;
         for pinned in packs {
             record(pinned, &mut lock);
@@ -121,7 +121,7 @@ pub fn sync(cwd: &Path) -> Result<Vec<Result<Pinned, Error>>, Error> {
 /// other projects may use them.
 pub fn remove(cwd: &Path, name: &str) -> Result<PathBuf, Error> {
     for folder in folders(cwd).into_iter().rev() {
-        let _turn = take_turn(&folder);
+        let _turn = backseat_platform::lock_folder(&folder);
         let mut document = Document::read(&folder)?;
         if document.remove(name) {
             let mut lock = read_lock(&folder)?;
@@ -186,11 +186,6 @@ fn listed(cwd: &Path) -> Result<Vec<(PathBuf, Named)>, Error> {
 
 fn read_lock(folder: &Path) -> Result<Lock, Error> {
     Lock::read(folder, &Overlay::default()).map_err(Error)
-}
-
-/// Keeps other commands from changing this folder's files at the same time, where the system can lock a folder.
-fn take_turn(folder: &Path) -> Option<fs::File> {
-    fs::File::open(folder).ok().filter(|folder| folder.lock().is_ok())
 }
 
 /// Where a relative URL in this folder's `config.toml` starts.

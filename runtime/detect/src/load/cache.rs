@@ -110,11 +110,19 @@ impl Cache {
         (xxh3_64(body) ^ binary).to_le_bytes()
     }
 
-    pub fn read(&self) -> Option<Cached> {
-        let file = fs::File::open(&self.file).ok()?;
-        #[expect(unsafe_code, reason = "a hook cannot afford to copy the file")]
+    #[expect(unsafe_code, reason = "a hook cannot afford to copy the file")]
+    fn bytes(&self) -> io::Result<Bytes> {
+        // Windows would not let anyone replace the file while it is mapped.
+        if cfg!(windows) {
+            return fs::read(&self.file).map(Bytes::from);
+        }
+        let file = fs::File::open(&self.file)?;
         // SAFETY: a cache file is replaced by a rename, and never changed in place.
-        let file = Bytes::from_owner(unsafe { memmap2::MmapOptions::new().populate().map(&file) }.ok()?);
+        unsafe { memmap2::MmapOptions::new().populate().map(&file) }.map(Bytes::from_owner)
+    }
+
+    pub fn read(&self) -> Option<Cached> {
+        let file = self.bytes().ok()?;
         let (sum, body) = file.split_first_chunk()?;
         let (Inputs { root, stamps }, built) = postcard::take_from_bytes(body).ok()?;
         let root = OpenFolder::at(names::from_bytes(root));
@@ -152,7 +160,7 @@ impl Cache {
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
         file.write_all(&self.checksum(&body))?;
         file.write_all(&body)?;
-        file.persist(&self.file)?;
+        backseat_platform::persist(file, &self.file)?;
         for other in fs::read_dir(folder)?.flatten() {
             let modified = other.metadata().and_then(|metadata| metadata.modified());
             if modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > LIFETIME)) {

@@ -164,6 +164,6 @@ impl FileSystem for Tree {
     }
 
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
-        if self.embedded.is_some() { Ok(path.to_owned()) } else { fs::canonicalize(path) }
+        if self.embedded.is_some() { Ok(path.to_owned()) } else { backseat_platform::real_path(path) }
     }
 }

@@ -40,7 +40,12 @@ impl FileSystem {
         if self.calls > MOST_CALLS {
             return Err("EMFILE");
         }
-        let path = path::resolve(self.project.as_deref().unwrap_or("/"), given);
+        let project = self.project.as_deref().unwrap_or("/");
+        let mut path = path::resolve(project, given);
+        // `node:path` leaves one of the two slashes that start a share on Windows.
+        if project.starts_with("//") && path.starts_with(&project[1..]) {
+            path.insert(0, '/');
+        }
         let stat = *self.stats.entry(path.clone()).or_insert_with(|| self.files.stat(&path));
         Ok((path, stat.ok_or("ENOENT")?))
     }

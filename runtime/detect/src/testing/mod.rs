@@ -65,7 +65,7 @@ pub struct TestFailure {
 /// Runs the tests in a principle's folder whose names contain `filter`. Each `detect` runs the detector with and without
 /// shortcuts, and throws if the two differ.
 pub fn run(principle: &Arc<Principle>, folder: &Path, engine: Engine, filter: Option<&str>) -> Report {
-    let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+    let folder = backseat_platform::real_path(folder).unwrap_or_else(|_| folder.to_owned());
     let takes_shortcuts = principle.script.as_ref().is_some_and(|script| script.takes_shortcuts);
     let builder = Builder::new(Tree::default(), takes_shortcuts);
     let mut paths = own_files(&builder, &folder);

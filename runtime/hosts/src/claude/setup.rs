@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::Env;
-use crate::descriptor::{Commands, Connection, Event, Layout, Lookup, Setup, Switch};
+use crate::descriptor::{Commands, Connection, Event, Layout, Lookup, Setup, Switch, WindowsShell};
 use crate::install::trust::{Circumstances, Trust, entries, read, setting};
 
 // The matchers save starting a process for searches, to-do lists and the like.
@@ -29,6 +29,7 @@ pub(super) const SETUP: Setup = Setup {
         has_comments: false,
         needs_approval: false,
         shell: || "/bin/sh".into(),
+        windows_shell: WindowsShell::GitBash,
     }),
     lookup: Lookup::StartFolder,
     switch: Some(Switch { files: &["settings.local.json", "settings.json"], pointer: "/disableAllHooks", off: true }),

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::descriptor::{Commands, Connection, Event, Layout, Lookup, Setup};
+use crate::descriptor::{Commands, Connection, Event, Layout, Lookup, Setup, WindowsShell};
 use crate::install::trust::{Circumstances, entries, handlers};
 use crate::install::{Approval, Handler, Scope, Status, Trust, change, main_checkout};
 
@@ -29,6 +29,7 @@ pub(super) const SETUP: Setup = Setup {
         has_comments: false,
         needs_approval: true,
         shell: || std::env::var_os("SHELL").filter(|shell| !shell.is_empty()).unwrap_or_else(|| "/bin/sh".into()),
+        windows_shell: WindowsShell::PowerShellUnder("commandWindows"),
     }),
     lookup: Lookup::MainCheckout,
     switch: None,
@@ -105,6 +106,9 @@ fn hash(event: &str, handler: &Handler) -> String {
         if let Some(value) = handler.field(name) {
             fields[name] = value;
         }
+    }
+    if let Some(command) = handler.field("commandWindows").filter(|_| cfg!(windows)) {
+        fields["command"] = command;
     }
     let mut identity = json!({ "event_name": event, "hooks": [fields] });
     if let Some(matcher) = &handler.matcher {

@@ -4,7 +4,9 @@ mod hook;
 mod tools;
 mod transcript;
 
-use crate::descriptor::{Commands, Connection, Descriptor, Event, Layout, Lookup, Sessions, Setup, Tools};
+use crate::descriptor::{
+    Commands, Connection, Descriptor, Event, Layout, Lookup, Sessions, Setup, Tools, WindowsShell,
+};
 use crate::install::Scope;
 use crate::install::trust::{Circumstances, Trust, read};
 use crate::{Host, call};
@@ -51,6 +53,7 @@ pub(crate) static DESCRIPTOR: Descriptor = Descriptor {
             has_comments: false,
             needs_approval: false,
             shell: || "bash".into(),
+            windows_shell: WindowsShell::PowerShellUnder("powershell"),
         }),
         lookup: Lookup::Root,
         switch: None,

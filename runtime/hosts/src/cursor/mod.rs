@@ -6,7 +6,9 @@ mod transcript;
 
 use std::path::Path;
 
-use crate::descriptor::{Commands, Connection, Descriptor, Event, Layout, Lookup, Sessions, Setup, Tools};
+use crate::descriptor::{
+    Commands, Connection, Descriptor, Event, Layout, Lookup, Sessions, Setup, Tools, WindowsShell,
+};
 use crate::{Host, call};
 
 const NAME: &str = "cursor";
@@ -47,6 +49,7 @@ pub(crate) static DESCRIPTOR: Descriptor = Descriptor {
             has_comments: false,
             needs_approval: false,
             shell: || "/bin/sh".into(),
+            windows_shell: WindowsShell::PowerShell,
         }),
         lookup: Lookup::StartFolder,
         switch: None,

@@ -40,7 +40,7 @@ impl Search {
     pub fn new(filter: &Filter) -> Self {
         // Some hosts record the folder as the user reached it, others with its links resolved.
         let spellings = |folder: &PathBuf| {
-            let both = [Some(folder.clone()), fs::canonicalize(folder).ok()];
+            let both = [Some(folder.clone()), backseat_platform::real_path(folder).ok()];
             both.iter().flatten().map(|folder| path::absolute("/", &folder.to_string_lossy())).collect()
         };
         let project = filter.project.as_ref().map(spellings);
@@ -112,7 +112,7 @@ impl Search {
 
     /// Notes a file's transcripts. Gives the session's id if it is a main agent's.
     fn file(&mut self, file: &Path) -> Result<Option<String>, Error> {
-        let real = fs::canonicalize(file).map_err(|cause| io_error(file, cause))?;
+        let real = backseat_platform::real_path(file).map_err(|cause| io_error(file, cause))?;
         let twin = if real.extension().is_some_and(|last| last == "zst") { real.with_extension("") } else { real };
         if self.seen.contains(&twin) {
             return Ok(None);

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::descriptor::{Commands, Connection, Event, Layout, Lookup, Setup, Switch};
+use crate::descriptor::{Commands, Connection, Event, Layout, Lookup, Setup, Switch, WindowsShell};
 use crate::install::trust::{Circumstances, Trust, handlers, read};
 
 pub(super) const SETUP: Setup = Setup {
@@ -25,6 +25,7 @@ pub(super) const SETUP: Setup = Setup {
         has_comments: true,
         needs_approval: false,
         shell: || "bash".into(),
+        windows_shell: WindowsShell::PowerShell,
     }),
     lookup: Lookup::StartFolder,
     switch: Some(Switch { files: &["settings.json"], pointer: "/hooksConfig/enabled", off: false }),

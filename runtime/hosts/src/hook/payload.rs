@@ -41,7 +41,9 @@ impl<'a> Payload<'a> {
     pub(super) fn new(host: Host, fields: Fields<'a>) -> Result<Self, Error> {
         let event = fields.string("hook_event_name").ok_or(Error::Missing("hook_event_name"))?;
         let given = fields.string("cwd").unwrap_or_default().replace('\\', "/");
-        let base = if path::is_absolute(&given) { String::new() } else { own_folder().ok_or(Error::Missing("cwd"))? };
+        // On Windows, our own folder tells that Git Bash's `/d/x` is on a drive.
+        let is_complete = path::is_absolute(&given) && !(cfg!(windows) && given.starts_with('/'));
+        let base = if is_complete { String::new() } else { own_folder().ok_or(Error::Missing("cwd"))? };
         let cwd = path::absolute(&base, &given);
         let thread = Thread {
             host: host.name(),

@@ -1,4 +1,4 @@
-//! The command that a host's shell runs.
+//! The command that a host's shell runs on Unix.
 //!
 //! Codex's trust covers this text and projects commit it, so it must never change.
 
@@ -39,7 +39,8 @@ pub(super) fn program(host: Host, command: &str) -> Option<Program> {
     const ATTEMPT: usize = 10;
     let words = shlex::split(command)?;
     if let [program, hook, name] = &words[..] {
-        let is_ours = hook == "hook" && name == host.name() && Path::new(program).ends_with(PROGRAM);
+        let is_named = Path::new(program.strip_suffix(".exe").unwrap_or(program)).ends_with(PROGRAM);
+        let is_ours = hook == "hook" && name == host.name() && is_named;
         return is_ours.then(|| program.as_str().into());
     }
     let program = Program { name: words.get(2)?.clone(), fallback: words.get(ATTEMPT + 2).cloned() };

@@ -9,6 +9,7 @@ mod plugin;
 mod settings;
 mod skill;
 pub(crate) mod trust;
+mod windows;
 mod wiring;
 
 use std::path::{Path, PathBuf};
@@ -23,7 +24,7 @@ use self::settings::Settings;
 pub(crate) use self::trust::Circumstances;
 pub use self::trust::{Approval, Obstacle, Status, Trust};
 pub use self::wiring::wiring;
-use crate::descriptor::{Connection, Lookup, Setup};
+use crate::descriptor::{Connection, Lookup, Setup, WindowsShell};
 use crate::{Env, Host};
 
 /// Why a host's file could not be read or changed. It is as it was.
@@ -75,6 +76,20 @@ pub enum Scope {
     User,
 }
 
+/// The kind of system that runs a hook's command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum System {
+    /// Linux, macOS and their like.
+    Unix,
+    /// Windows.
+    Windows,
+}
+
+impl System {
+    /// The one that we run on.
+    pub const THIS: Self = if cfg!(windows) { Self::Windows } else { Self::Unix };
+}
+
 /// The file that connects one host to the hook.
 #[derive(Clone, Debug)]
 pub struct Site {
@@ -115,7 +130,7 @@ pub enum Version {
 /// The main checkout, if `root` is a linked worktree of one.
 pub(crate) fn main_checkout(root: &Path) -> Option<PathBuf> {
     let link = change::read(&root.join(".git")).ok()??;
-    let own = root.join(link.strip_prefix("gitdir:")?.trim()).canonicalize().ok()?;
+    let own = backseat_platform::real_path(root.join(link.strip_prefix("gitdir:")?.trim())).ok()?;
     let common = own.parent().filter(|folder| folder.ends_with("worktrees"))?.parent()?;
     common.parent().filter(|_| common.ends_with(".git")).map(Path::to_owned)
 }
@@ -160,16 +175,19 @@ impl Site {
 
     /// What the host runs, as a user would type it.
     pub fn command_line(&self, program: &Program) -> String {
-        if self.is_plugin() {
-            format!("{} hook {}", program.name, self.host)
-        } else {
-            command::shell_command(self.host, program)
+        match self.windows_shell() {
+            None => format!("{} hook {}", program.name, self.host),
+            Some(shell) if cfg!(windows) => windows::shell_command(self.host, shell, &program.name),
+            Some(_) => command::shell_command(self.host, program),
         }
     }
 
     /// Starts `program` as the host would.
     pub fn command(&self, program: &str) -> Command {
         let (start, arguments) = match &self.setup().connection {
+            Connection::Commands(commands) if cfg!(windows) => {
+                return windows::start(self.host, commands.windows_shell, program);
+            }
             Connection::Commands(commands) => ((commands.shell)(), ["-c".into(), self.command_line(&program.into())]),
             Connection::Plugin { .. } => (program.into(), ["hook".into(), self.host.name().to_owned()]),
         };
@@ -178,13 +196,30 @@ impl Site {
         command
     }
 
+    /// Whether, on Windows, the host takes a program of the current folder before one on `PATH`.
+    pub fn searches_current_folder(&self) -> bool {
+        cfg!(windows) && self.windows_shell().is_none_or(|shell| shell == WindowsShell::Cmd)
+    }
+
+    fn windows_shell(&self) -> Option<WindowsShell> {
+        match &self.setup().connection {
+            Connection::Commands(commands) => Some(commands.windows_shell),
+            Connection::Plugin { .. } => None,
+        }
+    }
+
     /// The change that makes the host start `program`.
     pub fn install(&self, program: &Program) -> Result<Change, Error> {
+        self.install_on(System::THIS, program)
+    }
+
+    /// The same, as it would be made on a system.
+    pub fn install_on(&self, system: System, program: &Program) -> Result<Change, Error> {
         Change::plan(&self.path, |old| {
             if let Connection::Plugin { source, .. } = self.setup().connection {
                 return plugin::claim(old).map(|()| Some(plugin::render(source, program)));
             }
-            let settings = Settings::parse(self.host, old.unwrap_or_default())?;
+            let settings = Settings::parse(self.host, old.unwrap_or_default())?.on(system);
             settings.install(program)?;
             Ok(Some(settings.text()))
         })
@@ -214,7 +249,12 @@ impl Site {
         programs.sort();
         programs.dedup();
         let Some(program) = programs.first() else { return Ok(None) };
-        let new = self.install(program)?.new.unwrap_or_default();
+        // Git Bash runs what was installed on Unix, too.
+        let is_from_unix = self.windows_shell() == Some(WindowsShell::GitBash)
+            && text.contains(&command::shell_command(self.host, program))
+            && (cfg!(unix) || backseat_platform::programs::git_bash().is_some());
+        let system = if is_from_unix { System::Unix } else { System::THIS };
+        let new = self.install_on(system, program)?.new.unwrap_or_default();
         let version = match self.setup().connection {
             // Git may have checked a plugin out with other line endings.
             _ if new.lines().eq(text.lines()) => Version::Current,

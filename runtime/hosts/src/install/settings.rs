@@ -5,9 +5,9 @@ use jsonc_parser::{ParseOptions, json};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::{Problem, Program, command};
+use super::{PROGRAM, Problem, Program, System, command, windows};
 use crate::Host;
-use crate::descriptor::{Commands, Connection, Event, Layout};
+use crate::descriptor::{Commands, Connection, Event, Layout, WindowsShell};
 
 const BOM: &str = "\u{feff}";
 
@@ -15,6 +15,7 @@ const BOM: &str = "\u{feff}";
 pub(super) struct Settings {
     host: Host,
     commands: &'static Commands,
+    system: System,
     bom: &'static str,
     root: CstRootNode,
 }
@@ -26,6 +27,8 @@ pub(crate) struct Handler {
     pub index: (usize, usize),
     pub matcher: Option<String>,
     pub program: Program,
+    /// Whether this system has a command in it.
+    pub is_for_system: bool,
     node: CstObject,
     group: CstObject,
 }
@@ -90,7 +93,12 @@ impl Settings {
         if !commands.has_comments && !text.trim_matches([' ', '\t', '\r', '\n']).is_empty() {
             serde_json::from_str::<IgnoredAny>(text).map_err(|error| Problem::Syntax(error.to_string()))?;
         }
-        Ok(Self { host, commands, bom, root })
+        Ok(Self { host, commands, system: System::THIS, bom, root })
+    }
+
+    /// The same, as read and changed on a system.
+    pub fn on(self, system: System) -> Self {
+        Self { system, ..self }
     }
 
     pub fn text(&self) -> String {
@@ -107,6 +115,46 @@ impl Settings {
         if let Layout::Flat { command, .. } = self.commands.layout { command } else { "command" }
     }
 
+    /// The key that takes the place of that one on this system.
+    fn system_key(&self) -> Option<&'static str> {
+        match (self.system, self.commands.windows_shell) {
+            (System::Windows, WindowsShell::PowerShellUnder(key)) => Some(key),
+            _ => None,
+        }
+    }
+
+    /// The program that a command of ours starts, on whichever system it was installed.
+    fn program(&self, command: &str) -> Option<Program> {
+        command::program(self.host, command)
+            .or_else(|| windows::program(self.host, self.commands.windows_shell, command))
+    }
+
+    /// Makes a handler start `program` on this system, and keeps it working on the other where it can.
+    fn point(&self, handler: &CstObject, program: &Program) {
+        let (key, shell) = (self.command_key(), self.commands.windows_shell);
+        let old = text(handler, key).unwrap_or_default();
+        let for_windows = windows::shell_command(self.host, shell, &program.name);
+        if let Some(system_key) = self.system_key() {
+            if old.is_empty() {
+                set(handler, key, &command::shell_command(self.host, &PROGRAM.into()));
+            }
+            return set(handler, system_key, &for_windows);
+        }
+        match self.system {
+            System::Windows => set(handler, key, &for_windows),
+            // Installed on Windows, it works here too.
+            System::Unix if old == for_windows && program.name == PROGRAM => {}
+            System::Unix => set(handler, key, &command::shell_command(self.host, program)),
+        }
+        let has_asked = windows::program(self.host, shell, &old)
+            .is_some_and(|earlier| windows::asks_for_powershell(shell, &earlier.name));
+        if self.system == System::Windows && windows::asks_for_powershell(shell, &program.name) {
+            set(handler, "shell", "powershell");
+        } else if let Some(property) = handler.get("shell").filter(|_| has_asked) {
+            property.remove();
+        }
+    }
+
     /// Our handlers, in the file's order.
     pub fn ours(&self) -> Vec<Handler> {
         let hooks = self.root.object_value().and_then(|root| root.object_value("hooks"));
@@ -118,10 +166,13 @@ impl Settings {
                     Layout::Flat { .. } => vec![(0, group.clone())],
                 };
                 for (at, node) in handlers {
-                    let command = text(&node, self.command_key());
-                    let Some(program) = command.and_then(|text| command::program(self.host, &text)) else { continue };
+                    let own = text(&node, self.system_key().unwrap_or(self.command_key()));
+                    let is_for_system = own.is_some();
+                    let command = own.or_else(|| text(&node, self.command_key()));
+                    let Some(program) = command.and_then(|command| self.program(&command)) else { continue };
                     let (event, matcher) = (event.decoded_name().unwrap_or_default(), text(&group, "matcher"));
-                    found.push(Handler { event, index: (group_at, at), matcher, program, node, group: group.clone() });
+                    let (index, group) = ((group_at, at), group.clone());
+                    found.push(Handler { event, index, matcher, program, is_for_system, node, group });
                 }
             }
         }
@@ -161,23 +212,16 @@ impl Settings {
             .iter()
             .map(|handler| &handler.program)
             .find(|known| self.commands.needs_approval && known.name == program.name && program.fallback.is_some());
-        let command = command::shell_command(self.host, approved.unwrap_or(program));
+        let program = approved.unwrap_or(program).clone();
         for event in self.commands.events {
             only_once(&hooks, event.name)?;
             let fits = |handler: &Handler| handler.event == event.name && handler.matcher.as_deref() == event.matcher;
-            if let Some(handler) = stale.iter().position(fits).map(|at| stale.remove(at)) {
-                let is_outdated = text(&handler.node, self.command_key()).as_ref() != Some(&command);
-                if let Some(property) = handler.node.get(self.command_key()).filter(|_| is_outdated) {
-                    property.set_value(command.as_str().into());
-                }
+            let handler = if let Some(at) = stale.iter().position(fits) {
+                Some(stale.remove(at).node)
             } else {
-                let groups = hooks.array_value_or_create(event.name);
-                groups.ok_or_else(|| shape(&format!("\"hooks.{}\" is not a list", event.name)))?.append(entry(
-                    self.commands.layout,
-                    event,
-                    &command,
-                ));
-            }
+                hooks.array_value_or_create(event.name).and_then(|list| append(&list, self.commands.layout, event))
+            };
+            self.point(&handler.ok_or_else(|| shape(&format!("\"hooks.{}\" is not a list", event.name)))?, &program);
         }
         stale.into_iter().for_each(Handler::remove);
         Ok(())
@@ -201,17 +245,26 @@ fn only_once(object: &CstObject, name: &str) -> Result<(), Problem> {
     if count > 1 { Err(Problem::Shape(format!("\"{name}\" is given {count} times"))) } else { Ok(()) }
 }
 
-/// What an event's list gets for our command.
-fn entry(layout: Layout, event: &Event, command: &str) -> CstInputValue {
+/// Adds a handler to an event's list, with its command still empty.
+fn append(list: &CstArray, layout: Layout, event: &Event) -> Option<CstObject> {
     if let Layout::Flat { command: command_key, timeout: timeout_key } = layout {
-        let fields = [("type", "command".into()), (command_key, command.into()), (timeout_key, event.timeout.into())];
-        return CstInputValue::Object(fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect());
+        let fields = [("type", "command".into()), (command_key, "".into()), (timeout_key, event.timeout.into())];
+        let handler = CstInputValue::Object(fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect());
+        return list.append(handler).as_object();
     }
-    let handler = json!({ "type": "command", "command": command, "timeout": (event.timeout) });
+    let handler = json!({ "type": "command", "command": "", "timeout": (event.timeout) });
     let matcher = event.matcher.map(|matcher| ("matcher".to_owned(), matcher.into()));
-    CstInputValue::Object(
-        matcher.into_iter().chain([("hooks".to_owned(), CstInputValue::Array(vec![handler]))]).collect(),
-    )
+    let group = matcher.into_iter().chain([("hooks".to_owned(), CstInputValue::Array(vec![handler]))]).collect();
+    list.append(CstInputValue::Object(group)).as_object()?.array_value("hooks")?.elements().first()?.as_object()
+}
+
+/// A text that is there already keeps its spelling.
+fn set(object: &CstObject, name: &str, value: &str) {
+    match object.get(name) {
+        Some(_) if text(object, name).as_deref() == Some(value) => {}
+        Some(property) => property.set_value(value.into()),
+        None => drop(object.append(name, value.into())),
+    }
 }
 
 fn objects(list: Option<CstArray>) -> impl Iterator<Item = (usize, CstObject)> {
@@ -236,7 +289,11 @@ mod tests {
     use super::*;
 
     fn install(host: Host, text: &str, program: &str) -> Result<String, Problem> {
-        let settings = Settings::parse(host, text)?;
+        install_on(System::THIS, host, text, program)
+    }
+
+    fn install_on(system: System, host: Host, text: &str, program: &str) -> Result<String, Problem> {
+        let settings = Settings::parse(host, text)?.on(system);
         settings.install(&program.into())?;
         Ok(settings.text())
     }
@@ -261,6 +318,22 @@ mod tests {
     fn another_program_takes_the_place_of_the_old_one() {
         let old = install(Host::Codex, "", "/old place/backseat").unwrap();
         assert_eq!(install(Host::Codex, &old, "backseat").unwrap(), install(Host::Codex, "", "backseat").unwrap());
+    }
+
+    #[test]
+    fn colleagues_on_unix_and_windows_settle_on_one_file() {
+        for host in [Host::Claude, Host::Codex, Host::Gemini, Host::Copilot, Host::Qwen, Host::Cursor] {
+            let install = |system, text: &str, program| install_on(system, host, text, program).unwrap();
+            let (unix, shared) = (install(System::Unix, "", PROGRAM), install(System::Windows, "", PROGRAM));
+            assert_ne!(unix, shared);
+            assert_eq!(install(System::Windows, &unix, PROGRAM), shared, "{host}");
+            assert_eq!(install(System::Unix, &shared, PROGRAM), shared, "{host}");
+
+            let by_path = install(System::Windows, &shared, r"C:\Program Files\backseat.exe");
+            assert_eq!(by_path.contains(r#""shell": "powershell""#), matches!(host, Host::Claude | Host::Qwen));
+            assert_eq!(install(System::Windows, &by_path, PROGRAM), shared, "{host}");
+            assert!(!uninstall(host, &by_path).contains(PROGRAM) && !uninstall(host, &shared).contains(PROGRAM));
+        }
     }
 
     #[test]

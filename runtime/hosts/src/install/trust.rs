@@ -69,7 +69,7 @@ pub(crate) struct Circumstances<'a> {
 pub(super) fn of(site: &Site, text: &str, project: &Path, env: &Env) -> Trust {
     let mut trust = Trust::default();
     let Some(home) = site.host.home(env) else { return trust };
-    let project = &project.canonicalize().unwrap_or_else(|_| project.to_owned());
+    let project = &backseat_platform::real_path(project).unwrap_or_else(|_| project.to_owned());
     if let Some((file, name)) = switched_off(site.host, project, env, &|file| change::read(file).ok().flatten()) {
         trust.skips(format!("Remove \"{name}\" from {}.", file.display()));
     }

@@ -29,6 +29,9 @@ fn points(host: Host, text: &str) -> Vec<String> {
     }
     let mut points = Vec::new();
     for handler in Settings::parse(host, text).map(|settings| settings.ours()).unwrap_or_default() {
+        if !handler.is_for_system {
+            continue;
+        }
         let tools = handler.matcher.as_deref().unwrap_or_default().trim_start_matches("^(").trim_end_matches(")$");
         points.extend(tools.split('|').map(|tool| format!("{} {tool}", handler.event).trim_end().to_owned()));
     }

@@ -5,6 +5,7 @@ mod transcript;
 
 use crate::descriptor::{
     Commands, Connection, Descriptor, Event, Keys, Layout, Lookup, Protocol, Sessions, Setup, Switch, Tools,
+    WindowsShell,
 };
 use crate::hook::{Accepts, Call, Moment, Payload, Say, Tool, command};
 use crate::{Host, call, gemini};
@@ -56,6 +57,7 @@ pub(crate) static DESCRIPTOR: Descriptor = Descriptor {
             has_comments: true,
             needs_approval: false,
             shell: || "bash".into(),
+            windows_shell: WindowsShell::Cmd,
         }),
         lookup: Lookup::StartFolder,
         switch: Some(Switch { files: &["settings.json"], pointer: "/disableAllHooks", off: true }),

@@ -1,25 +1,22 @@
 //! Runs commands on this machine.
 
-use std::io::{self, PipeReader, PipeWriter, Read, Write};
-use std::os::unix::process::CommandExt;
+use std::io::{self, PipeReader, Read};
 use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
-use std::{env, fs};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::fs::Access;
-use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+use backseat_platform::pipe::{Feed, wait_for_output};
+use backseat_platform::{ProcessTree, programs};
 
 use super::capture::Capture;
 use super::{ExecError, Execution, Executor, Request};
 use crate::Cancel;
 
 /// How often a quiet command is checked for its end, its deadline and cancellation.
-const TICK: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
+const TICK: Duration = Duration::from_millis(20);
 
 /// Once both streams have closed, the exit is usually a moment away.
-const LAST_TICK: Timespec = Timespec { tv_sec: 0, tv_nsec: 1_000_000 };
+const LAST_TICK: Duration = Duration::from_millis(1);
 
 /// How long what a finished program left running may keep its streams open.
 const GRACE: Duration = Duration::from_millis(500);
@@ -33,10 +30,10 @@ pub struct LocalExecutor;
 
 impl Executor for LocalExecutor {
     fn run(&self, request: &Request, cancel: &Cancel) -> Result<Execution, ExecError> {
-        let (mut child, mut pipes) = spawn(request)?;
+        let (mut child, tree, mut pipes) = spawn(request)?;
         let ending = supervise(&mut child, &mut pipes, request.timeout, cancel);
         if !matches!(ending, Ok(Ending::Finished)) {
-            kill_all(&mut child);
+            tree.kill_with_strays(&mut child);
         }
         let status = child.wait()?;
         let timed_out = match ending? {
@@ -57,34 +54,22 @@ enum Ending {
     Cancelled,
 }
 
-fn spawn(request: &Request) -> io::Result<(Child, Pipes<'_>)> {
+fn spawn(request: &Request) -> io::Result<(Child, ProcessTree, Pipes<'_>)> {
     let (program, arguments) = request.argv.split_first().ok_or_else(|| io::Error::other("argv is empty"))?;
     let ((child_in, stdin), (stdout, child_out), (stderr, child_err)) = (io::pipe()?, io::pipe()?, io::pipe()?);
-    rustix::io::ioctl_fionbio(&stdin, true)?;
-    let child = Command::new(find(program)?)
-        .args(arguments)
-        .current_dir(&request.dir)
-        .env_clear()
-        .envs(&request.env)
-        .process_group(0)
-        .stdin(child_in)
-        .stdout(child_out)
-        .stderr(child_err)
-        .spawn()?;
+    let stdin = Feed::new(stdin, &request.stdin)?;
+    let mut command = Command::new(find(program)?);
+    command.args(arguments).current_dir(&request.dir).env_clear().envs(&request.env);
+    let (child, tree) = ProcessTree::spawn(command.stdin(child_in).stdout(child_out).stderr(child_err))?;
     let output = |pipe| (Some(pipe), Capture::new(request.max_output_bytes, request.spool_dir.as_deref()));
-    let stdin = (!request.stdin.is_empty()).then_some(stdin);
-    Ok((child, Pipes { stdin, unsent: &request.stdin, outputs: [stdout, stderr].map(output) }))
+    Ok((child, tree, Pipes { stdin, outputs: [stdout, stderr].map(output) }))
 }
 
-/// Relative entries of `PATH` are passed over: through them, a file in the workspace could pose as an allowed program.
 fn find(program: &str) -> io::Result<PathBuf> {
     if program.contains(['/', '\\']) {
         return Err(io::Error::new(io::ErrorKind::InvalidInput, "the program must be a bare name"));
     }
-    env::split_paths(&env::var_os("PATH").unwrap_or_default())
-        .map(|dir| dir.join(program))
-        .find(|path| path.is_absolute() && path.is_file() && rustix::fs::access(path, Access::EXEC_OK).is_ok())
-        .ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "it was not found on PATH"))
+    programs::find(program).ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "it was not found on PATH"))
 }
 
 fn supervise(child: &mut Child, pipes: &mut Pipes<'_>, timeout: Duration, cancel: &Cancel) -> io::Result<Ending> {
@@ -104,31 +89,9 @@ fn supervise(child: &mut Child, pipes: &mut Pipes<'_>, timeout: Duration, cancel
     }
 }
 
-/// Kills the process group and, where `/proc` lists them, descendants that have left it.
-fn kill_all(child: &mut Child) {
-    let leader = Pid::from_child(child);
-    // Once the leader has been reaped, its id may be another process's.
-    let mut family = if matches!(child.try_wait(), Ok(None)) { vec![leader] } else { Vec::new() };
-    let mut next = 0;
-    // A process may end at any moment, so failing to signal one is no error. A stopped one cannot fork.
-    while let Some(&pid) = family.get(next) {
-        let _ = kill_process(pid, Signal::STOP);
-        for task in fs::read_dir(format!("/proc/{}/task", pid.as_raw_nonzero())).into_iter().flatten().flatten() {
-            let children = fs::read_to_string(task.path().join("children")).unwrap_or_default();
-            family.extend(children.split_whitespace().filter_map(|id| Pid::from_raw(id.parse().ok()?)));
-        }
-        next += 1;
-    }
-    let _ = kill_process_group(leader, Signal::KILL);
-    for pid in family {
-        let _ = kill_process(pid, Signal::KILL);
-    }
-}
-
 /// Our ends of a child's three streams. One thread serves them all, so none is left blocked on a pipe.
 struct Pipes<'a> {
-    stdin: Option<PipeWriter>,
-    unsent: &'a [u8],
+    stdin: Feed<'a>,
     outputs: [(Option<PipeReader>, Capture<'a>); 2],
 }
 
@@ -139,13 +102,8 @@ impl Pipes<'_> {
 
     /// Waits at most a tick, then moves whatever can be moved.
     fn pump(&mut self) -> io::Result<()> {
-        let readers = self.outputs.iter().filter_map(|(pipe, _)| Some(PollFd::new(pipe.as_ref()?, PollFlags::IN)));
-        let mut fds: Vec<_> = readers.chain(self.stdin.iter().map(|pipe| PollFd::new(pipe, PollFlags::OUT))).collect();
-        match poll(&mut fds, Some(if self.closed() { &LAST_TICK } else { &TICK })) {
-            Err(rustix::io::Errno::INTR) => return Ok(()),
-            polled => polled?,
-        };
-        let ready: Vec<bool> = fds.iter().map(|fd| !fd.revents().is_empty()).collect();
+        let open: Vec<_> = self.outputs.iter().filter_map(|(pipe, _)| pipe.as_ref()).collect();
+        let ready = wait_for_output(&open, Some(&mut self.stdin), if open.is_empty() { LAST_TICK } else { TICK })?;
         let (mut ready, mut buffer) = (ready.into_iter(), [0; 16 << 10]);
         for (pipe, capture) in &mut self.outputs {
             if let Some(reader) = pipe
@@ -157,15 +115,6 @@ impl Pipes<'_> {
                 }
             }
         }
-        if let Some(writer) = &mut self.stdin {
-            match writer.write(self.unsent) {
-                Ok(length) => self.unsent = &self.unsent[length..],
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
-                // A program is free to close its input unread.
-                Err(_) => self.unsent = &[],
-            }
-        }
-        self.stdin.take_if(|_| self.unsent.is_empty());
         Ok(())
     }
 }

@@ -4,9 +4,8 @@
 //! the base be anything but a commit.
 
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+
+use backseat_platform::names::from_bytes;
 
 use super::cut;
 use crate::args::{Args, Kind};
@@ -125,7 +124,7 @@ impl Git<'_> {
             refuse!("too many files changed; choose a nearer base");
         }
         let mut pathspecs = BTreeSet::new();
-        for path in names.head.split(|&byte| byte == 0).map(|name| Path::new(OsStr::from_bytes(name))) {
+        for path in names.head.split(|&byte| byte == 0).map(from_bytes) {
             // One pathspec for a blocked folder, however many files it holds, keeps the command line short.
             if let Some(blocked) = path.ancestors().take_while(|each| self.workspace.hides(each)).last() {
                 let Some(name) = blocked.to_str() else { refuse!("cannot hide a blocked file: its name is not UTF-8") };

@@ -40,7 +40,7 @@ fn row(workspace: &Workspace, entry: &DirEntry, all: bool) -> Option<String> {
     }
     let metadata = entry.metadata().ok()?;
     if metadata.is_symlink() {
-        let blocked = path.canonicalize().is_ok_and(|target| workspace.hides(&target));
+        let blocked = backseat_platform::real_path(&path).is_ok_and(|target| workspace.hides(&target));
         (!blocked).then(|| name + "@")
     } else if metadata.is_dir() {
         Some(name + "/")

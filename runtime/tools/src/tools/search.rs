@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use backseat_platform::names::slashed;
 use globset::{GlobBuilder, GlobMatcher};
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{BinaryDetection, SearcherBuilder, sinks};
@@ -42,8 +43,7 @@ pub(super) fn plan_find(workspace: &Workspace, args: Args<'_>) -> Result<Plan, C
     let scope = Scope::new(workspace, args.optional("path")?, Some(pattern))?;
     let cap = args.capped("max_results", MAX_RESULTS)?;
     Ok(Plan::new(pattern, Intent::Inspect, move |workspace, cancel| {
-        let rows =
-            scope.files(workspace, cancel)?.iter().take(cap + 1).map(|file| file.display().to_string()).collect();
+        let rows = scope.files(workspace, cancel)?.iter().take(cap + 1).map(|file| slashed(file)).collect();
         Ok(Output::ok(listing(rows, cap, "matches", "(no matches)")))
     }))
 }
@@ -77,7 +77,7 @@ fn grep(
         }
         let sink = sinks::Lossy(|number, line| {
             let text = cut(line.trim_end_matches(['\r', '\n']), MAX_LINE_BYTES);
-            rows.push(format!("{}:{number}:{text}", file.display()));
+            rows.push(format!("{}:{number}:{text}", slashed(file)));
             Ok(rows.len() <= cap)
         });
         unreadable += usize::from(searcher.search_path(matcher, path, sink).is_err());
