@@ -16,21 +16,26 @@ concurrency:
 env:
   CARGO_INCREMENTAL: "0"
 
+defaults:
+  run:
+    shell: bash
+
 jobs:
   test:
     strategy:
       fail-fast: false
       matrix:
-        runner: [ubuntu-24.04, macos-15]
+        runner: [ubuntu-24.04, macos-15, windows-2025]
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - run: rustup toolchain install 1.95 --profile minimal --component clippy && rustup default 1.95
       - uses: Swatinem/rust-cache@v2
-      - run: cargo test --locked
+      - run: cargo clippy --locked --all-targets -- --deny warnings
+      - run: cargo test --locked --no-fail-fast
       - run: .ci/try-wheel
       - run: .ci/try-action target/debug/backseat
         if: runner.os == 'Linux'
@@ -42,10 +47,8 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt && rustup default 1.95
-      - uses: Swatinem/rust-cache@v2
+      - run: rustup toolchain install 1.95 --profile minimal --component rustfmt && rustup default 1.95
       - run: cargo fmt --all --check
-      - run: cargo clippy --locked --all-targets -- --deny warnings
       - name: Install oxlint and TypeScript
         run: |
           cp .ci/package.json "$RUNNER_TEMP"

@@ -7,6 +7,10 @@ on:
 permissions:
   contents: read
 
+defaults:
+  run:
+    shell: bash
+
 jobs:
   build:
     strategy:
@@ -16,6 +20,7 @@ jobs:
           - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
           - { runner: macos-15, target: aarch64-apple-darwin }
           - { runner: macos-15-intel, target: x86_64-apple-darwin }
+          - { runner: windows-2025, target: x86_64-pc-windows-msvc, ending: .exe }
     runs-on: ${{ matrix.runner }}
     steps:
       - uses: actions/checkout@v5
@@ -34,14 +39,15 @@ jobs:
           args: --release --features v8 --out wheels
       - name: Pack the wheel's binary as an archive too
         run: |
-          .ci/release-archive "target/${{ matrix.target }}/release/backseat" dist
+          .ci/release-archive "target/${{ matrix.target }}/release/backseat${{ matrix.ending }}" dist
           cp wheels/*.whl dist
       - run: .ci/try-wheel dist/*.whl
       - name: Try the archive on both engines, away from the checkout
         working-directory: ${{ runner.temp }}
         run: |
-          tar -xzf "$GITHUB_WORKSPACE"/dist/*.tar.gz --strip-components 1
-          for engine in quickjs v8; do ./backseat lint --demo --engine "$engine"; done
+          cp -r "$GITHUB_WORKSPACE/dist" .
+          if [ "$RUNNER_OS" = Windows ]; then unzip -q dist/*.zip; else tar -xzf dist/*.tar.gz; fi
+          for engine in quickjs v8; do ./backseat-*/backseat${{ matrix.ending }} lint --demo --engine "$engine"; done
       - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.target }}
@@ -56,7 +62,7 @@ jobs:
       - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
-      - run: sha256sum -- *.tar.gz *.whl >SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes -- *.tar.gz *.whl SHA256SUMS
+      - run: sha256sum -- *.tar.gz *.zip *.whl >SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes -- *.tar.gz *.zip *.whl SHA256SUMS
         env:
           GH_TOKEN: ${{ github.token }}
