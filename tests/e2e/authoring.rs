@@ -189,7 +189,7 @@ fn new_does_not_write_through_a_planted_link() {
     let sandbox = Sandbox::new();
     let precious = sandbox.write(sandbox.home.join("precious"), "mine");
     let types = sandbox.write(".backseat/detectors/.backseat-sdk/old", "").with_file_name("v5.d.ts");
-    std::os::unix::fs::symlink(&precious, types).unwrap();
+    crate::support::symlink(&precious, types).unwrap();
     sandbox.run(&["new", "my-rule"]).exits(0);
     assert_eq!(sandbox.read(precious), "mine");
 }

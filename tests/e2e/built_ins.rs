@@ -18,7 +18,7 @@ fn pass_their_tests(engine: &str) {
 
 fn import_real_packages(engine: &str) {
     let sandbox = Sandbox::new();
-    std::os::unix::fs::symlink(node_modules(), sandbox.project.join("node_modules")).unwrap();
+    crate::support::symlink(node_modules(), sandbox.project.join("node_modules")).unwrap();
     let folder = sandbox.principle(
         "stable-images",
         "import { parse } from 'yaml';

@@ -2,25 +2,32 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 
 use backseat_hosts::{Env, Host, install};
 use serde_json::Value;
 
-use crate::support::{BACKSEAT, Run, Sandbox, checkout};
+use crate::support::{BACKSEAT, Run, Sandbox, checkout, symlink};
 
 pub const HOSTS: [&str; 8] = ["claude", "codex", "gemini", "pi", "opencode", "copilot", "qwen", "cursor"];
 /// A `PATH` with a shell and git, but without us.
-pub const SYSTEM_PATH: &str = "/usr/bin:/bin";
+pub const SYSTEM_PATH: &str = if cfg!(windows) {
+    r"C:\Windows\System32;C:\Windows\System32\WindowsPowerShell\v1.0;C:\Program Files\Git\cmd"
+} else {
+    "/usr/bin:/bin"
+};
 
 /// The system's `PATH`, after a folder that holds only the binary.
 pub fn path_with_backseat(sandbox: &Sandbox) -> OsString {
     let folder = sandbox.root.join("bin");
     if fs::create_dir(&folder).is_ok() {
-        symlink(BACKSEAT, folder.join("backseat")).unwrap();
+        if cfg!(windows) {
+            fs::copy(BACKSEAT, folder.join("backseat.exe")).unwrap();
+        } else {
+            symlink(BACKSEAT, folder.join("backseat")).unwrap();
+        }
     }
-    format!("{}:{SYSTEM_PATH}", folder.display()).into()
+    std::env::join_paths([folder].into_iter().chain(std::env::split_paths(SYSTEM_PATH))).unwrap()
 }
 
 /// Runs the binary as a user does who has it on `PATH`.
@@ -68,7 +75,8 @@ fn a_linked_private_file_stays_linked_private_and_in_its_style() {
     let sandbox = Sandbox::new();
     let settings = "\u{feff}{\r\n\t\"z\": 1.0,\r\n\t// Mine.\r\n\t\"a\": [1,2]\r\n}";
     let real = sandbox.write("dotfiles/gemini.json", settings);
-    fs::set_permissions(&real, fs::Permissions::from_mode(0o600)).unwrap();
+    #[cfg(unix)]
+    fs::set_permissions(&real, std::os::unix::fs::PermissionsExt::from_mode(0o600)).unwrap();
     fs::create_dir(sandbox.home.join(".gemini")).unwrap();
     symlink(&real, sandbox.home.join(".gemini/settings.json")).unwrap();
 
@@ -76,7 +84,8 @@ fn a_linked_private_file_stays_linked_private_and_in_its_style() {
     assert!(sandbox.read(&real).contains("[1,2],\r\n\t\"hooks\": {\r\n\t\t\"SessionStart\""));
     run(&sandbox, &["uninstall", "gemini", "--user"]).exits(0);
     assert_eq!(sandbox.read(&real), settings);
-    assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o600);
+    #[cfg(unix)]
+    assert_eq!(crate::support::mode(&real), 0o600);
     assert_eq!(names(real.parent().unwrap()), ["gemini.json"]);
 }
 
@@ -148,6 +157,40 @@ fn a_users_install_works_where_the_hosts_path_lacks_the_binary() {
     // Codex has approved the earlier command.
     sandbox.write(sandbox.home.join(".codex/hooks.json"), earlier("codex"));
     assert_eq!(run(&sandbox, &["install", "codex", "--user", "--agent"]).exits(0).json()["changed"], false);
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs PowerShell"]
+fn what_windows_installs_works_in_powershell_and_in_a_unix_shell() {
+    let powershell = which::which("pwsh").expect("this test needs pwsh on PATH");
+    let sandbox = Sandbox::bare();
+    sandbox.principle("always", "onPrompt({ detect: () => [{}] });\nonOutput({ detect: () => [{}] });");
+    let odd = sandbox.root.join("Jo's $PATH ’é`");
+    symlink(BACKSEAT, &odd).unwrap();
+    for (host, key, shells) in [
+        (Host::Claude, "command", &[&powershell, Path::new("/bin/sh")][..]),
+        (Host::Codex, "commandWindows", &[&powershell]),
+        (Host::Copilot, "powershell", &[&powershell]),
+        (Host::Qwen, "command", &[Path::new("/bin/sh")]),
+    ] {
+        let run = |shell: &Path, program: &str, path: OsString| {
+            let change =
+                install::Site::project(host, &sandbox.project).install_on(install::System::Windows, &program.into());
+            let settings: Value = serde_json::from_str(&change.unwrap().new.unwrap()).unwrap();
+            let entry = &settings["hooks"]["Stop"][0];
+            let command = entry["hooks"][0].get(key).unwrap_or(&entry[key]).as_str().unwrap();
+            let session = format!("{} {program}", shell.display());
+            let payload = backseat_hosts::hook::sample(host, &session, sandbox.project.to_str().unwrap(), "Hi");
+            let quiet = [("POWERSHELL_TELEMETRY_OPTOUT", "1"), ("POWERSHELL_UPDATECHECK", "Off")];
+            Run::of(sandbox.program(shell).args(["-c", command]).env("PATH", path).envs(quiet), payload).exits(0).stdout
+        };
+        for shell in shells {
+            assert!(run(shell, "backseat", path_with_backseat(&sandbox)).contains("advice of always"), "{host}");
+            assert_eq!(run(shell, "backseat", SYSTEM_PATH.into()), "", "{host}");
+        }
+        assert!(run(&powershell, odd.to_str().unwrap(), SYSTEM_PATH.into()).contains("advice of always"), "{host}");
+    }
 }
 
 #[test]

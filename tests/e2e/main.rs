@@ -28,3 +28,5 @@ mod run;
 mod support;
 mod team;
 mod usage;
+#[cfg(windows)]
+mod windows;

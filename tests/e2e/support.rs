@@ -3,10 +3,10 @@
 use std::ffi::OsStr;
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use backseat_platform::real_path;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -21,12 +21,30 @@ pub fn checkout(path: &str) -> PathBuf {
 /// A path in `../shared`, for ignored tests.
 pub fn shared(path: &str) -> PathBuf {
     let path = checkout("../shared").join(path);
-    path.canonicalize().unwrap_or_else(|_| panic!("this test needs {}", path.display()))
+    real_path(&path).unwrap_or_else(|_| panic!("this test needs {}", path.display()))
 }
 
 /// The folder with the packages of `.ci/package.json`, for ignored tests.
 pub fn node_modules() -> PathBuf {
     std::env::var_os("BACKSEAT_TEST_NODE_MODULES").expect("this test needs BACKSEAT_TEST_NODE_MODULES").into()
+}
+
+/// Makes a symbolic link to a file, or to a folder by its absolute path.
+pub fn symlink(target: impl AsRef<Path>, link: impl AsRef<Path>) -> std::io::Result<()> {
+    #[cfg(unix)]
+    return std::os::unix::fs::symlink(target, link);
+    #[cfg(windows)]
+    if target.as_ref().is_dir() {
+        std::os::windows::fs::symlink_dir(target, link)
+    } else {
+        std::os::windows::fs::symlink_file(target, link)
+    }
+}
+
+/// A file's permission bits.
+#[cfg(unix)]
+pub fn mode(path: &Path) -> u32 {
+    std::os::unix::fs::MetadataExt::mode(&path.metadata().unwrap()) & 0o777
 }
 
 /// An empty home, and beside it a project whose root is marked by `.backseat/`.
@@ -40,7 +58,7 @@ pub struct Sandbox {
 impl Sandbox {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap();
+        let root = real_path(folder.path()).unwrap();
         let (home, project) = (root.join("home"), root.join("project"));
         fs::create_dir(&home).unwrap();
         fs::create_dir_all(project.join(".backseat")).unwrap();
@@ -65,7 +83,8 @@ impl Sandbox {
     /// Writes a shell script that can be run.
     pub fn script(&self, path: impl AsRef<Path>, body: &str) -> PathBuf {
         let path = self.write(path, format!("#!/bin/sh\n{body}\n"));
-        fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+        #[cfg(unix)]
+        fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
         path
     }
 
@@ -108,6 +127,10 @@ impl Sandbox {
         let mut command = Command::new(program);
         command.current_dir(&self.project).env_clear().env("HOME", &self.home).env("GIT_CONFIG_NOSYSTEM", "1");
         command.env("PATH", std::env::var_os("PATH").unwrap_or_default()).env("TZ", "UTC");
+        if cfg!(windows) {
+            let needed = ["PATHEXT", "SYSTEMROOT", "TEMP", "TMP"].map(|name| Some((name, std::env::var_os(name)?)));
+            command.envs(needed.into_iter().flatten()).env("USERPROFILE", &self.home);
+        }
         command
     }
 

@@ -1,7 +1,6 @@
 //! What the model is sent: after a resume, a failure, a change of model, odd calls and a full context.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
 
@@ -21,8 +20,11 @@ fn overflow() -> Step {
 fn a_bare_resume_takes_this_folders_latest_session() {
     let (sandbox, server) = (Sandbox::bare(), ModelServer::start(Wire::OpenAi, vec![say("Noted."); 5]));
     let first = run(&sandbox, &server, &["--message", "apple", "--format", "json"]).exits(0);
-    let mode = |path: &std::path::Path| path.metadata().unwrap().permissions().mode() & 0o777;
-    assert_eq!((mode(&session_file(&sandbox)), mode(session_file(&sandbox).parent().unwrap())), (0o600, 0o700));
+    #[cfg(unix)]
+    assert_eq!(
+        session_file(&sandbox).ancestors().take(2).map(crate::support::mode).collect::<Vec<_>>(),
+        [0o600, 0o700]
+    );
     run(&sandbox, &server, &["--message", "banana"]).exits(0);
     run(&sandbox, &server, &["--message", "cherry", "--workdir", "~"]).exits(0);
     let fruits = || ["apple", "banana", "cherry"].map(|fruit| server.last().mentions(fruit));

@@ -138,6 +138,6 @@ fn the_projects_instructions_are_in_the_system_prompt() {
 
     sandbox.write(".env", "TOKEN=private");
     std::fs::remove_file(sandbox.project.join("AGENTS.md")).unwrap();
-    std::os::unix::fs::symlink(".env", sandbox.project.join("AGENTS.md")).unwrap();
+    crate::support::symlink(".env", sandbox.project.join("AGENTS.md")).unwrap();
     assert!(!system(&[]).contains("TOKEN"));
 }

@@ -185,7 +185,7 @@ fn odd_names_are_checked_and_links_are_not() {
     for name in names {
         sandbox.write(name, "ok\nBAD\n");
     }
-    std::os::unix::fs::symlink("日本é", sandbox.project.join("BAD link")).unwrap();
+    crate::support::symlink("日本é", sandbox.project.join("BAD link")).unwrap();
     let expected = names.map(|name| format!("{name}:2"));
     assert_eq!(places(check(&sandbox, &[])), expected);
     assert_eq!(places(check(&sandbox, &["--diff"])), expected);

@@ -5,13 +5,11 @@ mod own_agent;
 mod prompts;
 mod terminal;
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::support::{BACKSEAT, Run, Sandbox, checkout};
+use crate::support::{BACKSEAT, Run, Sandbox, checkout, symlink};
 
 /// A sandbox with `doc.md`.
 fn with_document(text: &str) -> Sandbox {
@@ -87,8 +85,9 @@ fn saved_output_changes_no_other_byte_and_hides_secrets() {
     let head = "\u{feff}<!-- backseat:var name=KEY secret -->\r\n```sh name=a cache\r\necho \"key: $KEY\"\r\nexit 3\r\n```\r\n";
     let (sandbox, tail) = (Sandbox::new(), "mixed\nline ends  \r\nand no last one");
     let real = sandbox.write("real.md", format!("{head}{tail}"));
-    fs::set_permissions(&real, Permissions::from_mode(0o640)).unwrap();
-    symlink("real.md", sandbox.project.join("doc.md")).unwrap();
+    #[cfg(unix)]
+    std::fs::set_permissions(&real, std::os::unix::fs::PermissionsExt::from_mode(0o640)).unwrap();
+    symlink(real.file_name().unwrap(), sandbox.project.join("doc.md")).unwrap();
     for _ in 0..2 {
         Run::of(sandbox.command(&["run", "doc.md", "a"]).env("KEY", "hunter2"), "").exits(1);
         let saved = timeless(&sandbox.read("real.md"));
@@ -96,7 +95,8 @@ fn saved_output_changes_no_other_byte_and_hides_secrets() {
         let expected = " -->\r\n```text\r\nexit code: 3\r\n\r\nkey: ***\r\n```\r\n<!-- /backseat:output -->\r\n";
         assert_eq!(region.split_once(expected).map(|(opening, rest)| (opening.lines().count(), rest)), Some((1, "")));
     }
-    assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    #[cfg(unix)]
+    assert_eq!(crate::support::mode(&real), 0o640);
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! `log` and `stats`, on what the hook wrote down.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use serde_json::json;
@@ -124,7 +123,8 @@ fn the_journal_is_private_and_holds_no_secret() {
     Claude::new(&sandbox, "one").write("a.txt", "BAD = hunter2\n");
     assert_eq!(logged(&sandbox, &["principle"]), ["no-bad", "no-key"]);
     assert!(!sandbox.read(journal(&sandbox)).contains("hunter2"));
-    assert_eq!(journal(&sandbox).metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    #[cfg(unix)]
+    assert_eq!(crate::support::mode(&journal(&sandbox)), 0o600);
 }
 
 #[test]

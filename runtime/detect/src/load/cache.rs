@@ -37,6 +37,7 @@ pub fn cache_problem() -> Option<&'static str> {
 
 thread_local! {
     /// The file being decoded, for [`shared_bytes`] to point into.
+    #[cfg_attr(windows, allow(clippy::missing_const_for_thread_local, reason = "MinGW's macro hides the `const`"))]
     static DECODING: RefCell<Bytes> = const { RefCell::new(Bytes::new()) };
 }
 

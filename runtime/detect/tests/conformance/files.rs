@@ -1,7 +1,6 @@
 //! `node:fs` and `findUp`, on the real disk.
 
 use std::fs;
-use std::os::unix::fs::symlink;
 
 use backseat_detect::{Disk, Engine};
 use backseat_model::{Detail, Event, Place};
@@ -13,6 +12,7 @@ use crate::support::{board, job_in, shown};
 crate::cases![
     files_can_be_read,
     nothing_can_be_written,
+    links_are_followed_but_not_to_a_secret,
     find_up_walks_past_the_project,
     secrets_outside_stay_hidden,
     each_run_has_budgets
@@ -41,17 +41,20 @@ impl World {
         ] {
             fs::write(at(path), bytes).unwrap();
         }
-        for (target, link) in [("../../id_rsa", "project/src/link"), ("nowhere", "project/src/dead")] {
-            symlink(target, at(link)).unwrap();
-        }
+        #[cfg(unix)]
         std::os::unix::net::UnixListener::bind(at("project/src/socket")).unwrap();
         world
+    }
+
+    /// A path as detectors are given it.
+    fn path(&self, name: &str) -> String {
+        backseat_model::path::absolute(self.0.path().to_str().unwrap(), name)
     }
 
     /// The value of each expression, or the code of what it throws, each in a run of its own.
     #[track_caller]
     fn check(&self, engine: Engine, cases: &[(&str, Value)]) {
-        let project = self.0.path().join("project").to_str().unwrap().to_owned();
+        let project = self.path("project");
         let code = "sdk.onPrompt({ detect(event) {
             const [files, paths, { findUp }] = [fs, path, sdk];
             try { show(eval(event.text) ?? null); } catch (error) { show(error instanceof Error && error.code); }
@@ -77,20 +80,37 @@ fn files_can_be_read(engine: Engine) {
             ("files.readFileSync('binary')", json!("ENOENT")),
             ("files.readFileSync('large')", json!("ENOENT")),
             ("files.readFileSync('/dev/zero')", json!("ENOENT")),
-            (
-                "['src', 'large', 'binary', 'src/dead', 'a\\0'].map(files.existsSync)",
-                json!([true, true, true, false, false]),
-            ),
-            ("[files.statSync('a.txt').size, files.lstatSync('src/link').isSymbolicLink()]", json!([5, false])),
+            ("['src', 'large', 'binary', 'a\\0'].map(files.existsSync)", json!([true, true, true, false])),
+            ("files.statSync('a.txt').size", json!(5)),
             ("files.statSync('src').isDirectory()", json!(true)),
             ("files.statSync('missing')", json!("ENOENT")),
             ("files.statSync('missing', { throwIfNoEntry: false })", json!(null)),
-            ("files.readdirSync('src', { recursive: true })", json!([".dot", "deep", "link", "\u{1f980}", "\u{ff5e}"])),
+            ("files.readdirSync('src', { recursive: true })", json!([".dot", "deep", "\u{1f980}", "\u{ff5e}"])),
             (kinds, json!([[true, false, false], [false, true, false], [true, false, false]])),
             ("files.readdirSync('src') instanceof Array", json!(true)),
             ("files.readdirSync('a.txt')", json!("ENOTDIR")),
             ("files.readdirSync('missing')", json!("ENOENT")),
             ("[paths.posix.sep, paths.format, paths.default.posix]", json!(["/", null, null])),
+        ],
+    );
+}
+
+fn links_are_followed_but_not_to_a_secret(engine: Engine) {
+    #[cfg(unix)]
+    use std::os::unix::fs::symlink;
+    #[cfg(windows)]
+    use std::os::windows::fs::symlink_file as symlink;
+
+    let world = World::new();
+    symlink(world.path("id_rsa"), world.path("project/src/link")).unwrap();
+    symlink("nowhere", world.path("project/src/dead")).unwrap();
+    world.check(
+        engine,
+        &[
+            ("['src/link', 'src/dead'].map(files.existsSync)", json!([true, false])),
+            ("files.lstatSync('src/link').isSymbolicLink()", json!(false)),
+            ("files.readdirSync('src').slice(0, 3)", json!([".dot", "deep", "link"])),
+            ("files.readFileSync('src/link')", json!("ENOENT")),
         ],
     );
 }
@@ -108,7 +128,7 @@ fn find_up_walks_past_the_project(engine: Engine) {
     world.check(
         engine,
         &[
-            ("findUp('outside.txt', event.project + '/src/deep/')", json!(world.0.path().join("outside.txt"))),
+            ("findUp('outside.txt', event.project + '/src/deep/')", json!(world.path("outside.txt"))),
             ("findUp('deep', 'src/deep')", json!("src/deep")),
             ("findUp('a.txt', 'src/deep')", json!("a.txt")),
             ("findUp('outside.txt', 'src')", json!(null)),
@@ -123,7 +143,6 @@ fn secrets_outside_stay_hidden(engine: Engine) {
         &[
             ("files.readFileSync('.env')", json!("inside")),
             ("files.readFileSync('../id_rsa')", json!("ENOENT")),
-            ("files.readFileSync('src/link')", json!("ENOENT")),
             ("files.existsSync('../id_rsa')", json!(true)),
         ],
     );

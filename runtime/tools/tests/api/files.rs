@@ -1,5 +1,4 @@
-use std::fs::{self, File, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::fs::{self, File};
 
 use backseat_tools::{Cancel, Effect, Intent, Previous};
 use serde_json::{Value, json};
@@ -35,9 +34,11 @@ fn reads_whole_lines_up_to_either_cap() {
 fn reads_only_regular_files_of_a_sane_size() {
     let bench = Bench::new();
     File::create(bench.path("huge")).unwrap().set_len((20 << 20) + 1).unwrap();
-    assert!(std::process::Command::new("mkfifo").arg(bench.path("pipe")).status().unwrap().success());
-    for (path, reason) in [("huge", "20 MiB"), ("pipe", "not a regular file"), (".", "directory"), ("no", "not exist")]
-    {
+    if cfg!(unix) {
+        assert!(std::process::Command::new("mkfifo").arg(bench.path("pipe")).status().unwrap().success());
+        bench.refuses("read_file", &json!({"path": "pipe"}), "not a regular file");
+    }
+    for (path, reason) in [("huge", "20 MiB"), (".", "directory"), ("no", "not exist")] {
         bench.refuses("read_file", &json!({"path": path}), reason);
     }
 }
@@ -65,7 +66,8 @@ fn an_edit_tells_its_exact_change_before_and_after() {
     let bench = Bench::new();
     let before = "\u{feff}1\r\n2\r\n3\r\n4 \r\n5\r\n6\r\n7\r\n8\r\n";
     bench.write("a", before);
-    fs::set_permissions(bench.path("a"), Permissions::from_mode(0o750)).unwrap();
+    #[cfg(unix)]
+    fs::set_permissions(bench.path("a"), std::os::unix::fs::PermissionsExt::from_mode(0o750)).unwrap();
     let arguments = json!({"path": "a", "old_string": "4\n5", "new_string": "x\ny", "replace_all": true});
     let call = bench.toolbox.prepare("edit_file", &arguments).unwrap();
     let Intent::Write(change) = call.intent().clone() else { panic!("{call:?}") };
@@ -77,7 +79,8 @@ fn an_edit_tells_its_exact_change_before_and_after() {
     assert_eq!(output.text, format!("{report}2\n3\nx\ny\n6\n7"));
     assert_eq!(bench.read("a"), change.after);
     assert_eq!(output.effect, Effect::Wrote(change));
-    assert_eq!(bench.path("a").metadata().unwrap().permissions().mode() & 0o777, 0o750);
+    #[cfg(unix)]
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&bench.path("a").metadata().unwrap()) & 0o777, 0o750);
 }
 
 #[test]

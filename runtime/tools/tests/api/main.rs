@@ -5,7 +5,11 @@ mod files;
 mod git;
 mod options;
 mod search;
+// Its programs are those of Unix. `windows` has others.
+#[cfg(unix)]
 mod shell;
+#[cfg(windows)]
+mod windows;
 
 use std::fs;
 use std::path::PathBuf;
@@ -51,7 +55,16 @@ impl Bench {
     }
 
     fn link(&self, name: &str, target: &str) {
-        std::os::unix::fs::symlink(target, self.path(name)).unwrap();
+        let link = self.path(name);
+        #[cfg(unix)]
+        std::os::unix::fs::symlink(target, link).unwrap();
+        #[cfg(windows)]
+        {
+            use std::os::windows::fs::{symlink_dir, symlink_file};
+            let target = target.replace('/', "\\");
+            let is_dir = link.with_file_name(&target).is_dir();
+            if is_dir { symlink_dir(target, link) } else { symlink_file(target, link) }.unwrap();
+        }
     }
 
     fn call(&self, tool: &str, arguments: &Value) -> Output {
