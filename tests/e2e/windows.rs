@@ -10,8 +10,8 @@ use crate::support::{BACKSEAT, Run, Sandbox, checkout};
 /// Flags written lines below `src` that hold `BAD`, if the project's file `rules/on` can be found from there.
 const NO_BAD: &str = "import fs from 'node:fs';
     import path from 'node:path';
-    onWrite({ files: ['src/**/*.ts'], detect: (e) =>
-        fs.existsSync(path.join(path.dirname(e.file.path), '../rules/on')) ? e.written.filter((w) => /BAD$/.test(w.text)) : [] });";
+    onWrite({ globs: ['src/**/*.ts'], detect: (e) =>
+        fs.existsSync(path.join(path.dirname(e.file.path), '../rules/on')) ? e.written.filter((w) => /BAD/.test(w.text)) : [] });";
 
 fn project() -> Sandbox {
     let sandbox = Sandbox::bare();

@@ -120,7 +120,7 @@ fn what_cannot_work_fails_the_build_with_its_place() {
     ] {
         let detector = format!("{IMPORT}{code}\n{handler}");
         let error = Repo::new(&[("rule/detector.ts", &detector), ("credentials.json", "{}")]).error();
-        assert!(error.contains(message), "{message:?} is not in {error:?}");
+        assert!(error.replace(std::path::MAIN_SEPARATOR, "/").contains(message), "{message:?} is not in {error:?}");
     }
     assert!(Repo::new(&[("rule/detector.ts", IMPORT)]).error().contains("registers no handler"));
     assert!(Repo::new(&[("rule/detector.ts", "// @wellactually/sdk/v4")]).error().contains("imports the SDK"));
@@ -418,7 +418,7 @@ fn a_load_waits_for_the_one_that_is_building() {
         let waiting = scope.spawn(|| repo.logged());
         std::thread::sleep(std::time::Duration::from_millis(100));
         fs::rename(&aside, &board).unwrap();
-        lock.unlock().unwrap();
+        drop(lock);
         assert_eq!(waiting.join().unwrap(), "1");
     });
     assert_eq!(fs::metadata(&board).unwrap().modified().unwrap(), written, "it built the board too");

@@ -1,4 +1,4 @@
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 
 use backseat_hosts::Env;
 use backseat_hosts::discover::{self, Filter, Found};
@@ -13,9 +13,9 @@ use crate::{codex, gemini, pi};
 /// Each session's transcripts, relative to `root`.
 fn names(found: &Found, root: &Path) -> Vec<String> {
     assert!(found.errors.is_empty(), "{:?}", found.errors);
-    let prefix = format!("{}/", root.display());
+    let prefix = format!("{}{MAIN_SEPARATOR}", root.display());
     let sessions = found.sessions.iter().map(|session| session.sources().map(ToString::to_string).collect::<Vec<_>>());
-    sessions.map(|sources| sources.join(" + ").replace(&prefix, "")).collect()
+    sessions.map(|sources| sources.join(" + ").replace(&prefix, "").replace(MAIN_SEPARATOR, "/")).collect()
 }
 
 fn at(minute: u8, record: Value) -> Value {

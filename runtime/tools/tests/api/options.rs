@@ -43,7 +43,7 @@ fn binaries_are_tidied_and_must_be_bare() {
 #[test]
 fn the_workdir_expands_only_the_home_folder_and_must_be_one() {
     let workdir = |given: &str| resolve(|options| options.workdir = given.into()).map(|options| options.workdir).ok();
-    let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+    let home = std::env::home_dir().and_then(|home| backseat_platform::real_path(home).ok());
     for spelling in ["~", " ~/ ", "$HOME", "${HOME}/."] {
         assert_eq!(workdir(spelling), home, "{spelling}");
     }

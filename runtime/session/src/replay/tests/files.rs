@@ -21,7 +21,7 @@ fn names(files: &dyn Files, folder: &str) -> Vec<String> {
 #[test]
 fn each_event_keeps_seeing_its_own_moment_over_the_disk() {
     let folder = tempfile::tempdir().unwrap();
-    let root = folder.path().to_str().unwrap();
+    let root = &*path::absolute("/", folder.path().to_str().unwrap());
     for name in ["kept", "gone"] {
         fs::write(folder.path().join(name), "today").unwrap();
     }
@@ -43,7 +43,7 @@ fn each_event_keeps_seeing_its_own_moment_over_the_disk() {
 #[test]
 fn the_project_is_found_on_the_disk_or_is_the_first_folder() {
     let folder = tempfile::tempdir().unwrap();
-    let root = folder.path().to_str().unwrap();
+    let root = &*path::absolute("/", folder.path().to_str().unwrap());
     fs::create_dir_all(folder.path().join(".git")).unwrap();
     fs::create_dir_all(folder.path().join("sub")).unwrap();
     let (sub, gone) = (format!("{root}/sub"), format!("{root}/gone"));
