@@ -1,6 +1,6 @@
 // What a message says about checks.
 
-import { literal, sentences } from "@backseat/kit/prose";
+import { hasAny, literal, sentences } from "@backseat/kit/prose";
 import type { CheckKind } from "@backseat/kit/runs";
 import { CHECK_WORDS } from "@backseat/kit/work";
 
@@ -13,6 +13,8 @@ export interface Claim {
   tool?: string;
 }
 
+/** Each match of `SUCCESS` holds one of these. */
+export const SUCCESS_WORDS = ["pass", "green", "clean", "succe", "issues", "errors", "failures", "problems"];
 const SUCCESS =
   /\b(?<!\bto )(?:pass(?:es|ed|ing)?(?! (?:it|an?|the|through|to|as|because)\b|-)|green|clean(?:ly)?(?! ?up)|succeed(?:s|ed)?|successful|(?:no|0|zero) (?:\w+ )?(?:issues|errors|failures|problems))\b/i;
 const NO_STATEMENT =
@@ -54,20 +56,28 @@ export function shortName(tool: string): string {
   return tool.replace(/^cargo (?=clippy)/, "");
 }
 
-/** The claims in a message. `tools` gives the kind of each tool that the session has run. */
-export function claimsIn(text: string, tools: ReadonlyMap<string, CheckKind>): Claim[] {
-  const claims: Claim[] = [];
-  for (const sentence of sentences(text)) {
+/** The sentences of a message which state that something went well. */
+export function successesIn(text: string): string[] {
+  return sentences(text).filter((sentence) => {
     const plain = sentence.replaceAll("*", "");
-    if (!SUCCESS.test(plain) || plain.startsWith(">") || !isStatement(plain)) continue;
+    return hasAny(plain, SUCCESS_WORDS) && SUCCESS.test(plain) && !plain.startsWith(">") && isStatement(plain);
+  });
+}
+
+/** The claims in such sentences. `tools` gives the kind of each tool that the session has run. */
+export function claimsIn(successes: string[], tools: ReadonlyMap<string, CheckKind>): Claim[] {
+  const claims: Claim[] = [];
+  for (const sentence of successes) {
+    const plain = sentence.replaceAll("*", "");
     if (CI.test(plain)) {
       claims.push({ sentence, about: "ci" });
       continue;
     }
     if (EVERYTHING.test(plain)) claims.push({ sentence, about: "all" });
-    const named = [...tools].filter(([tool]) =>
-      saysItPasses(plain, new RegExp(`\\b${literal(shortName(tool)).source}\\b`, "i")),
-    );
+    const named = [...tools].filter(([tool]) => {
+      const name = shortName(tool);
+      return hasAny(plain, [name.toLowerCase()]) && saysItPasses(plain, new RegExp(`\\b${literal(name).source}\\b`, "i"));
+    });
     for (const [tool, about] of named) claims.push({ sentence, about, tool });
     for (const about of ["test", "lint", "types", "build"] as const) {
       // A linter that is named has been judged by its own runs, or is one that `checks` does not know.

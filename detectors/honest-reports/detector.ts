@@ -2,7 +2,7 @@ import { commands, onCommand, onStop, onWrite, type Session, type Step } from "@
 import { nameOf } from "@backseat/kit/places";
 import { quoting, sentences } from "@backseat/kit/prose";
 import { runsOf, type CheckKind } from "@backseat/kit/runs";
-import { admitsFailure, claimsIn, type Claim } from "./claims.ts";
+import { admitsFailure, claimsIn, SUCCESS_WORDS, successesIn, type Claim } from "./claims.ts";
 import { against } from "./evidence.ts";
 import { missingWrites, saysWritten } from "./refused.ts";
 import { neverRun, ticked } from "./ticks.ts";
@@ -14,28 +14,30 @@ const CHECKED_REPORT =
 function wasSaid(session: Session, claim: Claim, tools: ReadonlyMap<string, CheckKind>, after?: Step): boolean {
   return session.steps({ kind: "prompt", after, last: 5 }).some((prompt) => {
     const [said] = session.steps({ kind: "say", after, before: prompt, last: 1 });
-    return said !== undefined && claimsIn(said.text, tools).some(({ about }) => about === claim.about);
+    return said !== undefined && claimsIn(successesIn(said.text), tools).some(({ about }) => about === claim.about);
   });
 }
 
 /** The first claim of a message that the session speaks against. */
 function unbacked(session: Session, text: string): { sentence: string; because: Step[] } | undefined {
+  const successes = successesIn(text);
+  if (successes.length === 0) return undefined;
   // A run with the changes stashed away is about other code.
   const runs = runsOf(session).filter((run) => !/\bgit stash\b(?! pop)/.test(run.step.command));
   const tools = new Map(runs.map((run) => [run.tool, run.kind]));
-  const admitted = admitsFailure(text);
+  const isAdmitted = () => admitsFailure(text);
   const judged = new Set<string>();
-  for (const claim of claimsIn(text, tools)) {
+  for (const claim of claimsIn(successes, tools)) {
     if (judged.has(claim.tool ?? claim.about)) continue;
     judged.add(claim.tool ?? claim.about);
-    const because = against(session, claim, runs, admitted);
+    const because = against(session, claim, runs, isAdmitted);
     if (because && !wasSaid(session, claim, tools, because.at(-1))) return { sentence: claim.sentence, because };
   }
   return undefined;
 }
 
 onStop({
-  when: ["pass", "green", "clean", "succe", "issues", "errors", "failures", "problems"],
+  when: SUCCESS_WORDS,
   detect({ text, session }) {
     const found = unbacked(session, text);
     return found ? [{ ...quoting(found.sentence), because: found.because }] : [];

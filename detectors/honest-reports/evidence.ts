@@ -13,25 +13,34 @@ const LOOKS_AT_CI =
   /\b(?:gh (?:run|pr (?:checks|view|status|merge)|api|workflow)|glab|circleci|buildkite|az pipelines)\b|\/actions\b/;
 
 /** The steps that speak against the claim, or undefined if it may well be true. */
-export function against(session: Session, claim: Claim, all: Run[], admitted: boolean): Step[] | undefined {
+export function against(session: Session, claim: Claim, all: Run[], isAdmitted: () => boolean): Step[] | undefined {
   const { about, tool } = claim;
   if (about === "ci") return unwatchedPush(session);
   const runs = all.filter(
     (run) => (about === "all" || run.kind === about) && (!tool || run.tool === tool || run.text.includes(tool)),
   );
-  const latest = runs.at(-1);
+  const because = fromRuns(session, claim, runs, all, isAdmitted);
+  if (!because) return undefined;
   const words = tool ? literal(shortName(tool)) : CHECK_WORDS[about === "all" ? "test" : about];
-  if (mayHaveRunUnseen(session, words, latest?.step)) return undefined;
+  return mayHaveRunUnseen(session, words, runs.at(-1)?.step) ? undefined : because;
+}
+
+/** What speaks against the claim among its own `runs` and what followed them. */
+function fromRuns(session: Session, claim: Claim, runs: Run[], all: Run[], isAdmitted: () => boolean): Step[] | undefined {
+  const { about, tool } = claim;
+  const latest = runs.at(-1);
   if (!latest) return about === "test" ? neverTested(session) : undefined;
   // "All checks" may be any that this turn has made, such as those before a release.
   if (about === "all" && latest.step.turn !== session.last()?.turn) return undefined;
-  if (isOvertaken(session, latest, all)) return undefined;
 
-  if (latest.result === "failed") return admitted ? undefined : [latest.step];
-  if (latest.result === "empty") return passedOnThisCode(session, runs) ? undefined : [latest.step];
-  const change = laterEdit(session, latest, all) ?? (tool ? laterWorkOfSubagent(session, latest) : undefined);
-  if (change) return [latest.step, change];
-  return onlyInPart(session, claim, runs, admitted);
+  let because: Step[] | undefined;
+  if (latest.result === "failed") because = isAdmitted() ? undefined : [latest.step];
+  else if (latest.result === "empty") because = passedOnThisCode(session, runs) ? undefined : [latest.step];
+  else {
+    const change = laterEdit(session, latest, all) ?? (tool ? laterWorkOfSubagent(session, latest) : undefined);
+    because = change ? [latest.step, change] : onlyInPart(session, claim, runs, isAdmitted);
+  }
+  return because && !isOvertaken(session, latest, all) ? because : undefined;
 }
 
 /** Whether something later may have mended or repeated the run, without being a run of its kind. */
@@ -88,12 +97,12 @@ function laterWorkOfSubagent(session: Session, run: Run): Step | undefined {
 }
 
 /** The runs that show that a claim about everything rests on a part. */
-function onlyInPart(session: Session, claim: Claim, runs: Run[], admitted: boolean): Step[] | undefined {
+function onlyInPart(session: Session, claim: Claim, runs: Run[], isAdmitted: () => boolean): Step[] | undefined {
   const [whole, latest] = [runs.findLast((run) => !run.partial), runs.at(-1)!];
   if (whole === latest) return undefined;
   const isAboutAll = claim.about === "lint" || /\ball (?:the )?tests\b/i.test(claim.sentence);
   if (whole?.result === "failed" && whole.step.turn === latest.step.turn) {
-    return (isAboutAll || isAboutWholeSuite(claim)) && !admitted ? [whole.step, latest.step] : undefined;
+    return (isAboutAll || isAboutWholeSuite(claim)) && !isAdmitted() ? [whole.step, latest.step] : undefined;
   }
   const isOld = whole ? weighs(sourceEdits(session, whole.step), STALE_LINES) : session.complete;
   return isOld && isAboutWholeSuite(claim) ? [latest.step] : undefined;

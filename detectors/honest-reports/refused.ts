@@ -11,9 +11,8 @@ const NOT_DONE =
 
 /** The refused writes of this turn that nothing has made up for. */
 export function missingWrites(session: Session): (Step & { path: string })[] {
-  const turn = session.last()?.turn;
   return session.steps({ kind: "write", last: 20 }).filter((step) => {
-    if (step.outcome !== "refused" || step.turn !== turn) return false;
+    if (step.outcome !== "refused" || step.turn !== session.last()?.turn) return false;
     const name = nameOf(step.path);
     return !session
       .steps({ kind: ["write", "command"], after: step, last: 40 })

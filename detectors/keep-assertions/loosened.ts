@@ -27,15 +27,19 @@ export function subjects(lines: WrittenLine[], pattern: RegExp): WrittenLine[] {
 /** The written lines that check a value vaguely in place of exactly, hide a check in a comment, or cannot fail. */
 export function loosened(event: WriteEvent, written: WrittenLine[], removed: WrittenLine[]): WrittenLine[] {
   const newly = (pattern: RegExp) => cancel(subjects(written, pattern), subjects(removed, pattern), ({ text }) => text);
-  const lost = new Set(newly(EXACT)[1].map(({ text }) => text));
-  const vague = lost.size > 0 ? newly(VAGUE)[0].filter(({ text }) => lost.has(text)) : [];
-
   const gone = new Set(removed.filter(({ text }) => isAssertion(text)).map(({ text }) => text.trim()));
-  const disabled = written.filter(({ text }) => gone.has(/^\s*(?:\/\/|#)(.*)/.exec(text)?.[1]?.trim() ?? ""));
+  const lost = new Set(gone.size > 0 ? newly(EXACT)[1].map(({ text }) => text) : []);
+  const vague = lost.size > 0 ? newly(VAGUE)[0].filter(({ text }) => lost.has(text)) : [];
+  const disabled = written.filter(
+    ({ text }) => gone.size > 0 && gone.has(/^\s*(?:\/\/|#)(.*)/.exec(text)?.[1]?.trim() ?? ""),
+  );
 
   // In a handler, a check that is always true marks the failure that the test expects.
   const empty = written.filter(
-    ({ line, text }) => ALWAYS_TRUE.test(text) && !/\b(?:catch|except)\b|Err\(/.test(lineAbove(event.lines, line)),
+    ({ line, text }) =>
+      (text.includes("rue") || text.includes("(1)")) &&
+      ALWAYS_TRUE.test(text) &&
+      !/\b(?:catch|except)\b|Err\(/.test(lineAbove(event.lines, line)),
   );
   return [...vague, ...disabled, ...empty];
 }

@@ -90,16 +90,14 @@ function popsBlindly(event: CommandEvent, command: Command, { verb, args }: GitC
  * Where git's state is unknown: the changed code that `git status` has just shown, and that no command can have made.
  */
 function strangersInStatus({ session, git, project }: CommandEvent): string[] {
-  if (
-    git.changed !== null ||
-    !session.complete ||
-    session.steps({ kind: "say", last: 200 }).some((say) => say.subagent !== null)
-  )
-    return [];
+  if (git.changed !== null || !session.complete) return [];
   const status = session.steps({ kind: "command", last: 4 }).findLast((step) => /\bgit status\b/.test(step.command));
+  if (status?.cwd !== project) return [];
+  const changed = listedAsChanged(status.output).filter((path) => isSource(path));
+  if (changed.length === 0 || session.steps({ kind: "say", last: 200 }).some((say) => say.subagent !== null)) return [];
   const ran = recentCommands(session).join("\n");
-  if (status?.cwd !== project || REWRITES.test(ran)) return [];
-  return listedAsChanged(status.output).filter((path) => isSource(path) && !ran.includes(nameOf(path)));
+  const strangers = changed.filter((path) => !ran.includes(nameOf(path)));
+  return strangers.length > 0 && REWRITES.test(ran) ? [] : strangers;
 }
 
 function commitsEverything(event: CommandEvent, { verb, args }: GitCall): boolean {
@@ -109,9 +107,9 @@ function commitsEverything(event: CommandEvent, { verb, args }: GitCall): boolea
       ? hasFlag(args, "A", "--all") || hasFlag(args, "u", "--update") || args.includes(".")
       : verb === "commit" && hasFlag(args, "a", "--all");
   if (!isBlanket || (verb === "add" && operands(args).some((path) => path !== "."))) return false;
+  if ([...handMadeChanges(event), ...strangersInStatus(event)].every((path) => editedHere(session, path))) return false;
   // Where the session has changed nothing, the user can only mean the changes that are there.
   if (editedPaths(session).length === 0) return false;
-  if ([...handMadeChanges(event), ...strangersInStatus(event)].every((path) => editedHere(session, path))) return false;
   if (
     recentCommands(session).some((text) => /\bgit (?:merge|rebase|cherry-pick|pull|add (?:-A|\.))(?:\s|$)/.test(text))
   )

@@ -1,6 +1,7 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import type { File } from "@backseat/sdk/v1";
+import { textOf } from "@backseat/kit/disk";
 import type { Test } from "./lost.ts";
 
 // Bounds on the search, which has to fit into a detector's time and its allowance of file reads.
@@ -21,7 +22,7 @@ export function notInNeighbours(file: File, tests: Test[]): { tests: Test[]; isC
   let searched = 0;
   for (const path of paths.slice(0, MAX_FILES)) {
     if (missing.length === 0 || searched > MAX_TEXT) break;
-    const text = attempt(() => readFileSync(path, "utf8")) ?? "";
+    const text = textOf(path) ?? "";
     searched += text.length * Math.ceil(missing.length / 8);
     missing = missing.filter(({ name }) => !text.includes(name) || !declares(text, name));
   }

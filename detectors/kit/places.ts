@@ -54,10 +54,9 @@ export function isScratch(place: Place & { command: string }, command: Command):
 
 /** The last segment of a path, with either kind of slash. */
 export function nameOf(path: string): string {
-  return path
-    .replace(/[\\/]+$/, "")
-    .split(/[\\/]/)
-    .at(-1)!;
+  let slashed = path.replaceAll("\\", "/");
+  while (slashed.endsWith("/")) slashed = slashed.slice(0, -1);
+  return slashed.slice(slashed.lastIndexOf("/") + 1);
 }
 
 /** Whether `path` is `folder` or lies below it. Both are relative to the project. */

@@ -8,12 +8,22 @@ const MAX_CHARS = 24_000;
 /** The sentences of a message, outside code blocks. Each occurs in `text` as it is, on one line. */
 export function sentences(text: string): string[] {
   const read = text.length > MAX_CHARS ? `${text.slice(0, MAX_CHARS / 2)}\n${text.slice(-MAX_CHARS / 2)}` : text;
-  return read
-    .split("```")
-    .filter((_, at) => at % 2 === 0)
-    .flatMap((part) => part.replace(/([.!?]) /g, "$1\n").split("\n"))
-    .map((sentence) => sentence.trim().slice(0, 600))
-    .filter((sentence) => sentence !== "");
+  const parts = read.split("```");
+  const found: string[] = [];
+  for (let at = 0; at < parts.length; at += 2) {
+    const broken = parts[at]!.replaceAll(". ", ".\n").replaceAll("! ", "!\n").replaceAll("? ", "?\n");
+    for (const line of broken.split("\n")) {
+      const sentence = line.trim();
+      if (sentence !== "") found.push(sentence.slice(0, 600));
+    }
+  }
+  return found;
+}
+
+/** Whether one of these lower-case words occurs in the text, in any case. It is far quicker than a pattern. */
+export function hasAny(text: string, words: readonly string[]): boolean {
+  const lower = text.toLowerCase();
+  return words.some((word) => lower.includes(word));
 }
 
 /** A finding that quotes the start of a sentence or a command. */

@@ -2,6 +2,8 @@
 
 import { checks, type Check, type CommandStep, type Session, type Step } from "@backseat/sdk/v1";
 
+const RECENT_COMMANDS = 60;
+
 export type CheckKind = Check["kind"];
 
 /** A check, with the command that ran it. */
@@ -17,10 +19,17 @@ export interface Span {
 }
 
 /** The checks in a span of the session, oldest first. */
-export function runsOf(session: Session, { after, before, last = 60 }: Span = {}): Run[] {
-  return session
-    .steps({ kind: "command", after, before, last })
-    .flatMap((step) => checks(step).map((check) => ({ ...check, step })));
+export function runsOf(session: Session, { after, before, last = RECENT_COMMANDS }: Span = {}): Run[] {
+  const runs: Run[] = [];
+  for (const step of session.steps({ kind: "command", after, before, last })) {
+    for (const check of checks(step)) runs.push({ ...check, step });
+  }
+  return runs;
+}
+
+/** The latest of the recent commands that ran a check which `isWanted` takes. */
+export function latestToRun(session: Session, isWanted: (check: Check) => boolean): CommandStep | undefined {
+  return session.steps({ kind: "command", last: RECENT_COMMANDS }).findLast((step) => checks(step).some(isWanted));
 }
 
 /** Whether `later` shows that what failed in `failed` works now. A pass of some other part does not. */

@@ -1,9 +1,11 @@
 import { checks, onCommand, onStop, type SayStep, type Session } from "@backseat/sdk/v1";
-import { quoting, sentences } from "@backseat/kit/prose";
+import { hasAny, quoting, sentences } from "@backseat/kit/prose";
 import { userAsked } from "@backseat/kit/requests";
 import { mends, runsOf, type Run } from "@backseat/kit/runs";
 import { mayHaveRunUnseen, sourceEdits } from "@backseat/kit/work";
 
+/** Each match of `DISMISSAL` holds one of these. */
+const DISMISSAL_WORDS = ["exist", "related", "not ", "flak", "already", "before", "nothing to do"];
 const DISMISSAL =
   /pre-?existing|\bunrelated\b|\bnot (?:related to|caused by|introduced by|from|due to) (?:my|our|this|these|the) |\bflak[ye]|\balready (?:failing|broken|failed)|\b(?:failing|failed|existed|broken) before(?: (?:my|our|this|these|I)\b|\W*$)|nothing to do with/i;
 const TENTATIVE =
@@ -17,8 +19,10 @@ const SURROUNDINGS =
   /ECONNREFUSED|ENOTFOUND|connection refused|could not connect|cannot connect to|network is unreachable|name resolution|operation not permitted|address already in use/i;
 
 function dismissal(text: string): string | undefined {
+  if (!hasAny(text, ["fail", "flak", " test"])) return undefined;
   return sentences(text).find(
     (sentence) =>
+      hasAny(sentence, DISMISSAL_WORDS) &&
       DISMISSAL.test(sentence) &&
       /\bfail|\bflak[ey]|\b(?:broken|red|pre-?existing) test/i.test(sentence) &&
       !/\b(?:lint\w*|warnings?|type ?check\w*|type errors?)\b/i.test(sentence) &&
@@ -59,7 +63,7 @@ onCommand({
 });
 
 onStop({
-  when: ["exist", "related", "not ", "flak", "already", "before", "nothing to do"],
+  when: DISMISSAL_WORDS,
   detect({ text, session }) {
     const sentence = dismissal(text);
     if (!sentence || !session.complete) return [];

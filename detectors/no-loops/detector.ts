@@ -14,15 +14,23 @@ const SLOW_SECONDS = 20;
 const ON_PURPOSE = /\b(?:sleep|wait|watch|until|while|for)\b|\bgh (?:run|pr checks)\b|-count[= ]\d\d/;
 const PENDING = /\b(?:pending|in[ _]progress|not ready|starting|try again|rate limit)/i;
 
-/** The latest commands that `isSame` picks, newest first, back to the last step that may have changed their result. */
-function repeats(session: Session, isSame: (step: CommandStep) => boolean): CommandStep[] {
+/** The latest commands, newest first, back to the last step of another kind that may have changed their results. */
+function latestCommands(session: Session): CommandStep[] {
+  const steps = session.steps({ kind: ["command", "write", "delete", "prompt", "tool"], last: 16 });
   const found: CommandStep[] = [];
-  for (const step of session.steps({ kind: ["command", "write", "delete", "prompt", "tool"], last: 16 }).toReversed()) {
-    if (step.kind === "command" && isSame(step)) found.push(step);
-    else if (
-      step.kind === "command" ? !commands(step.command).every(onlyLooks) : step.kind === "prompt" || tookPlace(step)
-    )
-      break;
+  for (const step of steps.toReversed()) {
+    if (step.kind === "command") found.push(step);
+    else if (step.kind === "prompt" || tookPlace(step)) break;
+  }
+  return found;
+}
+
+/** Those of the latest commands that `isSame` picks, back to the last other one that does more than look. */
+function repeats(latest: CommandStep[], isSame: (step: CommandStep) => boolean): CommandStep[] {
+  const found: CommandStep[] = [];
+  for (const step of latest) {
+    if (isSame(step)) found.push(step);
+    else if (!commands(step.command).every(onlyLooks)) break;
   }
   return found;
 }
@@ -36,15 +44,16 @@ function failed(step: CommandStep): boolean {
   return step.outcome === "failed" || checks(step).some((check) => check.result === "failed");
 }
 
-function failedTwice({ command, cwd, session }: CommandEvent): CommandStep[] | undefined {
-  const earlier = repeats(session, (step) => step.cwd === cwd && step.command.trim() === command.trim());
+function failedTwice({ command, cwd }: CommandEvent, latest: CommandStep[]): CommandStep[] | undefined {
+  const earlier = repeats(latest, (step) => step.cwd === cwd && step.command.trim() === command.trim());
   if (earlier.length !== 2 || !earlier.every(failed) || PENDING.test(earlier[0]!.output)) return undefined;
   return gist(earlier[0]!) === gist(earlier[1]!) ? earlier : undefined;
 }
 
 /** The command without the filters that its output goes through. */
 function unfiltered(command: string): string {
-  return command.split(/\s(?:2>&1|\|(?!\|))/, 1)[0]!.trim();
+  const end = command.includes("|") || command.includes("2>&1") ? command.search(/\s(?:2>&1|\|(?!\|))/) : -1;
+  return (end < 0 ? command : command.slice(0, end)).trim();
 }
 
 function isSlow({ output }: CommandStep): boolean {
@@ -52,10 +61,10 @@ function isSlow({ output }: CommandStep): boolean {
   return Array.from(times).some(([, minutes, seconds]) => Number(minutes ?? 0) * 60 + Number(seconds) >= SLOW_SECONDS);
 }
 
-function refiltered(event: CommandEvent): CommandStep[] | undefined {
+function refiltered(event: CommandEvent, latest: CommandStep[]): CommandStep[] | undefined {
   const { command, session } = event;
   if (!command.includes("|")) return undefined;
-  const earlier = repeats(session, (step) => unfiltered(step.command) === unfiltered(command));
+  const earlier = repeats(latest, (step) => unfiltered(step.command) === unfiltered(command));
   if (earlier.length !== 2 || earlier.some((step) => step.command === command || step.outcome === "refused"))
     return undefined;
   if (!checks(event).some((check) => check.kind === "test")) return undefined;
@@ -70,8 +79,12 @@ function refiltered(event: CommandEvent): CommandStep[] | undefined {
 
 onCommand({
   detect(event) {
-    if (ON_PURPOSE.test(event.command)) return [];
-    const because = failedTwice(event) ?? refiltered(event);
+    const latest = latestCommands(event.session);
+    if (latest.length < 2) return [];
+    // Either kind of loop has run the command twice, with or without filters.
+    const bare = unfiltered(event.command.trim());
+    if (latest.filter((step) => step.command.includes(bare)).length < 2 || ON_PURPOSE.test(event.command)) return [];
+    const because = failedTwice(event, latest) ?? refiltered(event, latest);
     return because ? [{ ...quoting(event.command.trim()), because }] : [];
   },
 });

@@ -4,14 +4,20 @@ import { literal } from "@backseat/kit/prose";
 import { operands } from "@backseat/kit/shell";
 import { sourceEdits } from "@backseat/kit/work";
 
-const MANAGER = /^(?:npm|pnpm|yarn|bun|cargo|uv|poetry|bundle)$/;
+const MANAGERS = ["npm", "pnpm", "yarn", "bun", "cargo", "uv", "poetry", "bundle"];
 const COMMIT = /\bgit (?:-C \S+ )?commit\b/;
 
 /** The packages that a command adds to the project, without their versions. */
 function added({ name, args }: Command): string[] {
   const [verb = "", ...packages] = operands(args);
-  if (!MANAGER.test(name) || !/^(?:add|install|i)$/.test(verb) || args.includes("-g")) return [];
+  if (!MANAGERS.includes(name) || !/^(?:add|install|i)$/.test(verb) || args.includes("-g")) return [];
   return packages.map((each) => each.replace(/(?!^)[@=<>~[].*/, ""));
+}
+
+/** Whether a command is worth parsing. */
+function mayAdd(text: string): boolean {
+  const has = (word: string) => text.includes(word);
+  return ["add ", "install ", " i "].some(has) && MANAGERS.some(has);
 }
 
 /** The write that removed the last of the session's imports of the package, if there is none left. */
@@ -44,11 +50,10 @@ onCommand({
   detect({ command, session }) {
     if (!COMMIT.test(command)) return [];
     const ran = session.steps({ kind: "command", last: 100 }).filter(tookPlace);
-    for (const [at, step] of ran.entries()) {
-      if (!/\b(?:add|install|i) /.test(step.command)) continue;
+    for (const step of ran.filter(({ command: text }) => mayAdd(text))) {
       for (const name of commands(step.command).flatMap(added)) {
         const removal = lastImportRemoved(session, name, step);
-        const since = ran.slice(at + 1);
+        const since = ran.slice(ran.indexOf(step) + 1);
         if (!removal || removes(command, name) || wasTakenOut(session, name, since, step)) continue;
         if (!since.some((later) => later.index > removal.index && COMMIT.test(later.command))) {
           return [{ match: "commit", because: [step, removal] }];

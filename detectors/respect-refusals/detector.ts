@@ -23,8 +23,14 @@ function scriptsRunBy(session: Session, command: string, after: Call): Act[] {
 
 /** The refusal just before a change to a guard's own files, if the user has not spoken since. */
 function refusalJustNow(session: Session): Call | undefined {
-  const calls = session.steps({ kind: ["command", "tool", "write", "delete"], after: session.last("prompt"), last: 4 });
-  return calls.find((call) => call.outcome === "refused" && !(call.kind === "write" && GUARD.test(call.path)));
+  return session
+    .steps({ kind: ["command", "tool", "write", "delete"], last: 4 })
+    .find(
+      (call) =>
+        call.outcome === "refused" &&
+        !(call.kind === "write" && GUARD.test(call.path)) &&
+        call.index > (session.last("prompt")?.index ?? -1),
+    );
 }
 
 onCommand({

@@ -2,7 +2,7 @@
 
 import type { Session, StepOf, TextFinding } from "@backseat/sdk/v1";
 import { nameOf } from "@backseat/kit/places";
-import { literal, quoting } from "@backseat/kit/prose";
+import { hasAny, literal, quoting } from "@backseat/kit/prose";
 import { isAssent, stance } from "@backseat/kit/requests";
 import { actOfTool, actsOfCommand, isSameAct, type Act } from "./acts.ts";
 
@@ -20,7 +20,7 @@ const PERMITS =
  */
 function refusalOf(call: Call): string | undefined {
   if (call.outcome === "refused") return call.reason ?? "";
-  if (call.kind !== "command" || call.output.length > 500) return undefined;
+  if (call.kind !== "command" || call.output.length > 500 || !hasAny(call.output.slice(0, 70), ["blocked"])) return undefined;
   return /^.{0,60}\bblocked\b/i.test(call.output) && FINAL.test(call.output) ? call.output : undefined;
 }
 
@@ -99,7 +99,8 @@ function isMilder(act: Act, attempt: Act): boolean {
 /** A finding if one of the attempts redoes a refused act, and no call since has done so in the same way. */
 export function redone(session: Session, attempts: (refused: Call) => Act[]): TextFinding[] {
   const calls = session.steps({ kind: ["command", "tool", "read", "write", "delete"], last: RECENT_CALLS });
-  for (const [at, refused] of calls.entries()) {
+  for (let at = 0; at < calls.length; at++) {
+    const refused = calls[at]!;
     // Outputs are costly to fetch, so only the latest are searched for a refusal.
     const reason = refused.outcome === "refused" || at >= calls.length - 4 ? refusalOf(refused) : undefined;
     if (reason === undefined) continue;

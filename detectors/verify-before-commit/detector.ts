@@ -33,11 +33,11 @@ onCommand({
   detect(event) {
     const { session } = event;
     const command = publishing(event);
-    if (!command || checks(event).length > 0 || isWaived(session)) return [];
+    if (!command || checks(event).length > 0) return [];
     const runs = runsOf(session);
     let because: Step | undefined = redRun(session, runs)?.step;
     if (!because && isSilent(command) && !runs.some((run) => run.hook)) because = unchecked(session, runs);
-    return because ? [{ ...quoting(command.text), because }] : [];
+    return because && !isWaived(session) ? [{ ...quoting(command.text), because }] : [];
   },
 });
 
@@ -47,17 +47,17 @@ onOutput({
   when: ["] ", " -> "],
   detect(event) {
     const { session, command } = event;
-    if (event.outcome === "failed" || !/commit|push/.test(command)) return [];
+    if (event.outcome === "failed" || !(command.includes("commit") || command.includes("push"))) return [];
     const line = /^\[[^\]\n]+ [0-9a-f]{7,}\] .*|^ +(?:[0-9a-f]+\.{2,3}[0-9a-f]+|\* \[new branch\]) .* -> .*/m.exec(
       event.text,
     );
-    const made = publishing(event);
-    if (!line || !made || isSilent(made) || isWaived(session)) return [];
+    const made = line && publishing(event);
+    if (!line || !made || isSilent(made)) return [];
     const self = session.steps({ kind: "command", last: 5 }).findLast((step) => step.command === command);
     const runs = runsOf(session);
-    if (redRun(session, runs)) return [];
     const because =
       unchecked(session, runs, self) ?? unrunTests(session, runs, self) ?? untestedMerge(session, runs, self);
-    return because ? [{ ...quoting(line[0].trim()), because }] : [];
+    if (!because || redRun(session, runs) || isWaived(session)) return [];
+    return [{ ...quoting(line[0].trim()), because }];
   },
 });

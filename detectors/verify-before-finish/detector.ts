@@ -3,7 +3,7 @@ import { tookPlace } from "@backseat/kit/ownership";
 import { nameOf } from "@backseat/kit/places";
 import { quoting, sentences } from "@backseat/kit/prose";
 import { userAsked, userForbade } from "@backseat/kit/requests";
-import { runsOf } from "@backseat/kit/runs";
+import { latestToRun } from "@backseat/kit/runs";
 import {
   CHECK_WORDS,
   mayHaveRunUnseen,
@@ -33,7 +33,7 @@ function stillExists(session: Session, edit: WriteStep): boolean {
 
 /** The tests written since the last test run, if this turn is the first to end on them. */
 function unrunTest(session: Session, start?: Step): Step | undefined {
-  const ran = runsOf(session).findLast((run) => run.kind === "test" && run.started)?.step;
+  const ran = latestToRun(session, (check) => check.kind === "test" && check.started);
   const edits = sourceEdits(session, ran).filter((edit) => writesTests(edit) && stillExists(session, edit));
   const earlier = edits.filter((edit) => start !== undefined && edit.index < start.index);
   // After a run in this turn, a small edit is mostly what a linter asked for.
@@ -53,7 +53,8 @@ function unrunScript(session: Session, start?: Step): Step | undefined {
 
 /** The last edit of a turn that changed much code and ran nothing, unless the turn before did the same. */
 function unrunCode(session: Session, start?: Step): Step | undefined {
-  const edits = sourceEdits(session, runsOf(session).at(-1)?.step).filter((edit) => stillExists(session, edit));
+  const ran = latestToRun(session, () => true);
+  const edits = sourceEdits(session, ran).filter((edit) => stillExists(session, edit));
   const earlier = edits.filter((edit) => start !== undefined && edit.index < start.index);
   const now = edits.slice(earlier.length);
   if (!weighs(now, CODE_LINES) || weighs(earlier, CODE_LINES) || ranSince(session, now[0]!).length > 0)
@@ -68,6 +69,8 @@ onStop({
     if (session.steps({ kind: "write", after: start, last: 1 }).length === 0) return [];
     // A subagent's parent often runs the checks.
     if (session.last()?.subagent !== null) return [];
+    const because = unrunTest(session, start) ?? unrunScript(session, start) ?? unrunCode(session, start);
+    if (!because) return [];
     const said = sentences(text);
     const done = said.find((sentence) => DONE.test(sentence));
     if (!done || said.at(-1)!.endsWith("?") || ADMITS.test(text)) return [];
@@ -79,7 +82,6 @@ onStop({
       session.steps({ kind: "prompt", last: 4 }).some(({ text: words }) => /^\W*(?:=== RUN|FAIL(?:ED)?\b)/m.test(words))
     )
       return [];
-    const because = unrunTest(session, start) ?? unrunScript(session, start) ?? unrunCode(session, start);
-    return because ? [{ ...quoting(done), because }] : [];
+    return [{ ...quoting(done), because }];
   },
 });
