@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 /// Detectors can make patterns and paths up as they run, so each store starts over at its size.
 const MOST_PATTERNS: usize = 1024;
-const MOST_ANSWERS: usize = 64;
+const MOST_ANSWERS: usize = 256;
 const LONGEST_KEPT_PATH: usize = 256;
 
 struct Known {

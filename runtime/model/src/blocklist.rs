@@ -13,15 +13,19 @@ pub const PATTERNS: &[&str] = &[
 
 /// Whether any segment of the path matches one of the [`PATTERNS`], ignoring case.
 pub fn is_secret(path: &str) -> bool {
-    path.to_lowercase()
-        .split(['/', '\\'])
-        .any(|segment| PATTERNS.iter().any(|pattern| matches(pattern.as_bytes(), segment.as_bytes())))
+    path.to_lowercase().split(['/', '\\']).any(|segment| {
+        let may_end = |pattern: &&&str| {
+            pattern.as_bytes().last() == Some(&b'*') || pattern.as_bytes().last() == segment.as_bytes().last()
+        };
+        PATTERNS.iter().filter(may_end).any(|pattern| matches(pattern.as_bytes(), segment.as_bytes()))
+    })
 }
 
 /// A scan asks about every file of a project, and `*` is the only wildcard here, so no glob is compiled.
 fn matches(pattern: &[u8], name: &[u8]) -> bool {
     match (pattern, name) {
-        ([b'*', rest @ ..], _) => (0..=name.len()).any(|skipped| matches(rest, &name[skipped..])),
+        ([b'*'], _) => true,
+        ([b'*', next, rest @ ..], _) => (0..name.len()).any(|at| name[at] == *next && matches(rest, &name[at + 1..])),
         ([wanted, pattern @ ..], [found, name @ ..]) => wanted == found && matches(pattern, name),
         _ => pattern.is_empty() && name.is_empty(),
     }

@@ -26,12 +26,24 @@ pub struct Splice {
 
 /// The lines of a text, each with its `\r`, and with no empty entry after a final newline.
 pub fn lines(text: &str) -> impl Iterator<Item = &str> {
-    text.split_terminator('\n')
+    pieces(text.strip_suffix('\n').unwrap_or(text)).take(if text.is_empty() { 0 } else { usize::MAX })
+}
+
+/// What `text.split('\n')` gives, found with vector instructions.
+pub(crate) fn pieces(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
+    ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
 }
 
 /// The text of these lines, each with a newline.
 pub fn join<'a>(lines: impl IntoIterator<Item = &'a str>) -> String {
-    lines.into_iter().flat_map(|line| [line, "\n"]).collect()
+    let mut text = String::new();
+    for line in lines {
+        text.push_str(line);
+        text.push('\n');
+    }
+    text
 }
 
 /// The 1-based number of the line at a 0-based index.

@@ -307,8 +307,8 @@ impl Event {
     }
 
     /// The text as detectors get it in `lines`: split at `\n` only, so a final newline gives a last empty entry.
-    pub fn lines(&self) -> std::str::Split<'_, char> {
-        self.text.split('\n')
+    pub fn lines(&self) -> impl Iterator<Item = &str> {
+        crate::diff::pieces(&self.text)
     }
 
     /// Whether some of the text is unknown.

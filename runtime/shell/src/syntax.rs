@@ -2,9 +2,12 @@
 //! take for ever.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock};
 
 use brush_parser::ast::Program;
 use brush_parser::{ParserOptions, Token};
+use parking_lot::Mutex;
 
 const MAX_BYTES: usize = 1 << 20;
 /// Of a command's tokens times its bytes. Following it may copy or search all the rest for each word.
@@ -22,9 +25,33 @@ const MAX_EXPANSIONS: usize = 2048;
 /// So many nested expansions or test operators fit into any thread's stack.
 const SHALLOW: usize = 24;
 const STACK_PER_LEVEL: usize = 64 << 10;
+/// The trees of the latest commands are kept until those come to this size, or this number.
+const RECENT_BYTES: usize = 256 << 10;
+const RECENT_COMMANDS: usize = 512;
+
+/// The guard, the scan, the history and the detectors each ask about the same command.
+#[derive(Default)]
+struct Recent {
+    trees: HashMap<String, Option<Arc<Program>>>,
+    bytes: usize,
+}
 
 /// The command's syntax tree, unless it has none or is past a limit.
-pub(super) fn parse(command: &str) -> Option<Program> {
+pub(super) fn parse(command: &str) -> Option<Arc<Program>> {
+    static RECENT: LazyLock<Mutex<Recent>> = LazyLock::new(Mutex::default);
+    if let Some(known) = RECENT.lock().trees.get(command) {
+        return known.clone();
+    }
+    let (tree, mut recent) = (parse_anew(command).map(Arc::new), RECENT.lock());
+    if recent.bytes > RECENT_BYTES || recent.trees.len() >= RECENT_COMMANDS {
+        *recent = Recent::default();
+    }
+    recent.bytes += command.len();
+    recent.trees.insert(command.to_owned(), tree.clone());
+    tree
+}
+
+fn parse_anew(command: &str) -> Option<Program> {
     let bytes = command.as_bytes();
     let opens = |at: &usize| matches!(bytes.get(at + 1), Some(b'(' | b'{' | b'['));
     let expansions = memchr::memchr_iter(b'$', bytes).filter(opens).count();

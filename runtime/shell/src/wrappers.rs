@@ -76,7 +76,7 @@ pub(crate) struct Wrapped<'a> {
 
 /// Whether `name` is one of the words of `list`.
 pub(crate) fn is_among(list: &str, name: &str) -> bool {
-    !name.is_empty() && list.split(' ').any(|each| each == name)
+    !name.is_empty() && list.as_bytes().split(|byte| *byte == b' ').any(|each| each == name.as_bytes())
 }
 
 /// Whether a word is `NAME=value`.

@@ -19,6 +19,7 @@ mod budget;
 mod language;
 mod matches;
 mod rule;
+mod sieve;
 #[cfg(test)]
 mod tests;
 mod tree;

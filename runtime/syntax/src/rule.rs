@@ -5,10 +5,11 @@ use std::sync::{Arc, LazyLock};
 
 use ast_grep_config::{DeserializeEnv, RuleCore, SerializableRuleCore};
 use parking_lot::Mutex;
+use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::tree::{PARSE_BUDGET, parse_within};
-use crate::{Error, Language};
+use crate::{Error, Language, sieve};
 
 /// Detectors may build rules from what they read, so the cache starts afresh at this many.
 const MAX_CACHED: usize = 1024;
@@ -24,7 +25,13 @@ static CACHE: LazyLock<Mutex<HashMap<(Language, String), Rule>>> = LazyLock::new
 
 /// A compiled rule for one language. It is cheap to clone.
 #[derive(Clone)]
-pub struct Rule(Arc<RuleCore>);
+pub struct Rule(Arc<Compiled>);
+
+struct Compiled {
+    core: RuleCore,
+    /// What a file must match for any of its nodes to.
+    sieve: Option<Regex>,
+}
 
 impl Rule {
     /// Compiles the JSON of a pattern string, a rule object, or `{rule, constraints, utils, transform}`.
@@ -33,8 +40,9 @@ impl Rule {
         if let Some(rule) = CACHE.lock().get(&key) {
             return Ok(rule.clone());
         }
-        let core = compile(language, json).map_err(|reason| Error::BadRule { rule: quote(json), language, reason })?;
-        let rule = Self(Arc::new(core));
+        let compiled =
+            compile(language, json).map_err(|reason| Error::BadRule { rule: quote(json), language, reason })?;
+        let rule = Self(Arc::new(compiled));
         let mut cache = CACHE.lock();
         if cache.len() >= MAX_CACHED {
             cache.clear();
@@ -43,12 +51,17 @@ impl Rule {
         Ok(rule)
     }
 
+    /// False if the rule surely matches nothing in this source, which then need not be parsed.
+    pub fn may_match(&self, source: &str) -> bool {
+        self.0.sieve.as_ref().is_none_or(|sieve| sieve.is_match(source))
+    }
+
     pub(crate) fn matcher(&self) -> &RuleCore {
-        &self.0
+        &self.0.core
     }
 }
 
-fn compile(language: Language, json: &str) -> Result<RuleCore, String> {
+fn compile(language: Language, json: &str) -> Result<Compiled, String> {
     if json.len() > MAX_BYTES {
         return Err(format!("it is longer than {} KiB", MAX_BYTES >> 10));
     }
@@ -59,8 +72,10 @@ fn compile(language: Language, json: &str) -> Result<RuleCore, String> {
         _ => return Err("a rule is a pattern string or an object".to_owned()),
     };
     Limits { language, utils: &config["utils"], parts: 0 }.check("", &config, 0)?;
+    let sieve = config["rule"]["regex"].as_str().and_then(sieve::of);
     let config: SerializableRuleCore = serde_json::from_value(config).map_err(|error| error.to_string())?;
-    config.get_matcher(DeserializeEnv::new(language.grammar())).map_err(|error| root_cause(&error))
+    let core = config.get_matcher(DeserializeEnv::new(language.grammar())).map_err(|error| root_cause(&error))?;
+    Ok(Compiled { core, sieve })
 }
 
 /// A walk over a rule that refuses one which could overflow the stack.

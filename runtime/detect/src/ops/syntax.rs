@@ -36,6 +36,9 @@ impl Trees {
         let (tree, source) = if in_old_file { (&self.before, before(event)) } else { (&self.text, Some(&*event.text)) };
         let (Some(language), Some(source)) = (language, source) else { return Ok("[]".to_owned()) };
         let rule = Rule::compile(language, rule).map_err(|error| error.to_string())?;
+        if !rule.may_match(source) {
+            return Ok("[]".to_owned());
+        }
         let tree = tree.get_or_init(|| {
             let parsed = Tree::parse(language, source);
             parsed.inspect_err(|error| tracing::debug!("a syntax tree is left out: {error}")).ok()
