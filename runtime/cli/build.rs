@@ -32,8 +32,6 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 fn link_for_a_quick_start() {
-    // Relocating a position-independent binary takes a quarter of a hook call that runs no detector.
-    println!("cargo::rustc-link-arg-bins=-no-pie");
     // With GCC's unwinder linked in, there is one shared library less to load. V8 needs the shared one.
     let linker = env::var_os("RUSTC_LINKER").unwrap_or("cc".into());
     let found = Command::new(linker).arg("-print-file-name=libgcc_eh.a").output();

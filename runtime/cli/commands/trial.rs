@@ -82,7 +82,7 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
 
 impl Args {
     fn event(&self, cwd: &Path) -> anyhow::Result<Event> {
-        let (cwd, mut projects) = (cwd.to_string_lossy(), dirs::projects());
+        let (cwd, projects) = (cwd.to_string_lossy(), dirs::projects());
         if let Some(command) = &self.command {
             return Ok(Event::new(projects.place(&cwd, None), command, Detail::Command));
         }

@@ -49,10 +49,27 @@ export function boot(ops, prelude, self, early) {
   host.texts = [null];
   // QuickJS builds an object's shape key by key, and makes each step anew unless some object keeps it alive.
   host.shapes = [{ line: 0 }, { line: 0, text: "" }, { value: 0 }, { value: 0, done: false }];
+  watchClock();
   modules = prelude;
   loaded[0] = { exports: self };
   for (const id of early) load(id);
   return start;
+}
+
+/** Tells Rust when a script first reaches for `Date`, which is the only way to the clock. */
+function watchClock() {
+  const { noteClock } = host.ops;
+  if (noteClock === undefined) return;
+  const [realm, clock, define] = [globalThis, Date, Reflect.defineProperty];
+  const settle = (/** @type {unknown} */ value) => define(realm, "Date", { value, writable: true });
+  define(realm, "Date", {
+    get() {
+      noteClock();
+      settle(clock);
+      return clock;
+    },
+    set: settle,
+  });
 }
 
 /**
@@ -119,7 +136,9 @@ function dispatch(kind, event) {
   const { handlers } = host;
   for (let at = 0; at < handlers.length; at++) {
     const handler = handlers[at];
-    if (handler.kind !== kind || !host.ops.wants(handler.joinedGlobs, handler.joinedWhen)) continue;
+    if (handler.kind !== kind) continue;
+    const { joinedGlobs, joinedWhen } = handler;
+    if ((joinedGlobs !== "" || joinedWhen !== "") && !host.ops.wants(joinedGlobs, joinedWhen)) continue;
     const result = /** @type {Iterable<Record<string, unknown>> | null | undefined} */ (handler.options.detect(event));
     if (result === undefined || result === null) continue;
     if (typeof result === "string" || typeof result[Symbol.iterator] !== "function") {

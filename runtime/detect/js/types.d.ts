@@ -6,12 +6,10 @@ export type Request =
   | { op: "matchesGlobs"; path: string; globs: string[] }
   | { op: "read" | "stat" | "list"; path: string }
   | { op: "log"; text: string }
-  | { op: "steps"; kinds?: string[]; path?: string; after?: number; before?: number; last?: number }
   | { op: "complete" }
   | { op: "git"; fact: string }
   | { op: "find"; rule: string; before: boolean }
-  | { op: "commands"; text: string }
-  | { op: "checks"; of: "event" | { step: number } | { given: object } }
+  | { op: "checks"; of: "event" | { given: object } }
   | { op: "detect"; call: string };
 
 /** The value asked for, or else a message or an error code such as `ENOENT`. */
@@ -38,6 +36,13 @@ export interface Ops {
   field(name: string): string | null | undefined;
   /** A field of a step, in the same way. */
   stepField(index: number, name: string): string | null | undefined;
+  /** Four numbers for each step. `kinds` has a bit for each kind, and a negative number is an option left out. */
+  steps(kinds: number, path: string | undefined, after: number, before: number, last: number): number[];
+  /** These two give JSON. */
+  stepChecks(index: number): string;
+  commands(text: string): string;
+  /** The script has reached for `Date`. Only QuickJS needs to know. */
+  noteClock?(): void;
   /** From a `Request` to a `Response`, both as JSON. */
   ask(request: string): string;
 }

@@ -83,6 +83,11 @@ impl Principle {
         Self { settings: Arc::new(Settings { level, options: options.map(ToString::to_string) }), ..self.clone() }
     }
 
+    /// Whether its detector sees this level and no options, as it does until it is configured.
+    pub fn is_set_to(&self, level: Level) -> bool {
+        self.settings.level == level && self.settings.options.is_none()
+    }
+
     /// The same principle, in the words of another.
     #[must_use]
     pub fn reworded(&self, wording: &Self) -> Self {

@@ -76,6 +76,11 @@ impl Runner {
         &self.board
     }
 
+    /// Starts the engine if a detector wants this event, so that the caller can do other work meanwhile.
+    pub fn warm_up(&mut self, event: &Event) {
+        self.executor.warm_up(self.board.woken(event).len());
+    }
+
     /// For each job, in board order, the runs that found something, failed, logged or were slow.
     pub fn run(&mut self, jobs: &[Job]) -> Vec<Vec<Outcome>> {
         self.run_only(jobs, |_| true)

@@ -1,15 +1,20 @@
 //! A handler's `when`: texts of which one must occur in an event, ignoring ASCII case.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use aho_corasick::AhoCorasick;
 use backseat_model::{Event, EventKind};
+
+/// Looking for a trigger in this much text takes about as long as building it into a searcher for all.
+const BYTES_BEFORE_SEARCHER: usize = 32 << 10;
+/// What a search costs however short its text is.
+const BYTES_PER_SEARCH: usize = 256;
 
 /// The written lines of a write, with their numbers.
 pub(crate) fn written_lines(event: &Event) -> impl Iterator<Item = (u32, &str)> {
-    let lines: Vec<_> = event.lines().collect();
+    let lines: Vec<_> = event.lines().take(event.written().iter().max().map_or(0, |last| *last as usize)).collect();
     event.written().iter().filter_map(move |&line| Some((line, *lines.get(line.checked_sub(1)? as usize)?)))
 }
 
@@ -27,39 +32,48 @@ pub(crate) fn let_through<S: AsRef<str>>(when: &[S], searched: &str) -> bool {
     when.is_empty() || when.iter().any(|trigger| searched.contains(&trigger.as_ref().to_ascii_lowercase()))
 }
 
-/// The triggers of many handlers, which one pass over an event finds.
+/// The triggers of many handlers. A hook's short text is searched for each in turn, and more text for all in one pass.
 #[derive(Debug, Default)]
 pub(crate) struct Triggers {
-    numbers: HashMap<String, usize>,
+    /// In ASCII lower case.
     texts: Vec<String>,
-    /// Built when first needed, since a hook call has events of one or two kinds.
+    /// How much text has been searched without the searcher.
+    searched: AtomicUsize,
     searcher: OnceLock<Option<AhoCorasick>>,
 }
 
 impl Triggers {
     /// Adds a trigger, and returns its place in what [`Self::find`] gives.
     pub fn add(&mut self, trigger: &str) -> usize {
-        *self.numbers.entry(trigger.to_ascii_lowercase()).or_insert_with_key(|text| {
-            self.texts.push(text.clone());
-            self.texts.len() - 1
-        })
+        self.texts.push(trigger.to_ascii_lowercase());
+        self.texts.len() - 1
     }
 
-    /// For each trigger, whether it may occur in the event.
+    /// For each trigger, whether it occurs in the event.
     pub fn find(&self, event: &Event) -> Vec<bool> {
-        let searcher = self.searcher.get_or_init(|| {
-            // A DFA searches faster, but takes longer to build than a hook call would gain.
-            let mut builder = AhoCorasick::builder();
-            builder.ascii_case_insensitive(true).kind(Some(AhoCorasickKind::ContiguousNFA)).build(&self.texts).ok()
-        });
-        // With too many triggers to build a searcher of, the runs themselves still test their handlers' own.
-        let mut found = vec![searcher.is_none(); self.texts.len()];
-        if let Some(searcher) = searcher {
-            for hit in searcher.find_overlapping_iter(&*searched_text(event)) {
-                found[hit.pattern().as_usize()] = true;
-            }
+        let text = searched_text(event);
+        let cost = text.len() + BYTES_PER_SEARCH;
+        if self.searcher.get().is_none()
+            && self.searched.fetch_add(cost, Ordering::Relaxed) + cost < BYTES_BEFORE_SEARCHER
+        {
+            return self.find_in_turn(&text);
         }
-        found
+        self.find_in_one_pass(&text).unwrap_or_else(|| self.find_in_turn(&text))
+    }
+
+    fn find_in_turn(&self, text: &str) -> Vec<bool> {
+        let text = text.to_ascii_lowercase();
+        self.texts.iter().map(|trigger| text.contains(trigger)).collect()
+    }
+
+    /// Nothing if there are too many triggers to build a searcher of.
+    fn find_in_one_pass(&self, text: &str) -> Option<Vec<bool>> {
+        let build = || AhoCorasick::builder().ascii_case_insensitive(true).build(&self.texts).ok();
+        let mut found = vec![false; self.texts.len()];
+        for hit in self.searcher.get_or_init(build).as_ref()?.find_overlapping_iter(text) {
+            found[hit.pattern().as_usize()] = true;
+        }
+        Some(found)
     }
 }
 
@@ -82,6 +96,7 @@ mod tests {
             let mut triggers = Triggers::default();
             let places: Vec<_> = when.iter().map(|trigger| triggers.add(trigger)).collect();
             let found = triggers.find(&Event::new(Place::new("/", None), &text, Detail::Prompt));
+            prop_assert_eq!(Some(found.clone()), triggers.find_in_one_pass(&text));
             for (trigger, place) in when.iter().zip(places) {
                 prop_assert_eq!(found[place], let_through(&[trigger], &text.to_ascii_lowercase()));
             }

@@ -9,7 +9,7 @@ use backseat_model::history::Outcome;
 use backseat_model::{Action, EventKind, Files, NoFiles, Origin, Step};
 use backseat_session::fate::{Fates, Ticket};
 use backseat_session::history::{ReplayedHistory, View};
-use backseat_session::judge::{Judge, Secrets, Verdict, is_notebook};
+use backseat_session::judge::{Judge, Secrets, Verdict};
 use backseat_session::replay::{self, Replay, Replayed};
 
 use crate::workers::Spare;
@@ -59,8 +59,7 @@ pub fn lint(session: &Session, options: &Options<'_>, judge: &mut Judge, spare: 
         steps.push(Applied { key, counts: own.counts(), time: time.clone(), model: model.clone() });
         state.note_refusal(&step, key);
         for replayed in events {
-            let history = history.as_ref().filter(|_| board.wakes(&replayed.event) || is_notebook(&replayed.event));
-            let view = history.map(|history| Arc::new(history.view(&replayed.event)));
+            let view = history.as_ref().map(|history| Arc::new(history.view(&replayed.event)));
             state.bytes += replayed.event.text.len();
             state.batch.push(Pending { replayed, view, origin: step.origin.clone(), key });
         }

@@ -4,42 +4,49 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use backseat_model::{Files, Place, path};
+use parking_lot::Mutex;
 
-/// Finds project roots, and remembers what it saw in each folder.
+/// Finds project roots, and remembers what it saw in each folder. Its clones remember together.
+#[derive(Clone)]
 pub struct Projects {
     files: Arc<dyn Files>,
     home: Option<String>,
-    roots: HashMap<String, Option<String>>,
+    roots: Arc<Mutex<HashMap<String, Option<String>>>>,
 }
 
 impl Projects {
     /// Looks for roots in `files`. The user's `home` is never one.
     pub fn new(files: Arc<dyn Files>, home: Option<&str>) -> Self {
-        Self { files, home: home.map(|home| path::absolute("/", home)), roots: HashMap::new() }
+        Self { files, home: home.map(|home| path::absolute("/", home)), roots: Arc::default() }
     }
 
     /// The root at or above an absolute folder: the nearest folder with `.wellactually.json`, else with `.git`, else
     /// with `.backseat/`.
-    pub fn root(&mut self, folder: &str) -> Option<String> {
-        if let Some(root) = self.roots.get(folder) {
+    pub fn root(&self, folder: &str) -> Option<String> {
+        if let Some(root) = self.roots.lock().get(folder) {
             return root.clone();
         }
         let root = self.search(&path::absolute("/", folder)).map(str::to_owned);
-        self.roots.insert(folder.to_owned(), root.clone());
+        self.roots.lock().insert(folder.to_owned(), root.clone());
         root
     }
 
     /// The place of an event in the session folder `cwd`. Its `file`, if it has one, decides the project.
-    pub fn place(&mut self, cwd: &str, file: Option<&str>) -> Place {
+    pub fn place(&self, cwd: &str, file: Option<&str>) -> Place {
         let cwd = path::absolute("/", cwd);
         let file = file.map(|file| path::absolute(&cwd, file));
         let project = self.root(file.as_deref().and_then(path::parent).unwrap_or(&cwd));
         Place { cwd, project }
     }
 
+    /// Whether an absolute folder is neither the root of a disk nor the user's home.
+    pub(crate) fn can_be_root(&self, folder: &str) -> bool {
+        path::parent(folder).is_some() && self.home.as_deref() != Some(folder)
+    }
+
     fn search<'a>(&self, folder: &'a str) -> Option<&'a str> {
         let stat = |folder: &str, name: &str| self.files.stat(&path::resolve(folder, name));
-        let can_be_root = |folder: &&str| path::parent(folder).is_some() && self.home.as_deref() != Some(*folder);
+        let can_be_root = |folder: &&str| self.can_be_root(folder);
 
         let mut repository = None;
         let mut marked = None;
@@ -118,7 +125,7 @@ mod tests {
 
     #[test]
     fn the_file_decides_the_project() {
-        let mut projects = Projects::new(Arc::new(Listed(&["C:/a/.git/", "C:/b/.git/"])), None);
+        let projects = Projects::new(Arc::new(Listed(&["C:/a/.git/", "C:/b/.git/"])), None);
         assert_eq!(projects.place(r"c:\a", Some(r"..\b\x.ts")), Place::new("C:/a", Some("C:/b")));
         assert_eq!(projects.place(r"c:\a\src", None), Place::new("C:/a/src", Some("C:/a")));
     }

@@ -43,7 +43,7 @@ pub fn run(
     let cores = rayon::current_num_threads();
     let mut judges: Vec<_> =
         (0..cores).map(|_| Judge::new(rulebook.rules(cwd), engine).following(Arc::clone(rulebook))).collect();
-    let mut projects = dirs::projects();
+    let projects = dirs::projects();
     let changes: Vec<_> =
         listing.changes.iter().map(|each| (each, projects.place(cwd, Some(&each.path.to_string_lossy())))).collect();
 

@@ -88,12 +88,12 @@ impl Hook {
         });
         let judge = Judge::new(rules, engine).following(Arc::clone(&guard) as Arc<dyn Rulebook>);
         let options = self.options(call);
-        let project = dirs::projects().root(&call.cwd);
         let mut session = Session::new(&self.state, &call.thread, judge, options).following(self.transcript(call));
         let (Reply { say, notice: findings }, report) = answer(&mut session, &guard, call);
         let Problems { errors, warnings } = guard.problems();
         standing.extend(errors.into_iter().chain(warnings));
 
+        let project = session.projects().root(&call.cwd);
         let outcome = Outcome { report, standing, folder: Some(project.unwrap_or_else(|| call.cwd.clone())) };
         let problems = notice::settle(&self.state, self.host, call, outcome);
         let notice =

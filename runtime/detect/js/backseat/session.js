@@ -7,7 +7,10 @@ import { ask, host, parse } from "../runtime.js";
 /** In the order of `Kind` and `Outcome` in `runtime/model/src/history.rs`, by which heads name them. */
 const KINDS = ["prompt", "say", "command", "tool", "read", "write", "delete"];
 const OUTCOMES = ["ok", "failed", "refused", "unknown"];
+const HEAD = ["kind", "index", "turn", "outcome"];
 const OPTIONS = ["kind", "path", "after", "before", "last"];
+const { create } = Object;
+const { defineProperty } = Reflect;
 
 /**
  * Asks Rust, and throws what it objects to.
@@ -51,19 +54,8 @@ const FIELDS = [
 ];
 
 export class Step {
-  /**
-   * @param {number} index
-   * @param {number} kind
-   * @param {number} turn
-   * @param {number} outcome
-   */
-  constructor(index, kind, turn, outcome) {
-    this.kind = KINDS[kind];
-    this.index = index;
-    this.turn = turn;
-    // Words have no outcome.
-    if (kind > 1) this.outcome = OUTCOMES[outcome];
-  }
+  kind = "";
+  index = 0;
 
   toJSON() {
     /** @type {Record<string, unknown>} */
@@ -73,38 +65,78 @@ export class Step {
   }
 }
 
-/** @type {(typeof Step)[]} */
-const classes = [];
-
 /**
- * The class of one kind of step. A field is a getter there until it is read, and then the step's own.
+ * The prototype of one kind of step. A field is a getter there until it is read, and then the step's own.
  *
- * @param {number} kind
+ * @param {Record<string, Decode>} fields
  */
-function makeClass(kind) {
-  const OfKind = class extends Step {};
-  for (const [name, decode] of Object.entries({ subagent: textOrNull, ...FIELDS[kind] })) {
-    Object.defineProperty(OfKind.prototype, name, {
+function makePrototype(fields) {
+  const prototype = create(Step.prototype);
+  for (const [name, decode] of Object.entries({ subagent: textOrNull, ...fields })) {
+    defineProperty(prototype, name, {
       enumerable: true,
       get() {
         const value = decode(host.ops.stepField(this.index, name));
-        Reflect.defineProperty(this, name, { value, enumerable: true });
+        defineProperty(this, name, { value, enumerable: true });
         return value;
       },
     });
   }
-  return OfKind;
+  // The steps on the way to a step's shape: see `boot`.
+  for (let length = 0; length <= HEAD.length; length++) {
+    const shape = create(prototype);
+    for (let at = 0; at < length; at++) shape[HEAD[at]] = 0;
+    host.shapes.push(shape);
+  }
+  return prototype;
+}
+
+const PROTOTYPES = FIELDS.map(makePrototype);
+
+/**
+ * The step whose head begins at a place in a list of heads.
+ *
+ * @param {number[]} heads
+ * @param {number} at
+ * @returns {Step}
+ */
+function makeStep(heads, at) {
+  const kind = heads[at + 1];
+  const step = create(PROTOTYPES[kind]);
+  step.kind = KINDS[kind];
+  step.index = heads[at];
+  step.turn = heads[at + 2];
+  // Words have no outcome.
+  if (kind > 1) step.outcome = OUTCOMES[heads[at + 3]];
+  return step;
 }
 
 /**
- * The index of a step that an option names.
+ * A bit for each kind that the option `kind` names.
+ *
+ * @param {Query["kind"] | null} kind
+ */
+function bitsOf(kind) {
+  if (kind === undefined || kind === null) return (1 << KINDS.length) - 1;
+  const kinds = Array.isArray(kind) ? kind : [kind];
+  let bits = 0;
+  for (let at = 0; at < kinds.length; at++) {
+    const bit = KINDS.indexOf(kinds[at]);
+    if (bit < 0) throw new TypeError(`no step is of the kind \`${kinds[at]}\`: use ${KINDS.join(", ")}`);
+    bits |= 1 << bit;
+  }
+  return bits;
+}
+
+/**
+ * The index of a step that an option names, or -1.
  *
  * @param {{ index: number } | null | undefined} step
  * @param {string} option
  */
 function indexOf(step, option) {
-  if (step === undefined || step === null) return undefined;
-  if (!Number.isInteger(step.index)) throw new TypeError(`\`${option}\` must be a step`);
+  if (step === undefined || step === null) return -1;
+  if (!Number.isInteger(step.index) || step.index < 0) throw new TypeError(`\`${option}\` must be a step`);
   return step.index;
 }
 
@@ -132,24 +164,17 @@ export function makeSession() {
     }
     const { kind, path, last } = query;
     if (last !== undefined && !(last >= 0)) throw new TypeError("`last` must be a count");
-    /** @type {number[]} Four for each step. */
-    const heads = answer({
-      op: "steps",
-      kinds: typeof kind === "string" ? [kind] : kind,
-      path: path?.toWellFormed(),
-      after: indexOf(query.after, "after"),
-      before: indexOf(query.before, "before"),
-      last: last === undefined ? undefined : Math.floor(Math.min(last, 2 ** 32 - 1)),
-    });
+    const after = indexOf(query.after, "after");
+    const before = indexOf(query.before, "before");
+    const heads = host.ops.steps(bitsOf(kind), path?.toWellFormed(), after, before, last === undefined ? -1 : +last);
     const found = [];
     for (let at = 0; at < heads.length; at += 4) {
       let step = known.get(heads[at]);
       if (step === undefined) {
-        const OfKind = (classes[heads[at + 1]] ??= makeClass(heads[at + 1]));
-        step = new OfKind(heads[at], heads[at + 1], heads[at + 2], heads[at + 3]);
+        step = makeStep(heads, at);
         known.set(heads[at], step);
       }
-      found.push(step);
+      found[at / 4] = step;
     }
     return found;
   }

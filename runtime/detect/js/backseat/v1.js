@@ -1,7 +1,7 @@
 // `@backseat/sdk/v1`.
 
 /** @import { Options } from "../types.js" */
-import { host } from "../runtime.js";
+import { host, parse } from "../runtime.js";
 import { asText, register } from "../sdk/core.js";
 import { Step, answer } from "./session.js";
 
@@ -19,17 +19,21 @@ export function onStop(options) {
 export function commands(text) {
   if (typeof text !== "string") throw new TypeError("commands() needs the text of a command");
   /** @type {{ piped: unknown, inner: unknown[] }[]} Rust names other commands by their places in the list. */
-  const all = answer({ op: "commands", text: text.toWellFormed() });
-  for (const command of all) {
+  const all = parse(host.ops.commands(text.toWellFormed()));
+  for (let place = 0; place < all.length; place++) {
+    const command = all[place];
     if (command.piped !== null) command.piped = all[Number(command.piped)];
-    command.inner = command.inner.map((at) => all[Number(at)]);
+    if (command.inner.length > 0) command.inner = command.inner.map((at) => all[Number(at)]);
   }
   return all;
 }
 
 /** @param {Record<string, unknown> | Step} source */
 export function checks(source) {
-  if (source instanceof Step) return answer({ op: "checks", of: { step: source.index } });
+  if (source instanceof Step) {
+    const ran = host.ops.stepChecks(source.index);
+    return ran === "[]" ? [] : parse(ran);
+  }
   if (Object.is(source, host.event)) return answer({ op: "checks", of: "event" });
   if (typeof source?.command !== "string") throw new TypeError("checks() needs a command step or an output event");
   const { command, exitCode, outcome = "unknown" } = source;

@@ -39,7 +39,7 @@ pub(super) const PRELUDE: &[(&str, &str)] = modules![
 ];
 
 /// Those of the prelude that run before any script. [`SEARCH`] must see the built-ins while they are unchanged.
-pub(super) const EARLY: [&str; 3] = ["console.js", "event.js", SEARCH];
+pub(super) const EARLY: [&str; 4] = ["backseat/v1.js", "console.js", "event.js", SEARCH];
 
 /// The modules that are linked into the scripts that need them.
 const OTHERS: &[(&str, &str)] =

@@ -1,7 +1,7 @@
 //! Runs batches on one engine, which is started when needed and replaced when it is lost.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
 use std::task::Poll;
 use std::thread;
 
@@ -15,6 +15,8 @@ use crate::script::Script;
 const LEAST_SHARE: usize = 12;
 const MOST_THREADS: usize = 4;
 
+/// Finding this out reads several files.
+static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
 static REQUIRES_CONFINEMENT: AtomicBool = AtomicBool::new(false);
 
 /// From now on, where the system can confine a process, a script runs only in one that is confined: in this one if it
@@ -43,13 +45,24 @@ impl Executor {
         Self { engine, supervisors: Vec::new(), worker: Process::new(engine) }
     }
 
+    /// Starts the engine for so many runs on one event, so that it is ready when they come.
+    pub fn warm_up(&mut self, runs: usize) {
+        if runs > 0 && self.is_in_process() {
+            first(&mut self.supervisors, threads(runs)).iter_mut().for_each(Supervisor::warm_up);
+        }
+    }
+
+    fn is_in_process(&self) -> bool {
+        self.engine == Engine::QuickJs && may_run_scripts_here()
+    }
+
     /// One result for each run. Every script that runs at all comes through here.
     pub fn execute(&mut self, scenes: Vec<Scene>, runs: Vec<Run>) -> Vec<Ran> {
         if runs.is_empty() {
             return Vec::new();
         }
         let batch = Batch::new(scenes, runs);
-        if self.engine == Engine::QuickJs && may_run_scripts_here() {
+        if self.is_in_process() {
             return in_process(&mut self.supervisors, &Arc::new(batch));
         }
         self.worker.run(&batch)
@@ -63,18 +76,25 @@ impl Executor {
     }
 }
 
-/// A lone event is spread over the cores, since somebody is waiting for it. Longer work is spread by its caller.
-fn threads(batch: &Batch) -> usize {
-    match (batch.runs.len() / LEAST_SHARE).min(MOST_THREADS) {
-        most @ 2.. if batch.scenes.len() == 1 => thread::available_parallelism().map_or(1, usize::from).min(most),
+/// How many threads share the runs on one event.
+fn threads(runs: usize) -> usize {
+    match (runs / LEAST_SHARE).min(MOST_THREADS) {
+        most @ 2.. => most.min(*CORES),
         _ => 1,
     }
 }
 
+/// The first so many supervisors, which are made if need be.
+fn first(supervisors: &mut Vec<Supervisor>, count: usize) -> &mut [Supervisor] {
+    supervisors.resize_with(count.max(supervisors.len()), || Supervisor::new(quickjs::start));
+    &mut supervisors[..count]
+}
+
 fn in_process(supervisors: &mut Vec<Supervisor>, batch: &Arc<Batch>) -> Vec<Ran> {
-    let (threads, mut results) = (threads(batch), Vec::with_capacity(batch.runs.len()));
-    supervisors.resize_with(threads.max(supervisors.len()), || Supervisor::new(quickjs::start));
-    let mut busy: Vec<_> = supervisors[..threads].iter_mut().collect();
+    // A lone event is spread over the cores, since somebody is waiting for it. Longer work is spread by its caller.
+    let threads = if batch.scenes.len() == 1 { threads(batch.runs.len()) } else { 1 };
+    let mut busy: Vec<_> = first(supervisors, threads).iter_mut().collect();
+    let mut results = Vec::with_capacity(batch.runs.len());
     for supervisor in &mut busy {
         supervisor.begin(batch);
     }

@@ -110,6 +110,11 @@ impl Supervisor {
         Self { start, thread: None }
     }
 
+    /// Starts the engine on its thread, unless it runs, and does not wait for that.
+    pub(super) fn warm_up(&mut self) {
+        self.thread.get_or_insert_with(|| EngineThread::spawn(self.start));
+    }
+
     /// Starts on the runs that nobody has taken.
     pub(super) fn begin(&mut self, batch: &Arc<Batch>) {
         let thread = self.thread.get_or_insert_with(|| EngineThread::spawn(self.start));
@@ -148,10 +153,10 @@ impl EngineThread {
             backseat_confine::self_check::run();
             let mut engine = Worker {
                 start,
+                isolate: start(&shared),
                 watch: shared,
                 clock: ThreadClock::current(),
                 stopwatch: Stopwatch::new(),
-                isolate: None,
             };
             for batch in batches {
                 engine.work(&batch);

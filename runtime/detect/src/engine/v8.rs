@@ -89,23 +89,58 @@ fn op_step_field(index: u32, #[string] name: &str) -> Option<String> {
 
 #[op2]
 #[string]
+fn op_steps(kinds: u32, #[string] path: Option<String>, after: f64, before: f64, last: f64) -> String {
+    serde_json::to_string(&ops::steps(kinds, path, after, before, last)).unwrap_or_default()
+}
+
+#[op2]
+#[string]
+fn op_step_checks(index: u32) -> String {
+    ops::step_checks(index).to_string()
+}
+
+#[op2]
+#[string]
+fn op_commands(#[string] text: &str) -> String {
+    ops::commands(text).to_string()
+}
+
+#[op2]
+#[string]
 fn op_ask(#[string] request: &str) -> String {
     ops::ask(request)
 }
 
 deno_core::extension!(
     backseat,
-    ops = [op_hold, op_find_word, op_line_at, op_mention, op_find_up, op_wants, op_field, op_step_field, op_ask]
+    ops = [
+        op_hold,
+        op_find_word,
+        op_line_at,
+        op_mention,
+        op_find_up,
+        op_wants,
+        op_field,
+        op_step_field,
+        op_steps,
+        op_step_checks,
+        op_commands,
+        op_ask
+    ]
 );
 
 /// Gives a realm functions of its own for the ops. The ops and their errors belong to the context that all share.
 const WRAP_OPS: &str = "'use strict'; (ops) => {
-  const wrap = (op) => (a, b, c) => { try { return op(a, b, c); } catch { throw new TypeError('invalid argument'); } };
+  const wrap = (op) => (a, b, c, d, e) => {
+    try { return op(a, b, c, d, e); } catch { throw new TypeError('invalid argument'); }
+  };
+  const [{ parse }, steps] = [JSON, wrap(ops.op_steps)];
   return {
     same: (a, b) => a === b,
     hold: wrap(ops.op_hold), findWord: wrap(ops.op_find_word), lineAt: wrap(ops.op_line_at),
     mention: wrap(ops.op_mention), findUp: wrap(ops.op_find_up), wants: wrap(ops.op_wants),
     field: wrap(ops.op_field), stepField: wrap(ops.op_step_field), ask: wrap(ops.op_ask),
+    steps: (...query) => parse(steps(...query)), stepChecks: wrap(ops.op_step_checks), commands: wrap(ops.op_commands),
   };
 }";
 

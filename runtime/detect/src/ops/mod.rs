@@ -22,6 +22,7 @@ use serde::{Deserialize, Serialize};
 use self::fs::FileSystem;
 pub(crate) use self::mention::is_js_space;
 use self::session::Steps;
+use self::shell::CommandRun;
 pub(crate) use self::syntax::Trees;
 use self::text::Text;
 use crate::engine::{Credit, Meter, Scene};
@@ -134,6 +135,11 @@ pub(crate) fn random() -> f64 {
     with_current(|_| fastrand::f64())
 }
 
+/// The run is about to get hold of `Date`, through which it can learn something without any other op.
+pub(crate) fn note_clock() {
+    with_current(|_| ());
+}
+
 /// A field of the event: see [`event`].
 pub(crate) fn field(name: &str) -> Option<Rc<str>> {
     match name {
@@ -153,6 +159,24 @@ pub(crate) fn field(name: &str) -> Option<Rc<str>> {
 /// A field of a step: see [`session::field`].
 pub(crate) fn step_field(index: u32, name: &str) -> Option<String> {
     with(|state| Some(session::field(&*state.steps.read(index)?, name)?.into_owned()))
+}
+
+/// Four numbers for each step that a query finds: see [`session::query`] and [`Steps::heads`].
+pub(crate) fn steps(kinds: u32, path: Option<String>, after: f64, before: f64, last: f64) -> Vec<u32> {
+    with(|state| Some(state.steps.heads(&session::query(kinds, path, after, before, last)))).unwrap_or_default()
+}
+
+/// The checks that a step ran, as JSON.
+pub(crate) fn step_checks(index: u32) -> Arc<str> {
+    let checks = |state: &mut State| {
+        shell::checks(state.steps.read(index).as_deref().and_then(CommandRun::of_step), &state.meter)
+    };
+    with(|state| Some(checks(state))).unwrap_or_else(|| "[]".into())
+}
+
+/// The programs of a command line, as JSON.
+pub(crate) fn commands(text: &str) -> Arc<str> {
+    with(|state| Some(shell::commands(text, &state.meter))).unwrap_or_else(|| "[]".into())
 }
 
 pub(crate) fn hold(slot: u32, text: String) {

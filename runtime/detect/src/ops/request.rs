@@ -1,6 +1,6 @@
 //! The questions that cross as JSON, which are all but the most frequent. `js/types.d.ts` has their other side.
 
-use backseat_model::history::{GitFact, Kind, Query};
+use backseat_model::history::GitFact;
 use serde::Deserialize;
 
 use super::event::json;
@@ -20,21 +20,18 @@ pub(super) enum Request {
     Stat { path: String },
     List { path: String },
     Log { text: String },
-    Steps { kinds: Option<Vec<Kind>>, path: Option<String>, after: Option<u32>, before: Option<u32>, last: Option<u32> },
     Complete,
     Git { fact: GitFact },
     Find { rule: String, before: bool },
-    Commands { text: String },
     Checks { of: Checked },
     Detect { call: String },
 }
 
-/// What `checks` is asked about. Only the last form copies an output through JavaScript.
+/// What `checks` is asked about, unless it is a step. Only the last form copies an output through JavaScript.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) enum Checked {
     Event,
-    Step(u32),
     Given(CommandRun<String>),
 }
 
@@ -54,21 +51,14 @@ impl State {
                 }
                 json(&())
             }
-            Request::Steps { kinds, path, after, before, last } => {
-                self.steps.heads(&Query { kinds, path, after, before, last })
-            }
             Request::Complete => json(&scene.history.is_complete()),
             Request::Git { fact } => meter.uncharged(|| session::git(&*scene.history, fact)),
             Request::Find { rule, before } => {
                 let event = scene.call.event().ok_or("find() works only on an event")?;
                 meter.uncharged(|| scene.trees.find(event, &rule, before))?
             }
-            Request::Commands { text } => shell::commands(&text, meter).to_string(),
             Request::Checks { of: Checked::Event } => {
                 shell::checks(scene.call.event().and_then(CommandRun::of_event), meter).to_string()
-            }
-            Request::Checks { of: Checked::Step(index) } => {
-                shell::checks(self.steps.read(index).as_deref().and_then(CommandRun::of_step), meter).to_string()
             }
             Request::Checks { of: Checked::Given(run) } => shell::checks(Some(run), meter).to_string(),
             Request::Detect { call } => scene.detect.as_ref().ok_or("detect() works only in tests")?(&call)?,

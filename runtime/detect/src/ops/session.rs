@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use backseat_model::history::{Body, Entry, GitFact, History, Query, Speaker};
+use backseat_model::history::{Body, Entry, GitFact, History, Kind, Query, Speaker};
 
 use super::event::{json, pack_lines};
 
@@ -23,11 +23,10 @@ impl Steps {
         Self { history, latest: None, read: Vec::new() }
     }
 
-    /// As JSON, four numbers for each step: its index, kind, turn and outcome.
-    pub fn heads(&self, query: &Query) -> String {
+    /// Four numbers for each step: its index, kind, turn and outcome.
+    pub fn heads(&self, query: &Query) -> Vec<u32> {
         let heads = self.history.select(query);
-        let numbers = heads.iter().flat_map(|head| [head.index, head.kind as u32, head.turn, head.outcome as u32]);
-        json(&numbers.collect::<Vec<_>>())
+        heads.iter().flat_map(|head| [head.index, head.kind as u32, head.turn, head.outcome as u32]).collect()
     }
 
     /// A step's content, which counts as read from now on.
@@ -46,6 +45,14 @@ impl Steps {
     pub fn take_read(&mut self) -> Vec<u32> {
         std::mem::take(&mut self.read)
     }
+}
+
+/// A query from a bit for each kind in [`Kind::ALL`], and numbers that are negative where they are not given.
+pub(super) fn query(kinds: u32, path: Option<String>, after: f64, before: f64, last: f64) -> Query {
+    #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "the cast rounds down and saturates")]
+    let given = |number: f64| (number >= 0.0).then_some(number as u32);
+    let kinds = Kind::ALL.into_iter().filter(|kind| kinds & (1 << *kind as u32) != 0).collect();
+    Query { kinds: Some(kinds), path, after: given(after), before: given(before), last: given(last) }
 }
 
 /// One fact of the repository, as JSON.

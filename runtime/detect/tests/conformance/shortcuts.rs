@@ -14,6 +14,7 @@ crate::cases![
     searches_go_through_what_a_detector_has_put_in_their_way,
     a_top_level_that_looks_around_runs_for_each_event,
     random_numbers_do_not_repeat,
+    a_top_level_that_reads_the_clock_runs_for_each_event,
     detectors_with_state_do_the_same_both_ways,
 ];
 
@@ -98,6 +99,14 @@ fn a_top_level_that_looks_around_runs_for_each_event(engine: Engine) {
         event.place.project = Some(project.to_owned());
         assert_eq!(shown(&mut runner, job(event)), [project]);
     }
+}
+
+fn a_top_level_that_reads_the_clock_runs_for_each_event(engine: Engine) {
+    let code = "const began = globalThis['Da' + 'te'].now();
+        sdk.onPrompt({ detect() { while (Date.now() === began); show(began); } });";
+    let mut runner = board(engine, 5, &[code]);
+    let times: std::collections::HashSet<_> = (0..4).flat_map(|_| shown(&mut runner, job(prompt("x")))).collect();
+    assert_eq!(times.len(), 4);
 }
 
 fn random_numbers_do_not_repeat(engine: Engine) {

@@ -193,7 +193,7 @@ fn read_file(
 }
 
 fn anchor(file: &mut File, offset: u64) -> io::Result<u64> {
-    let (start, mut bytes) = (offset.saturating_sub(ANCHOR_BYTES), Vec::new());
+    let (start, mut bytes) = (offset.saturating_sub(ANCHOR_BYTES), Vec::with_capacity(1024));
     file.seek(SeekFrom::Start(start))?;
     file.take(offset - start).read_to_end(&mut bytes)?;
     Ok(xxh3_64(&bytes))

@@ -172,7 +172,8 @@ impl Steps {
     fn insert(&mut self, at: usize, mut slot: Slot, entry: Entry) {
         slot.bytes_before = self.bytes;
         self.bytes += BYTES_PER_STEP + note::size(&entry);
-        slot.entry = Some(Arc::new(entry));
+        // With the right turn, reading it needs no copy.
+        slot.entry = Some(Arc::new(Entry { turn: self.turn_before(at) + u32::from(slot.role == Role::Turn), ..entry }));
         if self.first_open == 0 && at == 0 && slot.role == Role::Turn {
             self.has_start = true;
         }
@@ -185,11 +186,16 @@ impl Steps {
         let old = self.open[at].entry.as_deref().map_or(0, note::size);
         self.bytes += note::size(&entry).saturating_sub(old);
         let slot = &mut Arc::make_mut(&mut self.open)[at];
-        (slot.outcome, slot.place, slot.entry) = (entry.outcome, None, Some(Arc::new(entry)));
+        (slot.outcome, slot.place, slot.entry) =
+            (entry.outcome, None, Some(Arc::new(Entry { turn: slot.turn, ..entry })));
+    }
+
+    fn turn_before(&self, at: usize) -> u32 {
+        at.checked_sub(1).map_or(self.sealed_turns, |before| self.open[before].turn)
     }
 
     fn count_turns(&mut self, from: usize) {
-        let mut turn = from.checked_sub(1).map_or(self.sealed_turns, |before| self.open[before].turn);
+        let mut turn = self.turn_before(from);
         for slot in &mut Arc::make_mut(&mut self.open)[from..] {
             turn += u32::from(slot.role == Role::Turn);
             slot.turn = turn;

@@ -6,6 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -30,11 +31,13 @@ pub(super) struct Place {
 #[derive(Debug)]
 pub(crate) struct Texts {
     folder: PathBuf,
+    /// The file that was read last, with its number.
+    reading: Mutex<Option<(u32, File)>>,
 }
 
 impl Texts {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder }
+        Self { folder, reading: Mutex::default() }
     }
 
     /// Whether a file in a session's folder is one of these.
@@ -57,7 +60,11 @@ impl Texts {
     }
 
     pub(super) fn read<T: DeserializeOwned>(&self, place: Place) -> Option<T> {
-        let mut file = File::open(self.path(place.file)).ok()?;
+        let mut reading = self.reading.lock();
+        if reading.as_ref().is_none_or(|(number, _)| *number != place.file) {
+            *reading = Some((place.file, File::open(self.path(place.file)).ok()?));
+        }
+        let (_, file) = reading.as_mut()?;
         file.seek(SeekFrom::Start(place.offset)).ok()?;
         let mut bytes = vec![0; place.length as usize];
         file.read_exact(&mut bytes).ok()?;

@@ -120,6 +120,11 @@ impl Judge {
         self.runners.iter().map(|(rules, _)| rules).chain([&self.rules]).find_map(|rules| rules.rule(id))
     }
 
+    /// Starts the engine if a detector wants this event, so that the caller can do other work meanwhile.
+    pub(crate) fn warm_up(&mut self, event: &Event) {
+        self.runner(&self.rules_for(event)).warm_up(event);
+    }
+
     /// One verdict per job.
     pub fn run(&mut self, jobs: &[Job]) -> Vec<Verdict> {
         self.run_only(jobs, |_| true)

@@ -85,7 +85,8 @@ impl Rules {
     /// These rules, in board order. Those that are off are left out.
     pub fn of(rules: impl IntoIterator<Item = Rule>) -> Self {
         let mut all: Vec<_> = rules.into_iter().filter(|rule| rule.level != Level::Off).collect();
-        for rule in all.iter_mut().filter(|rule| rule.principle.knows_session()) {
+        let differs = |rule: &Rule| rule.options.is_some() || !rule.principle.is_set_to(rule.level);
+        for rule in all.iter_mut().filter(|rule| rule.principle.knows_session() && differs(rule)) {
             rule.principle = Arc::new(rule.principle.configured(rule.level, rule.options.as_ref()));
         }
         let board = |is_on: fn(&Rule) -> bool| {

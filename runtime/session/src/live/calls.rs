@@ -1,6 +1,7 @@
 //! A session's tool calls, before and after they run.
 
 use std::sync::Arc;
+use std::thread;
 
 use backseat_journal as journal;
 use backseat_model::history::Outcome;
@@ -12,7 +13,7 @@ use super::judging::{Due, Judged};
 use super::memory::Remarks;
 use super::scan::{Batch, CallKey, can_write};
 use super::session::Work;
-use super::{Call, ChangeDetail, Reply, Session, Skip, refusal};
+use super::{Call, ChangeDetail, Reply, Report, Session, Skip, refusal};
 
 /// No further batch of waiting changes is begun once this share of a call's time, in percent, has passed.
 const CATCHING_UP_SHARE: u32 = 80;
@@ -29,9 +30,14 @@ impl Session {
             events.text(action);
         }
         let events = events.finish();
-        let mut past =
-            (!requests.is_empty()).then(|| self.keep(&Call { actions: &requests, ..*call }, &events, &mut work));
-        let mut judged = past.as_ref().map(|past| self.judge_all(events, past, &mut work)).unwrap_or_default();
+        // A refusal must not wait for a scan, which can take long. Otherwise the scan runs beside the detectors.
+        let watch = self.watch(call, &work);
+        let is_early = !self.may_stop(call, &events);
+        let (mut past, mut judged) = beside(watch.as_ref().filter(|_| is_early), &mut work, |work| {
+            let past = (!requests.is_empty()).then(|| self.keep(&Call { actions: &requests, ..*call }, &events, work));
+            let judged = past.as_ref().map(|past| self.judge_all(events, past, work)).unwrap_or_default();
+            (past, judged)
+        });
 
         let mut stopping = judged.split_off(|event, flag| flag.level >= Level::Ask && event.kind().is_deed());
         let planned = self.judge_plan(call, &mut past, &mut work);
@@ -42,6 +48,9 @@ impl Session {
         }
         self.note_start_folder(call, key.call, &mut work.report);
         self.keep_old_content(call, &mut work);
+        if let Some(watch) = watch.filter(|_| !is_early) {
+            watch(&mut work.report);
+        }
 
         // The user may yet refuse the call, so nothing is insisted on until it has run.
         let mut concerns = self.concerns(&judged);
@@ -104,24 +113,39 @@ impl Session {
         self.reply(work, said)
     }
 
-    /// Sees to it that what the call changes can be compared with what was there.
-    fn keep_old_content(&mut self, call: &Call<'_>, work: &mut Work) {
-        let key = self.key(call);
-        for action in call.actions {
-            match action {
-                Action::Command { command } if self.watches_changes() => {
-                    self.watch_command(key, call.cwd, &Script::parse(command, call.cwd), work);
-                }
-                Action::Change(changes) if self.options.change_detail == ChangeDetail::Bare => {
-                    let mut events = self.events(call, &mut work.report);
-                    let wanted = changes.iter().filter(|change| events.wants(change));
-                    let files: Vec<_> = wanted.map(|change| path::absolute(call.cwd, &change.path)).collect();
-                    if !files.is_empty() {
-                        self.track(true, work, |tracker| tracker.before_tool(key, &files));
-                    }
-                }
-                _ => {}
+    /// Whether a rule could stop this call, which makes these events.
+    fn may_stop(&self, call: &Call<'_>, events: &[Arc<Event>]) -> bool {
+        let rules = self.judge.rules();
+        call.actions.iter().any(|action| !matches!(action, Action::Command { .. }))
+            || rules.stop_reads()
+            || events.iter().any(|event| rules.denying().wakes(event))
+    }
+
+    /// The work of noting how the files stand before the call's commands, if one of them can write.
+    fn watch<'a>(&self, call: &Call<'a>, work: &Work) -> Option<impl Fn(&mut Report) + Sync + use<'a>> {
+        let (key, cwd, clock, site) = (self.key(call), call.cwd, work.clock, self.site());
+        let scripts = call.actions.iter().filter_map(|action| match action {
+            Action::Command { command } if self.watches_changes() => Some(Script::parse(command, cwd)),
+            _ => None,
+        });
+        let writing: Vec<_> = scripts.filter(can_write).collect();
+        (!writing.is_empty()).then_some(move |report: &mut Report| {
+            for script in &writing {
+                site.watch_command(key, cwd, script, clock, report);
             }
+        })
+    }
+
+    /// Keeps the files that a file tool is about to change, unless the host will tell what they held.
+    fn keep_old_content(&mut self, call: &Call<'_>, work: &mut Work) {
+        if self.options.change_detail != ChangeDetail::Bare {
+            return;
+        }
+        let mut events = self.events(call, &mut work.report);
+        let wanted = call.changes().filter(|change| events.wants(change));
+        let files: Vec<_> = wanted.map(|change| path::absolute(call.cwd, &change.path)).collect();
+        if !files.is_empty() {
+            self.track(true, work, |tracker| tracker.before_tool(self.key(call), &files));
         }
     }
 
@@ -250,4 +274,20 @@ impl Session {
         rules.want_history()
             || [EventKind::Write, EventKind::Delete].into_iter().any(|kind| rules.board().wants_kind(kind))
     }
+}
+
+/// Does `main`, and meanwhile `other` on a thread of its own, if there is a thread to be had.
+fn beside<T>(other: Option<&(impl Fn(&mut Report) + Sync)>, work: &mut Work, main: impl FnOnce(&mut Work) -> T) -> T {
+    let Some(other) = other else { return main(work) };
+    let mut report = Report::default();
+    let (result, is_done) = thread::scope(|scope| {
+        let is_started = thread::Builder::new().spawn_scoped(scope, || other(&mut report)).is_ok();
+        (main(work), is_started)
+    });
+    if !is_done {
+        other(&mut report);
+    }
+    report.problems.into_iter().for_each(|problem| work.report.problem(problem));
+    work.report.skipped.extend(report.skipped);
+    result
 }

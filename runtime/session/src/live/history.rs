@@ -71,6 +71,9 @@ impl Session {
             self.recall_secrets(&mut work.report);
             return Past::default();
         }
+        if let Some(event) = events.first() {
+            self.judge.warm_up(event);
+        }
         let mut record = Record::<Stored>::open(&self.folder.join(HISTORY), &mut work.report);
         self.recall_secrets(&mut work.report);
         let mut unstored = Stored::default();
@@ -131,7 +134,7 @@ impl Session {
     }
 
     fn record(&mut self, steps: &mut Steps, call: &Call<'_>, events: &[Arc<Event>], recorded: &mut Recorded) {
-        let (mut projects, subagent) = (self.projects(), self.thread.subagent.clone());
+        let (projects, subagent) = (self.projects(), self.thread.subagent.clone());
         // Only one action of a call changes files.
         let changing = call.actions.iter().position(|action| matches!(action, Action::Change(_) | Action::Ran { .. }));
         for (at, action) in call.actions.iter().enumerate() {
@@ -144,7 +147,7 @@ impl Session {
                 call: call.id,
                 record: None,
             };
-            self.record_act(steps, &act, &mut projects, recorded);
+            self.record_act(steps, &act, &projects, recorded);
         }
     }
 
@@ -159,18 +162,17 @@ impl Session {
         } else {
             stored.behind.remove(&self.thread_key);
         }
-        let (mut replay, mut projects) =
-            (Replay::new(Some(Arc::new(Disk)), self.options.home.as_deref()), self.projects());
+        let (mut replay, projects) = (Replay::on_disk(Arc::new(Disk), self.projects()), self.projects());
         let mut recorded = Recorded::default();
         // A subagent's own calls reach the hook, so what its parent's transcript passes on would count twice.
         for step in reading.steps.iter().filter(|step| !step.origin.relayed) {
             let events: Vec<_> = replay.apply(step).into_iter().map(|replayed| replayed.event).collect();
-            self.record_act(&mut stored.steps, &Act::of(step, &events), &mut projects, &mut recorded);
+            self.record_act(&mut stored.steps, &Act::of(step, &events), &projects, &mut recorded);
         }
         recorded.new_secrets
     }
 
-    fn record_act(&mut self, steps: &mut Steps, act: &Act<'_>, projects: &mut Projects, recorded: &mut Recorded) {
+    fn record_act(&mut self, steps: &mut Steps, act: &Act<'_>, projects: &Projects, recorded: &mut Recorded) {
         let (mut masker, disk) = (std::mem::take(&mut self.judge.masker), Arc::new(Disk) as Arc<dyn Files>);
         let mut around = Surroundings {
             place: &mut |file| projects.place(act.cwd, Some(file)),

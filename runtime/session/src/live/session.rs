@@ -29,6 +29,8 @@ pub struct Session {
     pub(super) transcript: Option<Transcript>,
     /// Whether the call in hand is the one that says that the session begins.
     pub(super) is_starting: bool,
+    /// As the call in hand has found them.
+    projects: Projects,
     state: PathBuf,
     pub(super) folder: PathBuf,
     /// What is remembered while the disk refuses to.
@@ -52,6 +54,7 @@ impl Session {
     pub fn new(state: &Path, thread: &Thread, judge: Judge, options: Options) -> Self {
         Self {
             judge,
+            projects: Projects::new(Arc::new(Disk), options.home.as_deref()),
             options,
             thread: thread.clone(),
             thread_key: xxh3_64(thread.subagent.as_deref().unwrap_or_default().as_bytes()),
@@ -131,6 +134,7 @@ impl Session {
 
     pub(super) fn work(&mut self, cwd: &str) -> Work {
         self.unconfirmed = None;
+        self.projects = Projects::new(Arc::new(Disk), self.options.home.as_deref());
         let (clock, cwd) = (Clock::start(self.options.time_limit), cwd.to_owned());
         Work { cwd, clock, report: Report::default(), changes: Vec::new(), notes: Vec::new() }
     }
@@ -147,8 +151,9 @@ impl Session {
         Reply { text, principles, changes, report, ..Reply::default() }
     }
 
-    pub(super) fn projects(&self) -> Projects {
-        Projects::new(Arc::new(Disk), self.options.home.as_deref())
+    /// The projects on the disk, as the last call found them.
+    pub fn projects(&self) -> Projects {
+        self.projects.clone()
     }
 
     pub(super) fn events<'a>(&'a self, call: &Call<'a>, report: &'a mut Report) -> Events<'a> {
@@ -157,11 +162,11 @@ impl Session {
 
     /// Does something with the tracker, under its lock. Without `create`, only if it has been used before.
     pub(super) fn track<T>(&self, create: bool, work: &mut Work, task: impl FnOnce(&mut Tracker) -> T) -> Option<T> {
-        let site = Site { state: &self.state, folder: &self.folder, home: self.options.home.as_deref() };
-        let mut tracker = Tracker::open(site, create, work.clock, &mut work.report)?;
-        let result = task(&mut tracker);
-        tracker.close();
-        Some(result)
+        self.site().track(create, work.clock, &mut work.report, task)
+    }
+
+    pub(super) fn site(&self) -> Site {
+        Site { state: self.state.clone(), folder: self.folder.clone(), projects: self.projects() }
     }
 
     /// Does something with the memory, under its lock. If it `speaks`, the change may have to wait for its delivery.

@@ -84,6 +84,15 @@ impl Replay {
     /// Starts a session. Without a `disk`, nothing of this machine is consulted. The user's `home` is never a project.
     pub fn new(disk: Option<Arc<dyn Files>>, home: Option<&str>) -> Self {
         let projects = disk.clone().map(|disk| Projects::new(disk, home));
+        Self::of(disk, projects)
+    }
+
+    /// The same, for a caller who has already found projects on the disk.
+    pub(crate) fn on_disk(disk: Arc<dyn Files>, projects: Projects) -> Self {
+        Self::of(Some(disk), Some(projects))
+    }
+
+    fn of(disk: Option<Arc<dyn Files>>, projects: Option<Projects>) -> Self {
         let tree = Overlay::new(disk);
         let (snapshot, wanted) = (Arc::new(tree.clone()), EventKind::ALL.to_vec());
         Self { tree, snapshot, projects, start: None, wanted, counts: Counts::default(), patched: Vec::new() }
@@ -179,7 +188,7 @@ impl Replay {
 
     /// Where an event in the folder `cwd`, about the absolute `file` if it has one, happens.
     pub(crate) fn place(&mut self, cwd: &str, file: Option<&str>) -> Place {
-        let mut place = match (&mut self.projects, &self.start) {
+        let mut place = match (&self.projects, &self.start) {
             (Some(projects), Some((_, true))) => projects.place(cwd, file),
             (_, start) => {
                 Place { cwd: path::absolute("/", cwd), project: start.as_ref().map(|(first, _)| first.clone()) }

@@ -17,11 +17,12 @@ const SHAPES: &[(&str, usize, &str)] = &[
     ("npm_", 36, ""), ("hf_", 34, ""), ("pypi-AgE", 50, "_-"), ("dop_v1_", 64, ""), ("dckr_pat_", 27, "_-"),
 ];
 
-/// For each byte, whether some key begins with it.
-const BEGINS: [bool; 256] = {
-    let (mut begins, mut at) = ([false; 256], 0);
+/// For each byte, a bit for each byte that follows it at the start of some key.
+const BEGINS: [u128; 256] = {
+    let (mut begins, mut at) = ([0; 256], 0);
     while at < SHAPES.len() {
-        begins[SHAPES[at].0.as_bytes()[0] as usize] = true;
+        let prefix = SHAPES[at].0.as_bytes();
+        begins[prefix[0] as usize] |= 1 << prefix[1];
         at += 1;
     }
     begins
@@ -29,14 +30,13 @@ const BEGINS: [bool; 256] = {
 
 /// Where a text holds such keys, or private keys.
 pub(super) fn find(text: &str) -> Vec<Range<usize>> {
-    let (bytes, mut places, mut at) = (text.as_bytes(), private_keys(text), 0);
-    while at < bytes.len() {
-        let length =
-            if BEGINS[usize::from(bytes[at])] && begins_word(bytes, at) { key_length(&bytes[at..]) } else { 0 };
-        if length > 0 {
-            places.push(at..at + length);
+    let (bytes, mut places, mut end) = (text.as_bytes(), private_keys(text), 0);
+    for (at, pair) in bytes.windows(2).enumerate() {
+        let may_begin = BEGINS[usize::from(pair[0])] >> (pair[1] % 128) & 1 == 1;
+        if may_begin && at >= end && begins_word(bytes, at) {
+            end = at + key_length(&bytes[at..]);
+            places.extend((end > at).then_some(at..end));
         }
-        at += length.max(1);
     }
     places
 }
@@ -56,7 +56,7 @@ fn key_length(bytes: &[u8]) -> usize {
         let body = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric() || others.as_bytes().contains(byte));
         Some(prefix.len() + body.count()).filter(|length| *length >= prefix.len() + least)
     };
-    SHAPES.iter().find_map(of_shape).unwrap_or(0)
+    SHAPES.iter().filter(|(prefix, ..)| prefix.as_bytes().get(2) == bytes.get(2)).find_map(of_shape).unwrap_or(0)
 }
 
 /// Where a text holds private keys in PEM form: from `BEGIN` to `END`, or as far as the key's lines go if it is cut off.

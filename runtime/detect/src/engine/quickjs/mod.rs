@@ -1,7 +1,7 @@
 //! QuickJS: one realm per thread, which is put back before each run to where no run had touched it.
 //!
 //! That is the blank realm, or else the moment after the script's top level. A top level that called no op has learned
-//! nothing of its event, so it would come to that same moment on any other.
+//! nothing of its event or the time, so it would come to that same moment on any other.
 
 mod compiler;
 mod heap;
@@ -11,7 +11,6 @@ mod realm;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 pub(crate) use self::compiler::Compiler;
 use self::realm::{Moment, Realm};
@@ -20,8 +19,6 @@ use super::{Call, Isolate};
 use crate::script::Script;
 use crate::{FailureKind, ops};
 
-/// A top level can read the clock without an op, so it runs again after this long.
-const LIFETIME: Duration = Duration::from_secs(1);
 /// Once one thread's saved moments have this size, each new one takes the place of the latest.
 const MOST_SAVED_BYTES: usize = 16 * 1024 * 1024;
 
@@ -29,7 +26,6 @@ struct QuickJs {
     /// For each script that has run, the moment after its top level. A hook runs each once, so the first run saves none.
     saved: BTreeMap<u64, Option<Moment>>,
     saved_bytes: usize,
-    saved_since: Instant,
     /// The script whose moment was saved last.
     latest: Option<u64>,
     realm: Realm,
@@ -38,7 +34,7 @@ struct QuickJs {
 
 pub(super) fn start(watch: &Arc<Watch>) -> Option<Box<dyn Isolate>> {
     let (saved, realm) = (BTreeMap::new(), Realm::new(watch)?);
-    Some(Box::new(QuickJs { saved, saved_bytes: 0, saved_since: Instant::now(), latest: None, realm, is_used: false }))
+    Some(Box::new(QuickJs { saved, saved_bytes: 0, latest: None, realm, is_used: false }))
 }
 
 impl QuickJs {
@@ -65,10 +61,6 @@ impl Isolate for QuickJs {
         }
         if !script.takes_shortcuts {
             return false;
-        }
-        if self.saved_since.elapsed() > LIFETIME {
-            self.saved.values_mut().for_each(|moment| *moment = None);
-            (self.saved_bytes, self.saved_since) = (0, Instant::now());
         }
         self.realm.restore(self.saved.get(&script.life.id).and_then(Option::as_ref));
         true

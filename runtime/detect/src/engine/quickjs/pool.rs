@@ -11,8 +11,7 @@ use std::ptr::{self, NonNull};
 
 use memmap2::{MmapMut, MmapRaw};
 
-const HUGE_PAGE: usize = 2 * 1024 * 1024;
-const REGION_BYTES: usize = 8 * HUGE_PAGE;
+const REGION_BYTES: usize = 16 * 1024 * 1024;
 /// With its header.
 const LARGEST_IN_REGION: usize = 1024 * 1024;
 /// Each block follows its size. In a freed block, the place of the next freed one stands there.
@@ -22,7 +21,7 @@ const CLASSES: usize = class_of(LARGEST_IN_REGION).0 + 1;
 const NONE: usize = usize::MAX;
 
 pub(super) struct Pool {
-    /// The start of the region, on a huge page's boundary within `_mapping`.
+    /// The start of `_mapping`.
     region: *mut u8,
     books: Books,
     /// The live blocks that came from the system.
@@ -72,19 +71,12 @@ fn layout(size: usize) -> Option<Layout> {
 
 impl Pool {
     pub fn new() -> Option<Self> {
-        let mapping = MmapMut::map_anon(REGION_BYTES + HUGE_PAGE).ok()?;
-        let skipped = mapping.as_ptr().align_offset(HUGE_PAGE);
-        // One huge page costs a hook less than the faults of the small ones that it would touch.
+        let mapping = MmapRaw::from(MmapMut::map_anon(REGION_BYTES).ok()?);
+        // Every realm fills this much, and one call for all of its pages costs less than a fault for each.
         #[cfg(target_os = "linux")]
-        mapping.advise_range(memmap2::Advice::HugePage, skipped, REGION_BYTES).ok();
-        let mapping = MmapRaw::from(mapping);
+        mapping.advise_range(memmap2::Advice::PopulateWrite, 0, 384 * 1024).ok();
         let books = Books { top: 0, used: 0, freed: [NONE; CLASSES] };
-        Some(Self {
-            region: mapping.as_mut_ptr().wrapping_add(skipped),
-            books,
-            outside: HashSet::new(),
-            _mapping: mapping,
-        })
+        Some(Self { region: mapping.as_mut_ptr(), books, outside: HashSet::new(), _mapping: mapping })
     }
 
     /// The sizes of all live blocks together.

@@ -61,9 +61,11 @@ impl Moment {
     }
 }
 
-fn native_functions<'js>(ctx: &Ctx<'js>) -> [(&'static str, Result<Function<'js>>); 12] {
+fn native_functions<'js>(ctx: &Ctx<'js>) -> [(&'static str, Result<Function<'js>>); 16] {
     let field =
         |ctx: Ctx<'js>, name: String| ops::field(&name).map(|text| rquickjs::String::from_str(ctx, &text)).transpose();
+    let commands = |ctx: Ctx<'js>, text: String| rquickjs::String::from_str(ctx, &ops::commands(&text));
+    let checks = |ctx: Ctx<'js>, index| rquickjs::String::from_str(ctx, &ops::step_checks(index));
     [
         ("same", Function::new(ctx.clone(), |a: Value<'js>, b: Value<'js>| a == b)),
         ("hold", Function::new(ctx.clone(), ops::hold)),
@@ -75,6 +77,10 @@ fn native_functions<'js>(ctx: &Ctx<'js>) -> [(&'static str, Result<Function<'js>
         ("wants", Function::new(ctx.clone(), |globs: String, when: String| ops::wants(&globs, &when))),
         ("field", Function::new(ctx.clone(), field)),
         ("stepField", Function::new(ctx.clone(), |index, name: String| ops::step_field(index, &name))),
+        ("steps", Function::new(ctx.clone(), ops::steps)),
+        ("stepChecks", Function::new(ctx.clone(), checks)),
+        ("commands", Function::new(ctx.clone(), commands)),
+        ("noteClock", Function::new(ctx.clone(), ops::note_clock)),
         ("ask", Function::new(ctx.clone(), |request: String| ops::ask(&request))),
         ("random", Function::new(ctx.clone(), ops::random).and_then(|random| random.with_name("random"))),
     ]

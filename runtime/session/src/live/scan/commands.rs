@@ -97,7 +97,7 @@ impl Tracker<'_> {
 
     /// Adds the files that the command wrote in projects that it made, and tells how many projects those are.
     fn scan_new_projects(&mut self, pending: &Pending, files: &mut Versions, all_repos: &mut Vec<Arc<Repo>>) -> usize {
-        let mut finder = Finder::new(self.site.home);
+        let finder = Finder(&self.site.projects);
         let mut made = BTreeMap::new();
         for unborn in &pending.unborn {
             let is_scanned =

@@ -34,8 +34,9 @@ use self::changes::Difference;
 pub(super) use self::ledger::CallKey;
 use self::roots::Roots;
 pub(super) use self::tracker::{Site, Tracker};
+use super::clock::Clock;
 use super::session::Work;
-use super::{Session, Skip};
+use super::{Report, Session, Skip};
 
 /// Some of the changes that commands have made, the likeliest to matter first.
 #[derive(Default)]
@@ -58,18 +59,17 @@ pub(super) fn can_write(script: &Script) -> bool {
     !script.read_only && !script.only_checks_out()
 }
 
-impl Session {
-    /// Notes how the files stand before a command that starts in `cwd`, if it can write.
-    pub(super) fn watch_command(&self, call: CallKey, cwd: &str, script: &Script, work: &mut Work) {
-        if !can_write(script) {
-            return;
-        }
-        let roots = Roots::of(cwd, script, self.options.home.as_deref());
+impl Site {
+    /// Notes how the files stand before a command that starts in `cwd` and can write.
+    pub fn watch_command(&self, call: CallKey, cwd: &str, script: &Script, clock: Clock, report: &mut Report) {
+        let roots = Roots::of(cwd, script, &self.projects);
         if !roots.is_empty() {
-            self.track(true, work, |tracker| tracker.before_command(call, roots, script.checks_out()));
+            self.track(true, clock, report, |tracker| tracker.before_command(call, roots, script.checks_out()));
         }
     }
+}
 
+impl Session {
     /// The first batch of what a command changed, if we saw it begin. The rest is left waiting.
     pub(super) fn command_changes(&self, call: CallKey, script: &Script, work: &mut Work) -> Option<Batch> {
         self.track(false, work, |tracker| tracker.after_command(call, script)).flatten()

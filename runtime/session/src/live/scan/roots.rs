@@ -2,9 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::Arc;
 
-use backseat_detect::Disk;
 use backseat_model::path;
 use backseat_shell::Script;
 use serde::{Deserialize, Serialize};
@@ -28,16 +26,13 @@ pub(super) struct Unborn {
 }
 
 /// Finds the root of the tree that is scanned for a path.
-pub(super) struct Finder {
-    projects: Projects,
-    home: Option<String>,
-}
+pub(super) struct Finder<'a>(pub &'a Projects);
 
 impl Roots {
-    pub fn of(cwd: &str, script: &Script, home: Option<&str>) -> Self {
-        let (mut finder, cwd) = (Finder::new(home), path::absolute("/", cwd));
+    pub fn of(cwd: &str, script: &Script, projects: &Projects) -> Self {
+        let (finder, cwd) = (Finder(projects), path::absolute("/", cwd));
         let temp = path::absolute("/", &std::env::temp_dir().to_string_lossy());
-        let own = finder.root(&cwd).or_else(|| (finder.can_be_root(&cwd) && cwd != temp).then(|| finder.widen(&cwd)));
+        let own = finder.root(&cwd).or_else(|| (projects.can_be_root(&cwd) && cwd != temp).then(|| finder.widen(&cwd)));
         let mut present: Vec<_> = own.into_iter().filter(|root| Path::new(root).exists()).collect();
 
         let mut unborn = BTreeSet::new();
@@ -65,24 +60,16 @@ impl Unborn {
     }
 }
 
-impl Finder {
-    pub fn new(home: Option<&str>) -> Self {
-        Self { projects: Projects::new(Arc::new(Disk), home), home: home.map(|home| path::absolute("/", home)) }
-    }
-
-    pub fn root(&mut self, named: &str) -> Option<String> {
-        let project = self.projects.root(named)?;
+impl Finder<'_> {
+    pub fn root(&self, named: &str) -> Option<String> {
+        let project = self.0.root(named)?;
         Some(self.widen(&project))
     }
 
     /// A project may be a part of a repository, whose ignore rules and index then hold for it too.
     fn widen(&self, project: &str) -> String {
         let top = path::ancestors(project).find(|folder| Path::new(folder).join(".git").exists());
-        top.filter(|top| self.can_be_root(top)).unwrap_or(project).to_owned()
-    }
-
-    fn can_be_root(&self, folder: &str) -> bool {
-        path::parent(folder).is_some() && self.home.as_deref() != Some(folder)
+        top.filter(|top| self.0.can_be_root(top)).unwrap_or(project).to_owned()
     }
 }
 

@@ -1,10 +1,8 @@
 //! The ledger and the store under their lock, and what they do for file tools.
 
-use std::path::Path;
-use std::sync::Arc;
+use std::path::PathBuf;
 use std::time::Duration;
 
-use backseat_detect::Disk;
 use backseat_model::{Before, blocklist, decode_file, path};
 use backseat_platform::{Stamp, now};
 
@@ -28,12 +26,27 @@ const LONGEST_CALL: Duration = Duration::from_mins(10);
 const WASTE_LIMIT: u64 = 2 << 20;
 
 /// The folders that a tracker needs to know.
-#[derive(Clone, Copy)]
-pub(in crate::live) struct Site<'a> {
+pub(in crate::live) struct Site {
     /// All our state, and this session's folder in it.
-    pub state: &'a Path,
-    pub folder: &'a Path,
-    pub home: Option<&'a str>,
+    pub state: PathBuf,
+    pub folder: PathBuf,
+    pub projects: Projects,
+}
+
+impl Site {
+    /// Does something with the tracker, under its lock. Without `create`, only if it has been used before.
+    pub fn track<T>(
+        &self,
+        create: bool,
+        clock: Clock,
+        report: &mut Report,
+        task: impl FnOnce(&mut Tracker) -> T,
+    ) -> Option<T> {
+        let mut tracker = Tracker::open(self, create, clock, report)?;
+        let result = task(&mut tracker);
+        tracker.close();
+        Some(result)
+    }
 }
 
 /// The ledger and the store, locked for one piece of work.
@@ -42,14 +55,14 @@ pub(in crate::live) struct Tracker<'a> {
     /// Holds the lock, and gets the ledger back at the end.
     record: Record<StoredLedger>,
     pub(super) store: Store,
-    pub(super) site: Site<'a>,
+    pub(super) site: &'a Site,
     pub(super) clock: Clock,
     pub(super) report: &'a mut Report,
 }
 
 impl<'a> Tracker<'a> {
     /// A session's tracker. Without `create`, only one that exists already.
-    pub fn open(site: Site<'a>, create: bool, clock: Clock, report: &'a mut Report) -> Option<Self> {
+    fn open(site: &'a Site, create: bool, clock: Clock, report: &'a mut Report) -> Option<Self> {
         let (calls, store) = (site.folder.join("calls"), site.folder.join("store"));
         let mut record: Record<StoredLedger> =
             if create { Record::open(&calls, report) } else { Record::existing(&calls, report) }?;
@@ -59,7 +72,7 @@ impl<'a> Tracker<'a> {
     }
 
     /// Saves what changed and releases the lock.
-    pub fn close(mut self) {
+    fn close(mut self) {
         self.report.unless_failed(&self.site.folder.join("store"), self.store.flush());
         self.record.value.0 = Ledger { stored: self.store.size(), ..self.ledger };
         self.record.save(self.report);
@@ -132,7 +145,7 @@ impl<'a> Tracker<'a> {
         let is_orphaned = ledger.stored == 0 && size > 0;
         let is_clogged = size + WASTE_LIMIT > TREE_LIMIT && ledger.waste > WASTE_LIMIT;
         let is_running = |each: &Pending| each.is_command() && now < each.began + LONGEST_CALL;
-        (is_broken || is_orphaned || is_clogged && !waiting::exists(self.site.folder))
+        (is_broken || is_orphaned || is_clogged && !waiting::exists(&self.site.folder))
             && !ledger.calls.iter().any(is_running)
     }
 
@@ -147,7 +160,7 @@ impl<'a> Tracker<'a> {
     }
 
     pub(super) fn project(&self, path: &str) -> Option<String> {
-        Projects::new(Arc::new(Disk), self.site.home).root(path)
+        self.site.projects.root(path)
     }
 
     /// The one way into the store. A project is no more secret for lying in a folder called `my_secret_plans`, so only

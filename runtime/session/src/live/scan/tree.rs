@@ -36,7 +36,7 @@ impl Tracker<'_> {
             std::fs::remove_file(&file).ok();
         }
         let mut snapshot = Record::<Snapshot>::open(&file, self.report)?;
-        let walked = Walk::new(root, &snapshot.value, &self.ledger.repos, self.site.state, self.clock.share(75)).run();
+        let walked = Walk::new(root, &snapshot.value, &self.ledger.repos, &self.site.state, self.clock.share(75)).run();
         let overruns = match walked {
             Ok(_) => 0,
             Err(Overrun::Time) => overruns.unwrap_or(0) + 1,

@@ -91,11 +91,11 @@ impl Tracker<'_> {
     }
 
     pub(super) fn load_waiting(&mut self) -> Vec<Difference> {
-        Record::existing(&file(self.site.folder), self.report).map(|record| record.value).unwrap_or_default()
+        Record::existing(&file(&self.site.folder), self.report).map(|record| record.value).unwrap_or_default()
     }
 
     fn save_waiting(&mut self, files: Vec<Difference>) {
-        let path = file(self.site.folder);
+        let path = file(&self.site.folder);
         // Opening a record reads it, so the old one goes first.
         std::fs::remove_file(&path).ok();
         if files.is_empty() {
