@@ -184,6 +184,7 @@ fn hide_landlock(command: &mut Command) {
 }
 
 #[test]
+#[ignore = "needs a kernel with Landlock"]
 fn quickjs_reaches_nothing_from_any_command() {
     Trial::new("quickjs").every_command();
 }
@@ -208,6 +209,7 @@ fn without_landlock_v8_reaches_it_all_and_every_command_works() {
 }
 
 #[test]
+#[ignore = "needs a kernel with Landlock"]
 fn a_command_that_only_builds_records_handlers_in_a_worker() {
     for args in [&["list"][..], &["explain", "no-bad"], &["list", "--no-shortcuts"]] {
         let trial = Trial::new("quickjs");
@@ -218,6 +220,7 @@ fn a_command_that_only_builds_records_handlers_in_a_worker() {
 }
 
 #[test]
+#[ignore = "needs a kernel with Landlock"]
 fn the_commands_that_write_principles_run_them_in_a_worker() {
     let trial = Trial::new("quickjs");
     trial.sandbox.principle_in("no-bad-pack", "no-bad-too", FLAGS_BAD);
@@ -233,6 +236,7 @@ fn the_commands_that_write_principles_run_them_in_a_worker() {
 }
 
 #[test]
+#[ignore = "needs a kernel with Landlock"]
 fn doctor_says_when_the_kernel_cannot_confine() {
     let trial = Trial::new("quickjs");
     assert!(trial.run(&["doctor", "--agent"]).run.json()["unconfined"].is_null());
@@ -242,6 +246,7 @@ fn doctor_says_when_the_kernel_cannot_confine() {
 }
 
 #[test]
+#[ignore = "needs a kernel with Landlock"]
 fn with_a_warm_cache_the_quick_commands_start_no_worker() {
     let trial = Trial::new("quickjs");
     assert!(trial.hook("cold.ts").used_a_worker());
@@ -252,6 +257,7 @@ fn with_a_warm_cache_the_quick_commands_start_no_worker() {
 }
 
 #[test]
+#[ignore = "needs a kernel with Landlock"]
 fn a_board_that_a_confined_hook_has_built_is_cached_by_the_next() {
     let trial = Trial::new("quickjs");
     trial.sandbox.principle_in("nested/.backseat/detectors", "no-bad-here", FLAGS_BAD);
@@ -267,6 +273,7 @@ fn a_board_that_a_confined_hook_has_built_is_cached_by_the_next() {
 }
 
 #[test]
+#[ignore = "needs a kernel with Landlock"]
 fn a_state_folder_that_holds_the_cache_does_not_open_it() {
     let trial = Trial::new("quickjs");
     let link = trial.sandbox.root.join("link");
