@@ -106,7 +106,7 @@ fn in_edit(edit: &Edit, guard: &Guard, state: &State) -> Vec<Comment> {
 
 /// The guarded rules of a folder on which a comment has any effect.
 fn silenceable(folder: &Path, guard: &Guard, state: &State) -> Vec<Candidate> {
-    guard.guarded(guard.governing(folder), state).into_iter().filter(|rule| rule.level < Level::Deny).collect()
+    guard.guarded(guard.governing(folder), state).into_iter().filter(|rule| rule.level < Level::Ask).collect()
 }
 
 fn has_handler(rule: &Candidate, kind: EventKind) -> bool {
