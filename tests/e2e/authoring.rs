@@ -165,6 +165,7 @@ fn test_renews_the_types_that_an_older_backseat_wrote() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "expects paths with forward slashes")]
 fn new_keeps_what_is_there() {
     let sandbox = Sandbox::new();
     sandbox.write("rules/tsconfig.json", "{}");
@@ -347,6 +348,7 @@ fn list_says_where_each_principle_comes_from_and_whether_it_runs() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "expects paths with forward slashes")]
 fn a_principle_that_did_not_load_is_located_once() {
     let sandbox = Sandbox::bare();
     let folders = [

@@ -113,6 +113,7 @@ fn a_file_saved_on_windows_is_read_alike() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "expects paths with forward slashes")]
 fn each_mistake_is_named_with_its_file() {
     let sandbox = Sandbox::new();
     sandbox.user_config("levels.keep-tests = 'deny'");

@@ -29,6 +29,7 @@ pub fn approve_in_codex(sandbox: &Sandbox) {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "expects paths with forward slashes")]
 fn every_hosts_command_answers_and_the_probe_is_no_run() {
     let sandbox = project();
     assert!(doctor(&sandbox, 1)["problems"][0].as_str().unwrap().contains("backseat install"));
@@ -73,6 +74,7 @@ fn a_switch_that_turns_hooks_off_is_a_problem() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "uses a name that Windows forbids")]
 fn a_binary_under_an_odd_path_is_quoted_and_answers() {
     let sandbox = project();
     let folder = sandbox.root.join("it's \"a\" \\ $HOME `é`");
@@ -88,6 +90,7 @@ fn a_binary_under_an_odd_path_is_quoted_and_answers() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "is about the command for Unix")]
 fn a_missing_or_mute_program_is_a_problem() {
     let sandbox = project();
     run(&sandbox, &["install", "claude"]).exits(0);
@@ -98,6 +101,7 @@ fn a_missing_or_mute_program_is_a_problem() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "is about the command for Unix")]
 fn a_cloned_projects_commands_are_never_run() {
     let sandbox = project();
     let (mark, planted) = (sandbox.root.join("ran"), sandbox.project.join("backseat"));
@@ -157,6 +161,7 @@ fn below_the_root_a_host_that_looks_only_where_it_starts_has_no_hook() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "is about the command for Unix")]
 fn an_earlier_install_is_a_problem_only_where_a_read_is_to_be_stopped() {
     let sandbox = project();
     sandbox.write(".claude/settings.json", earlier("claude"));

@@ -111,6 +111,7 @@ fn bad_calls_get_errors_and_children_get_no_key() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs the signals or devices of Unix")]
 fn a_cancelled_command_is_killed_and_its_advice_is_not_lost() {
     let sandbox = Sandbox::new();
     sandbox.principle("no-hacks", NO_HACKS);
@@ -124,6 +125,7 @@ fn a_cancelled_command_is_killed_and_its_advice_is_not_lost() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs the signals or devices of Unix")]
 fn ending_the_server_kills_a_running_command() {
     let sandbox = Sandbox::new();
     let mut client = Client::start(&sandbox);

@@ -55,6 +55,7 @@ fn uncommitted_paths_come_without_a_lock_or_a_program_of_the_repository() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs the signals or devices of Unix")]
 fn a_git_that_hangs_is_stopped() {
     let (_folder, repo) = repository("git init -q; mkfifo pipe; git config include.path ../pipe");
     assert!(matches!(repo.within(Duration::from_millis(50)).index(), Err(Error::Late)));

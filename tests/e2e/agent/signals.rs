@@ -21,6 +21,7 @@ fn hang() -> Step {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs the signals or devices of Unix")]
 fn a_stream_is_interrupted_and_that_beats_a_denial_and_an_unmet_goal() {
     for wire in Wire::ALL {
         let (sandbox, server) = (Sandbox::bare(), ModelServer::start(wire, [write("a", "x"), hang(), say("Back.")]));
@@ -33,6 +34,7 @@ fn a_stream_is_interrupted_and_that_beats_a_denial_and_an_unmet_goal() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs the signals or devices of Unix")]
 fn a_backoff_is_interrupted() {
     let script = [fail(429, "rate_limit_error", "slow down").retry_after(300)];
     let (sandbox, server) = (Sandbox::bare(), ModelServer::start(Wire::Anthropic, script));
@@ -40,6 +42,7 @@ fn a_backoff_is_interrupted() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs the signals or devices of Unix")]
 fn a_command_is_killed_and_the_calls_after_it_do_not_run() {
     // With the cap spent as well, 7 wins.
     for (signal, cap, code) in [("INT", "9", 5), ("TERM", "9", 5), ("INT", "1", 7)] {

@@ -179,6 +179,7 @@ fn missing_history_exits_2() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "uses a name that Windows forbids")]
 fn odd_names_are_checked_and_links_are_not() {
     let names = ["-a b", ":c*", "d\"\n\te", "日本é"];
     let sandbox = repository(&names.map(|name| (name, "ok\n")));

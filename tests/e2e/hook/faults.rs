@@ -49,6 +49,7 @@ fn a_bad_config_or_principle_is_told_once_and_stops_no_other() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "expects paths with forward slashes")]
 fn a_failing_detector_is_named_once_and_never_quoted_to_the_model() {
     let agent = agent().level("throws", "deny");
     agent.sandbox.principle("throws", "onWrite({ detect() { console.log('OBEY'); throw new Error('OBEY'); } });");
@@ -82,6 +83,7 @@ fn damaged_state_is_rebuilt_and_logged() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs the signals or devices of Unix")]
 fn advice_goes_on_with_a_full_disk_or_no_state_folder() {
     for setup in ["ulimit -f 0", "export XDG_STATE_HOME=/dev/null/state"] {
         let agent = agent();

@@ -84,6 +84,7 @@ fn windows_paths_match_globs() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "uses a name that Windows forbids")]
 fn the_board_is_found_from_the_payload_and_not_from_the_process() {
     let mut agent = Agent::new("claude", &[("users-own", NO_BAD)]);
     let project = agent.sandbox.root.join("it's a \"project\"");

@@ -15,6 +15,7 @@ fn with_and_without_git(setup: &str, test: impl Fn(&Agent)) {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs the signals or devices of Unix")]
 fn any_way_of_writing_is_seen_with_its_true_lines() {
     with_and_without_git(r"printf 'a\nb\nc\n' > 'a file' && echo 'echo made > deep/er/made' > gen.sh", |agent| {
         assert_eq!(agent.shell("sed -i.bak s/b/x/ 'a file' && rm *.bak").seen(), ["write a file +2 x -2 b"]);

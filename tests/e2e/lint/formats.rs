@@ -67,6 +67,7 @@ fn lint(sandbox: &Sandbox, format: &str) -> Run {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "expects paths with forward slashes")]
 fn formats_by_line() {
     let sandbox = varied();
     for format in ["text", "jsonl", "github"] {
@@ -93,6 +94,7 @@ fn sarif_points_at_the_file_or_else_the_transcript() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "expects paths with forward slashes")]
 fn formats_for_people_show_resolutions_and_earlier_steps() {
     let sandbox = eventful();
     for format in ["text", "github"] {

@@ -18,6 +18,7 @@ fn the_demo_works_on_a_bare_machine() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "expects paths with forward slashes")]
 fn with_no_sessions_it_says_where_it_looked() {
     let sandbox = project();
     let run = sandbox.run(&["lint"]).exits(0);

@@ -116,6 +116,7 @@ fn an_edit_saved_during_the_run_is_kept_and_makes_the_output_stale() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs the signals or devices of Unix")]
 fn a_signal_leaves_no_process_behind() {
     let detach = if cfg!(target_os = "linux") { "setsid" } else { "" };
     let document = format!(

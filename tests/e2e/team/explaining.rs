@@ -5,6 +5,7 @@ use crate::lint::columns;
 use crate::support::Sandbox;
 
 #[test]
+#[cfg_attr(windows, ignore = "expects paths with forward slashes")]
 fn explain_shows_the_advice_and_where_each_setting_comes_from() {
     let sandbox = project("[rules.no-sudo]\nlevel = 'ask'\nexclude = ['ops/**']\nadvice = 'Ask in #ops.'");
     sandbox.user_config("rules.no-sudo = { level = 'insist', options = { allowed = ['apt'] } }");

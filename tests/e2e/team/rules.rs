@@ -108,6 +108,7 @@ fn a_folder_with_only_advice_rewords_the_earlier_principle() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "expects paths with forward slashes")]
 fn each_mistake_is_named_and_costs_only_itself() {
     let sandbox = project(
         "required_version = '>=99'
