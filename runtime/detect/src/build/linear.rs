@@ -131,7 +131,10 @@ mod tests {
 
     fn assert_agrees(literal: &str, translated: &str, texts: &[String]) {
         let regex = scan::compile(translated).unwrap();
-        let spans: Vec<_> = texts.iter().map(|text| scan::find(&regex, &scan::project(text)).unwrap()).collect();
+        let spans: Vec<_> = texts
+            .iter()
+            .map(|text| scan::find(&regex, &scan::project(text), std::time::Duration::MAX).unwrap())
+            .collect();
         assert_eq!(spans, true_spans(literal, texts), "{literal} in {texts:?}");
     }
 

@@ -22,7 +22,7 @@ const LARGEST_PROGRAM: usize = 64 * 1024;
 /// The store starts over at this size.
 const MOST_PATTERNS: usize = 256;
 /// Finding all matches can take quadratic time. Such work goes back to the engine, which can be interrupted.
-const PATIENCE: Duration = Duration::from_millis(20);
+pub(super) const PATIENCE: Duration = Duration::from_millis(20);
 
 enum Pattern {
     /// With how much text it has been wanted for.
@@ -69,11 +69,11 @@ pub(super) fn compiled(pattern: &str, bytes: usize) -> Option<Rc<Regex>> {
     })
 }
 
-/// Where each match starts and ends, in turn.
-pub(crate) fn find(regex: &Regex, units: &[u8]) -> Option<Vec<u32>> {
+/// Where each match starts and ends, in turn, unless that takes too long.
+pub(crate) fn find(regex: &Regex, units: &[u8], patience: Duration) -> Option<Vec<u32>> {
     let (started, mut spans) = (Instant::now(), Vec::new());
     for found in regex.find_iter(units) {
-        if started.elapsed() > PATIENCE {
+        if started.elapsed() > patience {
             return None;
         }
         spans.extend([u32::try_from(found.start()).ok()?, u32::try_from(found.end()).ok()?]);

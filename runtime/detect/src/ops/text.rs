@@ -92,7 +92,7 @@ impl Text {
             return spans.clone();
         }
         let regex = scan::compiled(pattern, self.content.len())?;
-        let spans = scan::find(&regex, self.units.get_or_init(|| scan::project(&self.content)));
+        let spans = scan::find(&regex, self.units.get_or_init(|| scan::project(&self.content)), scan::PATIENCE);
         if done.len() < MOST_SCANS {
             done.push((pattern.to_owned(), spans.clone()));
         }
