@@ -32,13 +32,22 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 fn link_for_a_quick_start() {
+    // Packed, the 60,000 relocations of a position-independent binary take 15 KB in place of 1.4 MB.
+    let libc = library("libc.so.6").and_then(|path| fs::read(path).ok()).unwrap_or_default();
+    if String::from_utf8_lossy(&libc).contains("GLIBC_ABI_DT_RELR") {
+        println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
+    }
     // With GCC's unwinder linked in, there is one shared library less to load. V8 needs the shared one.
-    let linker = env::var_os("RUSTC_LINKER").unwrap_or("cc".into());
-    let found = Command::new(linker).arg("-print-file-name=libgcc_eh.a").output();
-    let is_there = found.is_ok_and(|found| found.stdout.starts_with(b"/"));
-    if is_there && env::var_os("CARGO_FEATURE_V8").is_none() {
+    if library("libgcc_eh.a").is_some() && env::var_os("CARGO_FEATURE_V8").is_none() {
         println!("cargo::rustc-link-lib=static:-bundle,+whole-archive=gcc_eh");
     }
+}
+
+/// Where the linker finds a library.
+fn library(name: &str) -> Option<String> {
+    let linker = env::var_os("RUSTC_LINKER").unwrap_or("cc".into());
+    let found = Command::new(linker).arg(format!("-print-file-name={name}")).output().ok()?;
+    Some(String::from_utf8(found.stdout).ok()?.trim_end().to_owned()).filter(|path| path.starts_with('/'))
 }
 
 fn is_shipped(entry: &DirEntry) -> bool {

@@ -2,6 +2,7 @@
 
 mod advice;
 mod cache;
+mod cache_file;
 mod folder;
 mod handlers;
 mod seen;
@@ -16,8 +17,8 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 pub use self::cache::cache_problem;
-pub(crate) use self::cache::shared_bytes;
 use self::cache::{Cache, Cached};
+pub(crate) use self::cache_file::shared_bytes;
 pub(crate) use self::folder::own_files;
 use self::folder::{Known, Loader};
 use self::tree::EMBEDDED_ROOT;

@@ -30,6 +30,9 @@ impl Session {
             events.text(action);
         }
         let events = events.finish();
+        if let Some(event) = events.first() {
+            self.judge.warm_up(event);
+        }
         // A refusal must not wait for a scan, which can take long. Otherwise the scan runs beside the detectors.
         let watch = self.watch(call, &work);
         let is_early = !self.may_stop(call, &events);
