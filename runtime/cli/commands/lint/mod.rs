@@ -16,7 +16,7 @@ use crate::output::{Output, Tree, progress};
 use crate::report::{self, Format, Survey};
 use crate::{confinement, dirs, transcripts};
 
-/// Run the board over saved sessions of Claude Code, Codex, Gemini CLI, Pi, OpenCode and Backseat
+/// Run the board over the sessions that coding agents have saved
 ///
 /// Exits 0 when clean, 1 for an open finding on something that an agent did, and 2 when the run cannot be trusted.
 #[derive(Debug, clap::Args)]
