@@ -49,13 +49,26 @@ function eventText() {
 }
 
 /**
+ * A list of lines of the event, or of the step with this index.
+ *
+ * @param {string} name
+ * @param {number} [step]
+ */
+export function linesField(name, step) {
+  const { ops } = host;
+  if (ops.lines !== undefined) return ops.lines(name, step);
+  if (step !== undefined) return unpackLines(ops.stepField(step, name), false);
+  return unpackLines(ops.field(name), name === "removed");
+}
+
+/**
  * Lines from the form in which they cross from Rust: as JSON the first number and the length of each run of
  * lines, and then each line after a newline.
  *
  * @param {string | null | undefined} packed
  * @param {boolean} removed
  */
-export function unpackLines(packed, removed) {
+function unpackLines(packed, removed) {
   const texts = (packed ?? "[]").split("\n");
   /** @type {number[]} */
   const runs = parse(texts[0]);
@@ -67,11 +80,6 @@ export function unpackLines(packed, removed) {
     }
   }
   return lines;
-}
-
-/** @param {string} name */
-function linesField(name) {
-  return unpackLines(host.ops.field(name), name === "removed");
 }
 
 /**

@@ -49,6 +49,8 @@ export function boot(ops, prelude, self, early) {
   host.texts = [null];
   // QuickJS builds an object's shape key by key, and makes each step anew unless some object keeps it alive.
   host.shapes = [{ line: 0 }, { line: 0, text: "" }, { value: 0 }, { value: 0, done: false }];
+  // It also makes a built-in method only when that is first read. These would be made again in nearly every run.
+  for (const _ of (function* () { yield* [0].map(Number).filter(Number).slice(); })()) break;
   watchClock();
   modules = prelude;
   loaded[0] = { exports: self };

@@ -36,6 +36,8 @@ export interface Ops {
   field(name: string): string | null | undefined;
   /** A field of a step, in the same way. */
   stepField(index: number, name: string): string | null | undefined;
+  /** Such a field that holds lines, of a step or else of the event. V8 makes them faster itself, and lacks this. */
+  lines?(name: string, step: number | undefined): Line[];
   /** Four numbers for each step. `kinds` has a bit for each kind, and a negative number is an option left out. */
   steps(kinds: number, path: string | undefined, after: number, before: number, last: number): number[];
   /** These two give JSON. */

@@ -30,7 +30,7 @@ pub fn lines(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// What `text.split('\n')` gives, found with vector instructions.
-pub(crate) fn pieces(text: &str) -> impl Iterator<Item = &str> {
+pub fn pieces(text: &str) -> impl Iterator<Item = &str> {
     let mut start = 0;
     let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
     ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])

@@ -1,7 +1,7 @@
 // `event.session`. Listing steps copies only their heads, and the rest of a step comes from Rust field by field.
 
 /** @import { Query, Request } from "../types.js" */
-import { lazy, unpackLines } from "../event.js";
+import { lazy, linesField } from "../event.js";
 import { ask, host, parse } from "../runtime.js";
 
 /** In the order of `Kind` and `Outcome` in `runtime/model/src/history.rs`, by which heads name them. */
@@ -25,23 +25,23 @@ export function answer(request) {
   return /** @type {T} */ (ok);
 }
 
-/** @typedef {(fetched: string | null | undefined) => unknown} Decode */
+/** @typedef {(name: string, step: number) => unknown} Fetch */
 
-/** @type {Decode} */
-const text = (fetched) => fetched ?? "";
-/** @type {Decode} */
-const textOrNull = (fetched) => fetched ?? null;
-/** @type {Decode} */
-const json = (fetched) => parse(fetched ?? "null");
-/** @type {Decode} */
-const object = (fetched) => parse(fetched ?? "{}");
-/** @type {Decode} */
-const lines = (fetched) => unpackLines(fetched, false);
+/** @type {Fetch} */
+const text = (name, step) => host.ops.stepField(step, name) ?? "";
+/** @type {Fetch} */
+const textOrNull = (name, step) => host.ops.stepField(step, name) ?? null;
+/** @type {Fetch} */
+const json = (name, step) => parse(host.ops.stepField(step, name) ?? "null");
+/** @type {Fetch} */
+const object = (name, step) => parse(host.ops.stepField(step, name) ?? "{}");
+/** @type {Fetch} */
+const lines = linesField;
 
 /**
  * The fields that are fetched, for each of `KINDS`.
  *
- * @type {Record<string, Decode>[]}
+ * @type {Record<string, Fetch>[]}
  */
 const FIELDS = [
   { text, from: text },
@@ -68,15 +68,15 @@ export class Step {
 /**
  * The prototype of one kind of step. A field is a getter there until it is read, and then the step's own.
  *
- * @param {Record<string, Decode>} fields
+ * @param {Record<string, Fetch>} fields
  */
 function makePrototype(fields) {
   const prototype = create(Step.prototype);
-  for (const [name, decode] of Object.entries({ subagent: textOrNull, ...fields })) {
+  for (const [name, fetch] of Object.entries({ subagent: textOrNull, ...fields })) {
     defineProperty(prototype, name, {
       enumerable: true,
       get() {
-        const value = decode(host.ops.stepField(this.index, name));
+        const value = fetch(name, this.index);
         defineProperty(this, name, { value, enumerable: true });
         return value;
       },

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use backseat_model::{Detail, Event, Line, path};
+use backseat_model::{Detail, Event, Line, diff, path};
 use serde::Serialize;
 
 use crate::engine::Call;
@@ -25,6 +25,14 @@ fn pack<'a>(lines: impl Iterator<Item = (u32, &'a str)>) -> String {
         texts.push_str(text);
     }
     json(&runs.as_flattened()) + &texts
+}
+
+/// The lines that [`pack`] was given.
+pub(crate) fn unpack(packed: &str) -> impl Iterator<Item = (u32, &str)> {
+    let mut texts = diff::pieces(packed);
+    let runs: Vec<u32> = texts.next().and_then(|runs| serde_json::from_str(runs).ok()).unwrap_or_default();
+    let numbers: Vec<_> = runs.chunks_exact(2).flat_map(|run| (0..run[1]).map(|at| run[0] + at)).collect();
+    numbers.into_iter().zip(texts)
 }
 
 pub(super) fn pack_lines(lines: &[Line]) -> String {

@@ -19,6 +19,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::event::unpack;
 use self::fs::FileSystem;
 pub(crate) use self::mention::is_js_space;
 use self::session::Steps;

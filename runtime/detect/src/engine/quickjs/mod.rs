@@ -20,7 +20,7 @@ use crate::script::Script;
 use crate::{FailureKind, ops};
 
 /// Once one thread's saved moments have this size, each new one takes the place of the latest.
-const MOST_SAVED_BYTES: usize = 16 * 1024 * 1024;
+const MOST_SAVED_BYTES: usize = 32 * 1024 * 1024;
 
 struct QuickJs {
     /// For each script that has run, the moment after its top level. A hook runs each once, so the first run saves none.

@@ -1,4 +1,5 @@
-//! What `rquickjs` has no safe wrapper for: bytecode for a script that is no module.
+//! What `rquickjs` has no safe wrapper for: bytecode for a script that is no module, and making many objects
+//! quickly.
 #![expect(unsafe_code, reason = "calls into QuickJS")]
 
 use std::ffi::{CStr, CString};
@@ -46,5 +47,45 @@ pub(super) fn evaluate<'js>(ctx: &Ctx<'js>, bytecode: &[u8]) -> Result<Value<'js
         } else {
             own(ctx, qjs::JS_EvalFunction(raw, function))
         }
+    }
+}
+
+/// An array of `{ line, text }`, with `removed: true` too if they are. Most detectors start by asking for one.
+pub(super) fn lines<'js, 'a>(
+    ctx: &Ctx<'js>,
+    lines: impl Iterator<Item = (u32, &'a str)>,
+    are_removed: bool,
+) -> Result<Value<'js>> {
+    let (raw, flags) = (ctx.as_raw().as_ptr(), qjs::JS_PROP_C_W_E.cast_signed());
+    // SAFETY: each value is owned once, by `own` or by the call that defines it as a property. A string is copied, and
+    // the keys are freed after their last use.
+    unsafe {
+        let keys = [c"line", c"text", c"removed"].map(|name| qjs::JS_NewAtom(raw, name.as_ptr()));
+        let define = |object: &Value<'js>, key, value| {
+            let is_done = key != qjs::JS_ATOM_NULL
+                && !qjs::JS_IsException(value)
+                && qjs::JS_DefinePropertyValue(raw, object.as_raw(), key, value, flags) >= 0;
+            is_done.then_some(()).ok_or(Error::Exception)
+        };
+        let fill = || {
+            let mut objects = Vec::with_capacity(lines.size_hint().0);
+            for (line, text) in lines {
+                let object = own(ctx, qjs::JS_NewObject(raw))?;
+                define(&object, keys[0], Value::new_number(ctx.clone(), line.into()).as_raw())?;
+                define(&object, keys[1], qjs::JS_NewStringLen(raw, text.as_ptr().cast(), text.len() as _))?;
+                if are_removed {
+                    define(&object, keys[2], qjs::JS_TRUE)?;
+                }
+                objects.push(object);
+            }
+            let count = i32::try_from(objects.len()).map_err(|_| Error::Allocation)?;
+            let values: Vec<_> = objects.iter().map(|object| qjs::JS_DupValue(raw, object.as_raw())).collect();
+            own(ctx, qjs::JS_NewArrayFrom(raw, count, values.as_ptr()))
+        };
+        let array = fill();
+        for key in keys {
+            qjs::JS_FreeAtom(raw, key);
+        }
+        array
     }
 }

@@ -61,11 +61,15 @@ impl Moment {
     }
 }
 
-fn native_functions<'js>(ctx: &Ctx<'js>) -> [(&'static str, Result<Function<'js>>); 16] {
+fn native_functions<'js>(ctx: &Ctx<'js>) -> [(&'static str, Result<Function<'js>>); 17] {
     let field =
         |ctx: Ctx<'js>, name: String| ops::field(&name).map(|text| rquickjs::String::from_str(ctx, &text)).transpose();
     let commands = |ctx: Ctx<'js>, text: String| rquickjs::String::from_str(ctx, &ops::commands(&text));
     let checks = |ctx: Ctx<'js>, index| rquickjs::String::from_str(ctx, &ops::step_checks(index));
+    let lines = |ctx: Ctx<'js>, name: String, step: Option<u32>| match step {
+        Some(index) => raw::lines(&ctx, ops::unpack(&ops::step_field(index, &name).unwrap_or_default()), false),
+        None => raw::lines(&ctx, ops::unpack(&ops::field(&name).unwrap_or_default()), name == "removed"),
+    };
     [
         ("same", Function::new(ctx.clone(), |a: Value<'js>, b: Value<'js>| a == b)),
         ("hold", Function::new(ctx.clone(), ops::hold)),
@@ -77,6 +81,7 @@ fn native_functions<'js>(ctx: &Ctx<'js>) -> [(&'static str, Result<Function<'js>
         ("wants", Function::new(ctx.clone(), |globs: String, when: String| ops::wants(&globs, &when))),
         ("field", Function::new(ctx.clone(), field)),
         ("stepField", Function::new(ctx.clone(), |index, name: String| ops::step_field(index, &name))),
+        ("lines", Function::new(ctx.clone(), lines)),
         ("steps", Function::new(ctx.clone(), ops::steps)),
         ("stepChecks", Function::new(ctx.clone(), checks)),
         ("commands", Function::new(ctx.clone(), commands)),
