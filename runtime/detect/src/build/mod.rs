@@ -112,7 +112,7 @@ impl Linked {
 
     /// Also finds the syntax errors that only an engine looks for, such as a name declared twice.
     pub fn compile(self, compiler: Option<&Compiler>) -> Result<Script, String> {
-        match compiler.ok_or("QuickJS could not start")?.compile(&self.code, SCRIPT_NAME) {
+        match compiler.ok_or("QuickJS could not start")?.compile(&self.code, Some(SCRIPT_NAME)) {
             Ok(bytecode) => Ok(self.with_bytecode(bytecode.into())),
             Err(error) => Err(match self.with_bytecode(Bytes::new()).frames(&error.stack).first() {
                 Some(frame) => format!("{frame}: {}", error.message),

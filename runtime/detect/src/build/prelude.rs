@@ -2,7 +2,6 @@
 //!
 //! It is the same for all detectors, so QuickJS loads it once and not for each of a hook's many runs.
 
-use std::ffi::CStr;
 use std::sync::OnceLock;
 
 use bytes::Bytes;
@@ -24,9 +23,6 @@ pub(crate) struct Prelude {
 }
 
 impl Prelude {
-    /// The file name under which the engines know it.
-    pub const NAME: &CStr = c"backseat-prelude";
-
     /// The one that a cache has brought, or else a new one.
     pub fn get() -> Option<&'static Self> {
         let build = || Self::build().inspect_err(|error| tracing::error!("cannot build the SDK: {error}")).ok();
@@ -41,7 +37,7 @@ impl Prelude {
     fn build() -> Result<Self, String> {
         let code = emit::prelude(&graph::of_prelude(&Builder::new(Tree::embedded(&[]), false))?)?;
         let compiler = Compiler::new().ok_or("QuickJS could not start")?;
-        let bytecode = compiler.compile(&code, Self::NAME).map_err(|error| error.message)?;
+        let bytecode = compiler.compile(&code, None).map_err(|error| error.message)?;
         Ok(Self { code: code.into(), bytecode: bytecode.into() })
     }
 }

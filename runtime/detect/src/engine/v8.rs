@@ -262,7 +262,7 @@ impl V8 {
         delete_all(scope, global.get(scope, v8::String::new(scope, "RegExp")?.into())?.try_into().ok()?, LAST_MATCH)?;
 
         if self.common.is_none() {
-            let prelude = compile(scope, &Prelude::NAME.to_string_lossy(), &Prelude::get()?.code)?;
+            let prelude = compile(scope, "backseat-prelude", &Prelude::get()?.code)?;
             self.common = Some([compile(scope, "ops", WRAP_OPS.as_bytes())?, prelude]);
         }
         if !script.takes_shortcuts || !self.compiled.contains_key(&script.life.id) {

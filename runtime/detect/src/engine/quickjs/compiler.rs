@@ -20,7 +20,7 @@ impl Compiler {
         Context::full(&Runtime::new().ok()?).ok().map(Self)
     }
 
-    pub fn compile(&self, code: &str, name: &CStr) -> Result<Vec<u8>, SyntaxError> {
+    pub fn compile(&self, code: &str, name: Option<&CStr>) -> Result<Vec<u8>, SyntaxError> {
         self.0.with(|ctx| {
             raw::compile(&ctx, code, name).catch(&ctx).map_err(|error| match error {
                 CaughtError::Exception(thrown) => SyntaxError {

@@ -16,11 +16,13 @@ unsafe fn own<'js>(ctx: &Ctx<'js>, raw: qjs::JSValue) -> Result<Value<'js>> {
     if value.is_exception() { Err(Error::Exception) } else { Ok(value) }
 }
 
-/// Compiles a script without running it. The source is left out, so `toString` shows no function's text.
-pub(super) fn compile(ctx: &Ctx<'_>, code: &str, name: &CStr) -> Result<Vec<u8>> {
+/// Compiles a script without running it. The source is left out, so `toString` shows no function's text. Without
+/// a `name`, so are the lines that a stack trace would give.
+pub(super) fn compile(ctx: &Ctx<'_>, code: &str, name: Option<&CStr>) -> Result<Vec<u8>> {
     let (raw, text) = (ctx.as_raw().as_ptr(), CString::new(code)?);
+    let (name, lines) = name.map_or((c"", qjs::JS_WRITE_OBJ_STRIP_DEBUG), |name| (name, 0));
     let (evaluation, writing) =
-        (qjs::JS_EVAL_FLAG_COMPILE_ONLY, qjs::JS_WRITE_OBJ_BYTECODE | qjs::JS_WRITE_OBJ_STRIP_SOURCE);
+        (qjs::JS_EVAL_FLAG_COMPILE_ONLY, qjs::JS_WRITE_OBJ_BYTECODE | qjs::JS_WRITE_OBJ_STRIP_SOURCE | lines);
     // SAFETY: both strings end in a NUL, and the buffer is copied before it is freed by the context that made it.
     unsafe {
         let function = qjs::JS_Eval(raw, text.as_ptr(), code.len() as _, name.as_ptr(), evaluation.cast_signed());
