@@ -1,5 +1,7 @@
 //! What the hook says reaches each agent's model in its very next request.
 
+use backseat_hosts::Host;
+use backseat_hosts::install::{PROGRAM, Site, System};
 use serde_json::json;
 
 use super::{Agent, step};
@@ -119,4 +121,18 @@ fn advice_on_a_scripts_call_reaches_pis_model() {
     let turn = json!({ "prompt": "Go.", "steps": [script], "args": ["--tools", "write,codemode"] });
     assert!(agent.play(&json!({ "turns": [turn] }))[1].text.contains("The full advice of by-tool"));
     assert!(agent.sandbox.run(&["lint"]).stdout.contains("by-tool"));
+}
+
+#[test]
+#[ignore = "needs Claude Code, Codex, Gemini CLI, Copilot CLI and Qwen Code"]
+fn what_a_colleague_on_windows_installed_works_here_too() {
+    for host in [Host::Claude, Host::Codex, Host::Gemini, Host::Copilot, Host::Qwen] {
+        // Codex's approval is given before the change, and must outlast it.
+        let agent = Agent::new(host.name(), PRINCIPLES);
+        let site = Site::project(host, &agent.sandbox.project);
+        agent.sandbox.write(&site.path, site.install_on(System::Windows, &PROGRAM.into()).unwrap().new.unwrap());
+        let requests = agent.play(&json!({ "turns": [{ "prompt": "Go.", "steps": [agent.shell("touch a")] }] }));
+        assert!(requests[1].text.contains("The full advice of no-touch"), "{host}");
+        assert!(!agent.sandbox.project.join("a").exists(), "{host}");
+    }
 }
