@@ -150,7 +150,11 @@ impl Assembly {
 
 /// ` (PLACE)` for a principle that did not load, unless the reason names a file there.
 pub fn whereabouts(place: &str, reason: &str) -> String {
-    if reason.contains(&format!("{place}/")) { String::new() } else { format!(" ({place})") }
+    if reason.contains(&format!("{place}{}", std::path::MAIN_SEPARATOR)) {
+        String::new()
+    } else {
+        format!(" ({place})")
+    }
 }
 
 /// What to say of an id that is not among the known ones. It suggests one that is close.

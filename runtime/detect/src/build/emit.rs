@@ -65,7 +65,7 @@ impl Emitter<'_> {
             let (header, footer) = self.wrapper(node, needed, &body);
             let lines = u32::try_from(body.lines().count()).map_err(|error| error.to_string())?;
             if !builtin::is_builtin(&node.path) {
-                let file = backseat_platform::names::slashed(&node.path);
+                let file = node.path.display().to_string();
                 mappings.push(Mapping { file, first_line: line + 1, lines, marks: node.module.marks.clone() });
             }
             let _ = write!(code, "{header}\n{body}{footer},\n");

@@ -157,6 +157,7 @@ fn a_throw_points_at_the_typescript_line(engine: Engine) {
     let failure = run(&mut board(engine, 5, &[code]), job(prompt("é"))).remove(0).result.unwrap_err();
     let (message, frames) = failure.detail.split_once('\n').unwrap();
     assert_eq!(message, format!("RangeError: {}", "é".repeat(988)));
-    let frames: Vec<_> = frames.lines().take(2).map(str::trim).collect();
+    let frames: Vec<_> =
+        frames.lines().take(2).map(|frame| frame.trim().replace(std::path::MAIN_SEPARATOR, "/")).collect();
     assert_eq!(frames, ["at /built-in/rule-00/detector.ts:6", "at /built-in/rule-00/detector.ts:10"]);
 }
