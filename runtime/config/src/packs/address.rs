@@ -4,7 +4,7 @@ use super::PackTable;
 
 impl PackTable {
     /// Splits `GIT-URL[@REV]`. The `@` after a user's name, or at the start of a segment, begins no revision.
-    pub(super) fn parse(address: &str) -> Self {
+    pub fn parse(address: &str) -> Self {
         let start = path_start(address);
         let mut signs = address.match_indices('@').map(|(at, _)| at);
         match signs.find(|at| *at > start && !address[..*at].ends_with('/')) {
@@ -14,14 +14,14 @@ impl PackTable {
     }
 
     /// The URL's last segment, without `.git`.
-    pub(super) fn name(&self) -> &str {
+    pub fn name(&self) -> &str {
         let path = self.git[path_start(&self.git)..].trim_end_matches(['/', '\\']);
         let path = path.strip_suffix(".git").unwrap_or(path).trim_end_matches(['/', '\\']);
         path.rsplit(['/', '\\']).next().unwrap_or(path)
     }
 
     /// Whether the URL holds a password, which must not be written into a file that a team shares.
-    pub(super) fn has_password(&self) -> bool {
+    pub fn has_password(&self) -> bool {
         let authority = self.git[..path_start(&self.git)].split_once("://").map_or("", |(_, rest)| rest);
         authority.rsplit_once('@').is_some_and(|(user, _)| user.contains(':'))
     }

@@ -1,13 +1,10 @@
 //! Any command is read and replayed, and one that can only read changes no file. Its output follows a form feed.
 
-#![no_main]
-
 use backseat_model::{Action, Origin, ShellResult, Step};
 use backseat_session::replay::Replay;
 use backseat_shell::Script;
 
-// Only a panic that escapes is a failure: those of the shell parser are caught.
-libfuzzer_sys::fuzz_target!(init: drop(std::panic::take_hook()), |text: &str| {
+pub fn run(text: &str) {
     let (command, output) = text.split_once('\x0c').unwrap_or((text, ""));
     let result = ShellResult { output: Some(output.to_owned()), exit_code: Some(0), ..ShellResult::default() };
     let action = Action::Ran { command: command.to_owned(), result };
@@ -19,4 +16,4 @@ libfuzzer_sys::fuzz_target!(init: drop(std::panic::take_hook()), |text: &str| {
     if Script::parse(command, "/repo").read_only {
         assert_eq!(replay.counts().whole_changes + replay.counts().partial_changes, 0);
     }
-});
+}

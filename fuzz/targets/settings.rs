@@ -1,13 +1,11 @@
 //! Any settings are refused, or take the hook so that a second install changes nothing and an uninstall leaves none.
 
-#![no_main]
-
 use backseat_hosts::install::{PROGRAM, Site, Version};
 use backseat_hosts::{Env, Host};
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
+pub fn run(text: &str) {
     let home = tempfile::tempdir().unwrap();
-    for host in [Host::Codex, Host::Gemini] {
+    for host in [Host::Claude, Host::Codex, Host::Copilot, Host::Cursor, Host::Gemini, Host::Qwen] {
         let site = Site::project(host, home.path());
         std::fs::create_dir_all(site.path.parent().unwrap()).unwrap();
         std::fs::write(&site.path, text).unwrap();
@@ -18,4 +16,4 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         std::fs::write(&site.path, site.uninstall().unwrap().new.unwrap_or_default()).unwrap();
         assert_eq!(site.inspect().unwrap(), None);
     }
-});
+}

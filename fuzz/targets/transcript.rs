@@ -1,29 +1,36 @@
-//! Any bytes are read as a transcript and replayed. Each step comes once, in an absolute folder, and each
-//! event's changed lines are ones that it has.
-
-#![no_main]
+//! Any bytes are read as a transcript, replayed and kept as history. Each step comes once, in an absolute folder, and
+//! each event's changed lines are ones that it has.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use backseat_hosts::transcript::{self, Session, Source};
 use backseat_model::{Finding, path};
 use backseat_session::fate::Fates;
+use backseat_session::history::ReplayedHistory;
 use backseat_session::replay::Replay;
 
-// Only a panic that escapes is a failure: those of the shell parser are caught.
-libfuzzer_sys::fuzz_target!(init: drop(std::panic::take_hook()), |bytes: &[u8]| {
-    let mut reader = transcript::open(&Session::of(Source::Memory { name: "fuzz".to_owned(), bytes: bytes.into() }));
-    let (mut replay, mut fates, mut keys) = (Replay::new(None, None), Fates::default(), HashSet::new());
+pub fn run(bytes: &[u8]) {
+    read(&Session::of(Source::Memory { name: "fuzz".to_owned(), bytes: bytes.into() }));
+}
+
+pub fn read(session: &Session) {
+    let mut reader = transcript::open(session);
+    let (mut replay, mut history) = (Replay::new(None, None), ReplayedHistory::default());
+    let (mut fates, mut keys) = (Fates::default(), HashSet::new());
     for step in reader.by_ref() {
         assert!(path::is_absolute(&step.cwd));
         assert!(keys.insert(step.origin.key.clone()));
+        let mut events = Vec::new();
         for replayed in replay.apply(&step) {
             let (event, line) = (&replayed.event, replayed.event.written().last().copied());
             assert!(line.is_none_or(|line| line as usize <= event.lines().count()));
             assert!(event.written().is_sorted() && event.removed().is_sorted_by_key(|each| each.line));
             fates.observe(event, replayed.moved_from.as_deref(), &[("rule", &Finding { line, ..Finding::default() })]);
+            events.push(Arc::clone(event));
         }
+        history.record(&step, &events, &mut replay, &mut |_| Vec::new());
     }
     let report = reader.finish();
     assert!(!report.host.is_empty() || !report.errors.is_empty());
-});
+}

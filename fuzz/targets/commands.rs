@@ -1,12 +1,9 @@
 //! Any command is listed in words that a finding can quote, and any output is judged. The output follows a form feed.
 
-#![no_main]
-
 use backseat_model::history::Outcome;
 use backseat_shell::{CheckResult, checks, commands};
 
-// Only a panic that escapes is a failure: those of the shell parser are caught.
-libfuzzer_sys::fuzz_target!(init: drop(std::panic::take_hook()), |text: &str| {
+pub fn run(text: &str) {
     let (line, output) = text.split_once('\x0c').unwrap_or((text, ""));
     for (at, command) in commands(line).iter().enumerate() {
         assert!(line.contains(&command.text));
@@ -18,4 +15,4 @@ libfuzzer_sys::fuzz_target!(init: drop(std::panic::take_hook()), |text: &str| {
             assert!(check.started || check.result == CheckResult::Empty);
         }
     }
-});
+}

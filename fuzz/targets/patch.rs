@@ -1,11 +1,9 @@
 //! Any text is read as a patch and as a diff, and what results is applied to a file: the text before a form feed.
 
-#![no_main]
-
 use backseat_model::{Effect, patch};
 use backseat_session::change;
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
+pub fn run(text: &str) {
     let (file, body) = text.split_once('\x0c').unwrap_or(("", text));
     let patched = patch::parse_apply_patch(body).unwrap_or_default().into_iter().map(|change| change.effect);
     for effect in patched.chain([Effect::Patch(patch::parse_unified(body))]) {
@@ -13,4 +11,4 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             assert_eq!(after.is_none(), effect == Effect::Delete);
         }
     }
-});
+}
