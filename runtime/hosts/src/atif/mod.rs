@@ -4,6 +4,7 @@
 
 mod claude;
 mod printed;
+pub(crate) mod reply;
 mod spoken;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -16,6 +17,7 @@ use backseat_model::Action;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use self::reply::Reply;
 use self::tools::{Answer, Tool};
 use crate::json::{self, Fields, Parts};
 use crate::transcript::{Calls, Decoder, Format, Log, fingerprint};
@@ -162,23 +164,16 @@ fn reply(step: &Fields, key: &str, text: String, host: Option<Host>, is_last: bo
         name: call.string("function_name").or_else(|| call.string("tool_name")).unwrap_or_default(),
         input: call.raw("arguments").unwrap_or(RawValue::NULL).to_owned(),
     };
-    let (text, mut tools) =
-        match spoken::calls(&text, !results.is_empty()).filter(|_| calls.is_empty() && host.is_none()) {
-            Some(spoken) => spoken,
-            None => (text, calls.iter().map(tool).collect()),
-        };
-    let report = tools.iter().position(Tool::is_finish).map(|at| tools.remove(at).report());
-    let ends_turn = is_last && (tools.is_empty() || report.is_some() || tools.iter().any(Tool::submits));
-    let report = report.flatten();
-    if !ends_turn || report.is_some() {
-        log.say(log.stamp(&format!("{key}:said"), None), text.clone());
-    }
-
+    let (text, tools) = match spoken::calls(&text, !results.is_empty()).filter(|_| calls.is_empty() && host.is_none()) {
+        Some(spoken) => spoken,
+        None => (text, calls.iter().map(tool).collect()),
+    };
+    let reply = Reply::begin(key, text, tools, is_last, log);
     // A terminal shows one screen for all that was typed into it.
     let screen = results.first().filter(|_| results.len() == 1).map(|result| text_of(result.raw("content")));
     let mut screen = screen.as_deref().map(printed::Screen::new);
     let mut results = Results::of(step);
-    for (at, tool) in tools.iter().enumerate() {
+    for (at, tool) in reply.tools.iter().enumerate() {
         let (key, result) = (format!("{key}:{at}"), results.take(&tool.id));
         let result = result.as_ref();
         let is_native =
@@ -196,9 +191,7 @@ fn reply(step: &Fields, key: &str, text: String, host: Option<Host>, is_last: bo
             tool.log(&key, answer, log);
         }
     }
-    if ends_turn {
-        log.push(&format!("{key}:stop"), Action::Stop { text: report.unwrap_or(text) });
-    }
+    reply.end(key, log);
 }
 
 fn native(host: Host, tool: &Tool, result: Option<&Fields>, key: &str, log: &mut Log) {

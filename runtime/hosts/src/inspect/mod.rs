@@ -14,6 +14,7 @@ use serde_json::value::RawValue;
 
 pub use self::archive::Sample;
 pub(crate) use self::archive::list;
+use crate::atif::reply::Reply;
 use crate::atif::tools::{self, Answer, Tool};
 use crate::json::{Fields, Parts};
 use crate::transcript::{Decoder, Format, Log, fingerprint};
@@ -93,20 +94,13 @@ impl<'a> Reader<'a> {
                 continue;
             }
             log.set_model(message.string("model").as_deref());
-            let mut calls: Vec<_> = message.objects("tool_calls").iter().map(|call| self.tool(call)).collect();
-            let report = calls.iter().position(Tool::is_finish).map(|at| calls.remove(at).report());
+            let calls = message.objects("tool_calls").iter().map(|call| self.tool(call)).collect();
             let is_last = conversation.get(at + 1).is_none_or(|(next, _)| is(next, "role", "user"));
-            let ends_turn = is_last && (calls.is_empty() || report.is_some());
-            let report = report.flatten();
-            if !ends_turn || report.is_some() {
-                log.say(log.stamp(&format!("{key}:said"), None), text.clone());
-            }
-            for (at, call) in calls.iter().enumerate() {
+            let reply = Reply::begin(&key, text, calls, is_last, log);
+            for (at, call) in reply.tools.iter().enumerate() {
                 call.log(&format!("{key}:{at}"), answers.get_mut(&call.id).and_then(VecDeque::pop_front), log);
             }
-            if ends_turn {
-                log.push(&format!("{key}:stop"), Action::Stop { text: report.unwrap_or(text) });
-            }
+            reply.end(&key, log);
         }
     }
 

@@ -58,11 +58,7 @@ fn reply(message: &Fields, scope: &str, log: &mut Log) {
             // Until the reply goes on or is over, a text may grow, and may be the turn's last.
             "text" if super::parts::is_over(message) || last_call > Some(place) => {
                 let (key, text) = (format!("{scope}:said:{place}"), part.string("text").unwrap_or_default());
-                if ends_turn && last_words == Some(place) {
-                    log.push(&key, Action::Stop { text });
-                } else {
-                    log.say(log.stamp(&key, None), text);
-                }
+                super::parts::speak(&key, text, ends_turn && last_words == Some(place), log);
             }
             _ => {}
         }

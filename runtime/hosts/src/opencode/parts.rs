@@ -44,11 +44,7 @@ pub(super) fn message(info: &Fields, parts: &[Fields], log: &mut Log) {
             // Until the reply goes on or is over, its last text may grow, and may be the turn's last.
             "text" if speaks && (is_over(info) || parts[place..].iter().any(|part| is(part, "tool"))) => {
                 let (key, text) = (format!("{scope}:said:{place}"), part.string("text").unwrap_or_default());
-                if ends_turn && last_words == Some(place) {
-                    log.push(&key, Action::Stop { text });
-                } else {
-                    log.say(log.stamp(&key, None), text);
-                }
+                speak(&key, text, ends_turn && last_words == Some(place), log);
             }
             "tool" => call(part, &scope, log),
             kind if kind == "text" || IDLE_PARTS.has(kind) => {}
@@ -66,6 +62,15 @@ pub(super) fn message(info: &Fields, parts: &[Fields], log: &mut Log) {
 /// Whether a reply has come to its end, in whatever way.
 pub(super) fn is_over(info: &Fields) -> bool {
     info.object("time").has("completed") || info.has("finish") || info.has("error")
+}
+
+/// Logs a text of a reply, which either ends the turn or was said on the way.
+pub(super) fn speak(key: &str, text: String, ends_turn: bool, log: &mut Log) {
+    if ends_turn {
+        log.push(key, Action::Stop { text });
+    } else {
+        log.say(log.stamp(key, None), text);
+    }
 }
 
 fn call(part: &Fields, scope: &str, log: &mut Log) {
