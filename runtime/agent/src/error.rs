@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-/// A failure before the first request. What fails during a run is part of its [`Outcome`](crate::Outcome).
+/// A failure before the first request. What fails during a run is part of its [`RunEnd`](crate::RunEnd).
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The vendor's key is missing, and no other server was named.

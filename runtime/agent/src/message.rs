@@ -24,7 +24,7 @@ pub(crate) struct Reply {
     pub thoughts: Vec<Thought>,
     pub text: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub calls: Vec<Call>,
+    pub calls: Vec<ModelCall>,
     /// The order of its parts. If this is empty, the thoughts came first, then the text, then the calls.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub blocks: Vec<Block>,
@@ -57,7 +57,7 @@ pub(crate) enum Block {
 pub(crate) enum Part<'a> {
     Thought(&'a Thought),
     Text(&'a str, Option<&'a Map<String, Value>>),
-    Call(&'a Call),
+    Call(&'a ModelCall),
 }
 
 impl Reply {
@@ -118,7 +118,7 @@ impl Thought {
 
 /// The model's request to run a tool.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Call {
+pub(crate) struct ModelCall {
     /// The provider's id for it. Some servers use the same one in every reply.
     pub id: String,
     /// The tool's name as the model gave it.
@@ -130,7 +130,7 @@ pub(crate) struct Call {
     pub extra: Map<String, Value>,
 }
 
-impl Call {
+impl ModelCall {
     /// A call whose `arguments` are the text that the model wrote.
     pub fn new(id: &str, name: &str, arguments: &str) -> Self {
         let arguments = match arguments.trim() {
@@ -151,7 +151,7 @@ pub(crate) struct CallResult {
 }
 
 impl CallResult {
-    pub fn error(call: &Call, text: impl Into<String>) -> Self {
+    pub fn error(call: &ModelCall, text: impl Into<String>) -> Self {
         Self { id: call.id.clone(), name: call.name.clone(), text: text.into(), is_error: true }
     }
 }

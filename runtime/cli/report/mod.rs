@@ -143,7 +143,7 @@ impl Report {
     }
 
     /// Prints the report on stdout.
-    pub fn print(&self, format: Format) -> io::Result<Outcome> {
+    pub fn print(&self, format: Format) -> io::Result<Conclusion> {
         let summary = Summary::of(self)?;
         let mut out: Box<dyn Write> =
             if format == Format::Text { Box::new(output::styled_stdout()) } else { Box::new(output::stdout()) };
@@ -157,7 +157,7 @@ impl Report {
         };
         write(&mut out, self, &summary)?;
         out.flush()?;
-        Ok(Outcome { is_trusted: self.is_trusted(), highest: summary.highest, open_deeds: summary.open_deeds })
+        Ok(Conclusion { is_trusted: self.is_trusted(), highest: summary.highest, open_deeds: summary.open_deeds })
     }
 
     /// Whether there was no error.
@@ -202,7 +202,7 @@ fn full_advice(principle: &Principle, rules: &Rules) -> String {
 
 /// What decides a command's exit code.
 #[derive(Clone, Copy, Debug)]
-pub struct Outcome {
+pub struct Conclusion {
     is_trusted: bool,
     /// The highest level of any finding.
     pub highest: Option<Level>,
@@ -210,7 +210,7 @@ pub struct Outcome {
     pub open_deeds: u64,
 }
 
-impl Outcome {
+impl Conclusion {
     /// The exit code, given whether the findings are reason to fail.
     pub fn exit_code(self, fails: bool) -> std::process::ExitCode {
         match (self.is_trusted, fails) {

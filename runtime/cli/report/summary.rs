@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 
-use backseat_lint::{Counts, Session, session_key};
+use backseat_lint::{Counts, SessionFacts, session_key};
 use backseat_model::{Level, Resolution};
 use serde::Serialize;
 use serde_with::skip_serializing_none;
@@ -51,7 +51,7 @@ pub(super) struct PrincipleRow {
 #[derive(Debug, Serialize)]
 pub(super) struct SessionRow<'a> {
     #[serde(flatten)]
-    pub session: &'a Session,
+    pub session: &'a SessionFacts,
     /// By principle.
     pub findings: BTreeMap<String, u64>,
     #[serde(flatten)]

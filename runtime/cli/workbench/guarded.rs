@@ -25,7 +25,7 @@ pub struct Judging {
 }
 
 /// Its methods are those of [`live::Session`].
-pub struct Session {
+pub struct GuardedSession {
     inner: live::Session,
     judging: Judging,
     state: PathBuf,
@@ -34,7 +34,7 @@ pub struct Session {
     logged: HashSet<String>,
 }
 
-impl Session {
+impl GuardedSession {
     pub fn new(state: &Path, thread: &Thread, judging: Judging, options: Options) -> Self {
         let (judge, can_ask) = (Judge::new(Arc::clone(&judging.rules), judging.engine), options.can_ask);
         let logged = judging.problems.errors.iter().chain(&judging.problems.warnings).cloned().collect();

@@ -9,12 +9,12 @@ use backseat_session::live::{self, Options, Reply, Report};
 use backseat_tools::{Change, Effect, Intent, Previous};
 use serde_json::Value;
 
-use super::guarded::{Judging, Session};
+use super::guarded::{GuardedSession, Judging};
 use crate::dirs;
 
 /// The detectors' view of one conversation. Its calls must not overlap. Every method blocks.
 pub struct Watcher {
-    session: Session,
+    session: GuardedSession,
     workdir: String,
     /// The principles at `deny` that watch only prompts, so that the level can mean nothing but to block one.
     gates: Vec<String>,
@@ -33,7 +33,7 @@ impl Watcher {
         let denying = judging.rules.denying().principles().iter();
         let gates = denying.filter(|each| each.handlers.iter().all(|handler| handler.kind == EventKind::Prompt));
         let gates = gates.map(|principle| principle.id.clone()).collect();
-        let mut session = Session::new(&state, &thread, judging, Options::default());
+        let mut session = GuardedSession::new(&state, &thread, judging, Options::default());
         log(&session.start(&text(workdir)));
         Self { session, workdir: text(workdir), gates, call: (std::process::id(), 0), is_open: false }
     }
@@ -53,7 +53,7 @@ impl Watcher {
             _ => (None, None),
         };
         self.call.1 += u64::from(!self.is_open);
-        let reply = self.tell(Session::before, dir.as_deref(), action.as_ref());
+        let reply = self.tell(GuardedSession::before, dir.as_deref(), action.as_ref());
         self.is_open = !reply.denied;
         reply
     }
@@ -63,7 +63,7 @@ impl Watcher {
         self.call.1 += u64::from(!std::mem::take(&mut self.is_open));
         let (ended, folder) = own::undone(tool, &arguments.to_string(), reason).unzip();
         let dir = folder.flatten().map(|folder| Path::new(&self.workdir).join(folder));
-        self.tell(Session::after, dir.as_deref(), ended.as_ref())
+        self.tell(GuardedSession::after, dir.as_deref(), ended.as_ref())
     }
 
     /// The call has run.
@@ -81,7 +81,7 @@ impl Watcher {
             _ => (None, None),
         };
         self.is_open = false;
-        self.tell(Session::after, dir.map(AsRef::as_ref), action.as_ref())
+        self.tell(GuardedSession::after, dir.map(AsRef::as_ref), action.as_ref())
     }
 
     /// A turn begins with this message, unless the reply denies it.
@@ -113,7 +113,7 @@ impl Watcher {
 
     fn tell(
         &mut self,
-        phase: fn(&mut Session, &live::Call<'_>) -> Reply,
+        phase: fn(&mut GuardedSession, &live::Call<'_>) -> Reply,
         dir: Option<&Path>,
         action: Option<&Action>,
     ) -> Reply {

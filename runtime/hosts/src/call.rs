@@ -14,7 +14,7 @@ use crate::json::{self, Parts};
 #[derive(Debug)]
 pub(crate) enum Meaning {
     /// It asks for an action.
-    Call(Call),
+    Call(ToolCall),
     /// It is a known tool that causes no event, such as a search.
     Idle,
     /// We do not know the tool, or not with this input.
@@ -23,7 +23,7 @@ pub(crate) enum Meaning {
 
 impl Meaning {
     /// The call, if it asks for an action.
-    pub fn call(self) -> Option<Call> {
+    pub fn call(self) -> Option<ToolCall> {
         match self {
             Self::Call(call) => Some(call),
             Self::Idle | Self::Unknown => None,
@@ -31,14 +31,14 @@ impl Meaning {
     }
 
     /// The meaning of a known tool, whose input may not have had the known shape.
-    pub fn of(call: Option<Call>) -> Self {
+    pub fn of(call: Option<ToolCall>) -> Self {
         call.map_or(Self::Unknown, Self::Call)
     }
 }
 
 /// A tool call that has not run yet.
 #[derive(Debug)]
-pub(crate) struct Call {
+pub(crate) struct ToolCall {
     /// What it asks for: a read, a change, a command, an MCP call, or a subagent's brief as a prompt.
     pub action: Action,
     /// The folder that it asks to run in, absolute or relative to the session's.
@@ -49,13 +49,13 @@ pub(crate) struct Call {
     pub limit: Option<usize>,
 }
 
-impl From<Action> for Call {
+impl From<Action> for ToolCall {
     fn from(action: Action) -> Self {
         Self { action, folder: None, offset: 1, limit: None }
     }
 }
 
-impl Call {
+impl ToolCall {
     pub fn read(path: String, offset: Option<u32>, limit: Option<usize>) -> Self {
         Self { offset: offset.unwrap_or(1).max(1), limit, ..Action::Read { path, shown: None }.into() }
     }

@@ -12,7 +12,7 @@ use crate::hook::{self, Accepts, Moment, Payload, Say};
 use crate::install::{Circumstances, Trust};
 use crate::json::Fields;
 use crate::transcript::{Format, Store};
-use crate::{Call, Env, Host, Meaning, Response};
+use crate::{Env, Host, Meaning, Response, ToolCall};
 
 pub(crate) struct Descriptor {
     /// Its name on our command line and in our JSON.
@@ -32,7 +32,7 @@ pub(crate) struct Tools {
     /// What a call of a tool asks for.
     pub before: fn(&str, &RawValue) -> Meaning,
     /// What a read, a change or a command did. Nothing, if it is no event or the command never ran.
-    pub after: fn(Call, &Response) -> Option<Action>,
+    pub after: fn(ToolCall, &Response) -> Option<Action>,
     /// How a call ended that gave only this reason.
     pub outcome: fn(&Action, &str) -> Outcome,
     /// The file that a call's path means, if the host does more than take it from the folder.

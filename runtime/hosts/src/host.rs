@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::descriptor::{Descriptor, Surroundings};
-use crate::{Call, Env, Meaning, Response, call, json};
+use crate::{Env, Meaning, Response, ToolCall, call, json};
 
 /// How all that we say to a model starts.
 const OUR_OPENING: &str = "<backseat>";
@@ -73,7 +73,7 @@ impl Host {
     }
 
     /// What a call did: a read, a change, a finished command, or how else it ended. A brief has nothing to add.
-    pub(crate) fn after(self, call: Call, response: &Response) -> Option<Action> {
+    pub(crate) fn after(self, call: ToolCall, response: &Response) -> Option<Action> {
         let is_command = matches!(call.action, Action::Command { .. });
         match call.action {
             Action::Prompt { .. } => return None,
@@ -96,7 +96,7 @@ impl Host {
     }
 
     /// Puts the files that the host really uses in place of a call's paths.
-    pub(crate) fn locate(self, call: &mut Call, surroundings: &Surroundings) {
+    pub(crate) fn locate(self, call: &mut ToolCall, surroundings: &Surroundings) {
         let paths = match &mut call.action {
             Action::Read { path, .. } => vec![path],
             Action::Change(changes) => changes.iter_mut().map(|change| &mut change.path).collect(),

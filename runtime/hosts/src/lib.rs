@@ -40,6 +40,6 @@ mod qwen;
 mod shown;
 pub mod transcript;
 
-use call::{Call, Meaning, Response};
+use call::{Meaning, Response, ToolCall};
 pub use env::Env;
 pub use host::{Host, UnknownHost};

@@ -21,7 +21,7 @@ use backseat_session::replay::Replay;
 
 pub use self::item::{Finding, Item, Provenance};
 use self::merge::Merge;
-pub use self::survey::{Counts, Session, Survey, Work, session_key};
+pub use self::survey::{Counts, SessionFacts, Survey, Work, session_key};
 
 /// How to lint.
 pub struct Options<'a> {

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::seen::Seen;
 use crate::session::{Applied, Linted};
-use crate::{Counts, Session, Sink, Work, session_key};
+use crate::{Counts, SessionFacts, Sink, Work, session_key};
 
 pub struct Merge<'a> {
     report: &'a mut dyn Sink,
@@ -85,14 +85,14 @@ impl<'a> Merge<'a> {
         if let Some(rows) = &mut survey.rows {
             if at == count {
                 let (host, id, transcript, time) = (read.host, read.id, Some(read.transcript), read.time);
-                rows.push(Session {
+                rows.push(SessionFacts {
                     host,
                     id,
                     transcript,
                     time,
                     task: read.task,
                     reward: read.reward,
-                    ..Session::default()
+                    ..SessionFacts::default()
                 });
             }
             rows[at].models.extend(read.models);

@@ -32,7 +32,7 @@ impl AddAssign for Counts {
 /// One session, with its subagents.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Session {
+pub struct SessionFacts {
     /// The host's name on our command line.
     pub host: &'static str,
     /// The session's id.
@@ -77,7 +77,7 @@ pub struct Survey {
     /// The number of sessions, unless the run was over files.
     pub sessions: Option<usize>,
     /// The sessions, if a row is wanted for each.
-    pub rows: Option<Vec<Session>>,
+    pub rows: Option<Vec<SessionFacts>>,
     /// For a run over files, each file is one event.
     pub events: Counts,
     /// The findings that a baseline knows.

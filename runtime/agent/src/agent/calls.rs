@@ -6,7 +6,7 @@ use backseat_tools::{Cancel, Effect, Intent, Output};
 
 use super::Run;
 use crate::event::{Decider, Decision, Event, Frontend, StopReason};
-use crate::message::{BYTES_PER_TOKEN, Call, CallResult, followed_by};
+use crate::message::{BYTES_PER_TOKEN, CallResult, ModelCall, followed_by};
 use crate::observer::{Advice, Review, blocking};
 use crate::permission::{Answer, Sandbox};
 use crate::store::{Deed, Record};
@@ -23,7 +23,7 @@ enum Refusal {
 
 impl<F: Frontend> Run<'_, F> {
     /// Leaves each call with a result, even after a cancellation.
-    pub(super) async fn call_tools(&mut self, calls: &[Call]) {
+    pub(super) async fn call_tools(&mut self, calls: &[ModelCall]) {
         for call in calls {
             if self.cancel.is_cancelled() {
                 self.skip(call, CANCELLED).await;
@@ -35,26 +35,26 @@ impl<F: Frontend> Run<'_, F> {
     }
 
     /// Ends a turn whose last response did not come to its end. Its calls may be incomplete, so none runs.
-    pub(super) async fn break_off(&mut self, calls: &[Call], reason: StopReason) -> StopReason {
+    pub(super) async fn break_off(&mut self, calls: &[ModelCall], reason: StopReason) -> StopReason {
         for call in calls {
             self.skip(call, "Not run: your response was cut off.").await;
         }
         reason
     }
 
-    async fn skip(&mut self, call: &Call, why: &str) {
+    async fn skip(&mut self, call: &ModelCall, why: &str) {
         let advice = self.not_done(call, why).await.advice.map(|advice| self.advise(Some(&call.id), advice));
         let result = CallResult::error(call, followed_by(why, advice.as_deref()));
         self.agent.record(Record::Result { result, effect: None });
     }
 
-    async fn not_done(&mut self, call: &Call, reason: &str) -> Review {
+    async fn not_done(&mut self, call: &ModelCall, reason: &str) -> Review {
         let (call, mut reason) = (call.clone(), reason.to_owned());
         self.agent.redactor.text(&mut reason);
         self.agent.observer.with(move |observer| observer.not_done(&call.name, &call.arguments, &reason)).await
     }
 
-    async fn call_tool(&mut self, call: &Call) -> (Output, Review) {
+    async fn call_tool(&mut self, call: &ModelCall) -> (Output, Review) {
         if call.name == goal::TOOL && self.task.continuations.is_some() {
             self.start(call, goal::TOOL);
             self.goal_unmet = false;
@@ -77,7 +77,7 @@ impl<F: Frontend> Run<'_, F> {
     }
 
     /// Takes a call past the permission mode, the observer and the user.
-    async fn clear(&mut self, call: &Call) -> Result<backseat_tools::Call, Refusal> {
+    async fn clear(&mut self, call: &ModelCall) -> Result<backseat_tools::Call, Refusal> {
         let (toolbox, asked) = (self.agent.toolbox.clone(), call.clone());
         let prepared = blocking(move || toolbox.prepare(&asked.name, &asked.arguments)).await;
         self.start(call, &prepared.as_ref().map_or_else(|_| call.name.clone(), backseat_tools::Call::title));
@@ -110,7 +110,7 @@ impl<F: Frontend> Run<'_, F> {
         }
     }
 
-    async fn consult_observer(&mut self, call: &Call, intent: &Intent) -> Result<Option<String>, Refusal> {
+    async fn consult_observer(&mut self, call: &ModelCall, intent: &Intent) -> Result<Option<String>, Refusal> {
         let intent = intent.clone();
         self.agent.observer.with(move |observer| observer.before(&intent)).await.map_err(|objection| {
             let output = self.deny(call, Decider::Detector, "a rule of the user's refuses this call.");
@@ -120,7 +120,7 @@ impl<F: Frontend> Run<'_, F> {
 
     async fn ask(
         &mut self,
-        call: &Call,
+        call: &ModelCall,
         prepared: &backseat_tools::Call,
         question: Option<&str>,
     ) -> Result<(), Output> {
@@ -143,16 +143,16 @@ impl<F: Frontend> Run<'_, F> {
         Ok(())
     }
 
-    fn allow(&mut self, call: &Call, by: Decider) {
+    fn allow(&mut self, call: &ModelCall, by: Decider) {
         self.frontend.show(&Event::PolicyDecision { id: &call.id, name: &call.name, decision: Decision::Allow, by });
     }
 
-    fn deny(&mut self, call: &Call, by: Decider, why: &str) -> Output {
+    fn deny(&mut self, call: &ModelCall, by: Decider, why: &str) -> Output {
         self.frontend.show(&Event::PolicyDecision { id: &call.id, name: &call.name, decision: Decision::Deny, by });
         Output::error(format!("Permission denied for {}: {why}", call.name))
     }
 
-    async fn execute(&mut self, call: &Call, prepared: backseat_tools::Call) -> Output {
+    async fn execute(&mut self, call: &ModelCall, prepared: backseat_tools::Call) -> Output {
         self.frontend.show(&Event::ToolCallProgress { id: &call.id, name: &call.name });
         let (stop, cancel) = (Cancel::new(), &self.cancel);
         let stopped = stop.clone();
@@ -165,7 +165,7 @@ impl<F: Frontend> Run<'_, F> {
         running.await
     }
 
-    fn start(&mut self, call: &Call, title: &str) {
+    fn start(&mut self, call: &ModelCall, title: &str) {
         let (mut title, mut arguments) = (title.to_owned(), call.arguments.clone());
         self.agent.redactor.text(&mut title);
         self.agent.redactor.json(&mut arguments);
@@ -177,7 +177,7 @@ impl<F: Frontend> Run<'_, F> {
         });
     }
 
-    fn finish(&mut self, call: &Call, output: Output, review: Review) {
+    fn finish(&mut self, call: &ModelCall, output: Output, review: Review) {
         let Output { text, is_error, mut metadata, effect, .. } = output;
         let mut result = CallResult { id: call.id.clone(), name: call.name.clone(), text, is_error };
         self.agent.redactor.text(&mut result.text);

@@ -10,7 +10,7 @@ use crate::event::{Event, Frontend, StopReason};
 use crate::observer::{Advice, Observer, Shared};
 use crate::permission::{Grants, Sandbox};
 use crate::provider::{Finish, Provider};
-use crate::store::{Record, Session};
+use crate::store::{Conversation, Record};
 use crate::{Redactor, goal};
 
 const ABOUT_ADVICE: &str = "A <backseat> block at the end of a tool result or a message is advice from the user's \
@@ -23,7 +23,7 @@ pub struct Setup {
     /// The tools.
     pub toolbox: Toolbox,
     /// The conversation so far.
-    pub session: Session,
+    pub session: Conversation,
     /// What watches the calls.
     pub observer: Box<dyn Observer>,
     /// What the project tells its agents, for the system prompt.
@@ -47,7 +47,7 @@ pub struct Task {
 
 /// How a run ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Outcome {
+pub struct RunEnd {
     /// Why its last turn ended, or the error that it failed with.
     pub end: Result<StopReason, String>,
     /// Whether a call was denied that the user could have allowed.
@@ -60,7 +60,7 @@ pub struct Outcome {
 pub struct Agent {
     provider: Provider,
     toolbox: Toolbox,
-    session: Session,
+    session: Conversation,
     observer: Shared,
     guidance: Option<String>,
     sandbox: Sandbox,
@@ -83,7 +83,7 @@ impl Agent {
     }
 
     /// The conversation.
-    pub fn session(&self) -> &Session {
+    pub fn session(&self) -> &Conversation {
         &self.session
     }
 
@@ -93,7 +93,7 @@ impl Agent {
     }
 
     /// Works on a task. To stop it, cancel the token and await the outcome: by then no command is left running.
-    pub async fn run(&mut self, mut task: Task, frontend: &mut impl Frontend, cancel: &CancellationToken) -> Outcome {
+    pub async fn run(&mut self, mut task: Task, frontend: &mut impl Frontend, cancel: &CancellationToken) -> RunEnd {
         self.redactor.text(&mut task.text);
         let has_goal = task.continuations.is_some();
         let (system, tools) = self.instructions(has_goal);
@@ -110,7 +110,7 @@ impl Agent {
             goal_unmet: has_goal,
         };
         let end = run.work().await;
-        Outcome { end, denied: run.denied, goal_unmet: run.goal_unmet }
+        RunEnd { end, denied: run.denied, goal_unmet: run.goal_unmet }
     }
 
     fn instructions(&self, has_goal: bool) -> (String, Vec<Tool>) {

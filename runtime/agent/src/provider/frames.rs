@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::settings::Api;
 use super::{Finish, Usage};
-use crate::message::{Block, Call, Thought};
+use crate::message::{Block, ModelCall, Thought};
 
 #[derive(Default)]
 pub(super) struct Frames {
@@ -19,7 +19,7 @@ pub(super) struct Frames {
     /// Servers that send `reasoning_content` want it back; those that call it `reasoning` may reject it.
     pub wants_reasoning: bool,
     /// Only for the Responses API, of which `genai` passes on too little.
-    pub calls: Vec<Call>,
+    pub calls: Vec<ModelCall>,
     pub end: Option<(Finish, Option<Usage>)>,
     pub error: Option<Value>,
 }
@@ -135,8 +135,8 @@ impl Frames {
                 self.blocks.push(Block::Text { text: words, extra: fields(item, &["id", "phase"]) });
             }
             "function_call" => {
-                let call = Call::new(text(&item["call_id"]), text(&item["name"]), text(&item["arguments"]));
-                self.calls.push(Call { extra: fields(item, &["id"]), ..call });
+                let call = ModelCall::new(text(&item["call_id"]), text(&item["name"]), text(&item["arguments"]));
+                self.calls.push(ModelCall { extra: fields(item, &["id"]), ..call });
                 self.blocks.push(Block::Call);
             }
             _ => {}

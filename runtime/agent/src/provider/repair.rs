@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use serde_json::json;
 
-use crate::message::{Call, CallResult, Message, Reply};
+use crate::message::{CallResult, Message, ModelCall, Reply};
 
 const MAX_NAME_BYTES: usize = 64;
 const MAX_ID_BYTES: usize = 40;
@@ -51,7 +51,7 @@ fn pair(reply: &mut Reply, later: &[Message], ids: &mut HashSet<String>) -> Vec<
         .iter()
         .map_while(|message| if let Message::Result(result) = message { Some(result) } else { None })
         .collect();
-    let answer = |call: &mut Call| {
+    let answer = |call: &mut ModelCall| {
         let found = results.iter().position(|result| result.id == call.id).map(|at| results.remove(at).clone());
         let mut result = found.unwrap_or_else(|| CallResult::error(call, UNANSWERED));
         call.name = identifier(&call.name, MAX_NAME_BYTES);
@@ -90,7 +90,7 @@ mod tests {
     use crate::message::Thought;
 
     fn reply(model: &str, calls: &[(String, String)]) -> Message {
-        let call = |(id, name): &(String, String)| Call::new(id, name, "{");
+        let call = |(id, name): &(String, String)| ModelCall::new(id, name, "{");
         Message::Assistant(Reply {
             provider: "p".into(),
             model: model.into(),

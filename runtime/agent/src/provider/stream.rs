@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::Failure;
 use super::frames::Frames;
 use super::settings::Api;
-use crate::message::{Block, Call, Reply, Thought};
+use crate::message::{Block, ModelCall, Reply, Thought};
 
 /// A piece of a reply, as it arrives.
 #[derive(Clone, Copy, Debug)]
@@ -113,9 +113,9 @@ impl Reader {
             (std::mem::take(&mut frames.calls), frames.end.ok_or_else(cut)?)
         } else {
             let mut extras = std::mem::take(&mut frames.call_extras).into_iter();
-            let call = |call: &ToolCall| Call {
+            let call = |call: &ToolCall| ModelCall {
                 extra: extras.next().unwrap_or_default(),
-                ..Call::new(&call.call_id, &call.fn_name, text_of(call))
+                ..ModelCall::new(&call.call_id, &call.fn_name, text_of(call))
             };
             let calls: Vec<_> = self.calls.iter().map(call).collect();
             let is_empty = self.text.is_empty() && calls.is_empty();

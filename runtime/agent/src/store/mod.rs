@@ -13,9 +13,9 @@ pub(crate) use self::record::{Deed, Record};
 use crate::message::Message;
 use crate::{Error, Redactor};
 
-/// A conversation, and the file that it is saved in.
+/// A session's messages, and the file that they are saved in.
 #[derive(Debug)]
-pub struct Session {
+pub struct Conversation {
     id: String,
     cwd: String,
     history: History,
@@ -30,7 +30,7 @@ enum Journal {
     Off,
 }
 
-impl Session {
+impl Conversation {
     /// A new session for the workspace `cwd`, saved in `folder` if there is one.
     pub fn new(folder: Option<&Path>, cwd: &Path) -> Self {
         let id = format!("{}-{:08x}", jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S"), fastrand::u32(..));

@@ -3,7 +3,7 @@
 use std::env;
 
 use anyhow::{Context as _, anyhow};
-use backseat_agent::{Agent, Provider, ProviderSettings, Redactor, Sandbox, Session, Setup, Vendor};
+use backseat_agent::{Agent, Conversation, Provider, ProviderSettings, Redactor, Sandbox, Setup, Vendor};
 use clap::ValueEnum;
 
 use super::observer::Detectors;
@@ -27,10 +27,10 @@ pub fn agent(args: &Args, context: &Context, can_ask: bool) -> anyhow::Result<Ag
     };
     let folder = dirs::state().map(|state| state.join(backseat_hosts::own::SESSIONS));
     let session = match &args.resume {
-        None => Session::new(folder.as_deref(), workbench.workdir()),
+        None => Conversation::new(folder.as_deref(), workbench.workdir()),
         Some(id) => {
             let folder = folder.context("there are no saved sessions, because there is no home folder")?;
-            Session::resume(&folder, workbench.workdir(), id.as_deref())?
+            Conversation::resume(&folder, workbench.workdir(), id.as_deref())?
         }
     };
     let mut watcher = workbench.watcher(session.id());

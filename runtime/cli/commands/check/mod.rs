@@ -124,8 +124,8 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
             report.error(format!("the baseline {} was not written: {error}", file.display()));
         }
     }
-    let outcome = report.print(args.report.format(context.output))?;
-    Ok(outcome.exit_code(outcome.highest >= Some(args.fail_on.into())))
+    let conclusion = report.print(args.report.format(context.output))?;
+    Ok(conclusion.exit_code(conclusion.highest >= Some(args.fail_on.into())))
 }
 
 impl Args {

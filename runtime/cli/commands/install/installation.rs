@@ -17,7 +17,7 @@ pub enum Verb {
 /// The result of `install` or `uninstall`.
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Outcome {
+pub struct Installation {
     #[serde(skip)]
     headlines: Vec<String>,
     host: &'static str,
@@ -36,7 +36,7 @@ pub struct Outcome {
     pub steps: Vec<String>,
 }
 
-impl Outcome {
+impl Installation {
     /// Applies the change, unless this is a dry run.
     pub fn of(verb: Verb, site: &Site, change: &Change, dry_run: bool) -> anyhow::Result<Self> {
         if !dry_run {

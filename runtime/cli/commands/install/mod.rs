@@ -1,6 +1,6 @@
 //! `backseat install`.
 
-pub mod outcome;
+pub mod installation;
 pub mod target;
 
 use std::path::PathBuf;
@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use anyhow::Context as _;
 use backseat_hosts::install::{PROGRAM, Program, Scope, Site};
 
-use self::outcome::{Outcome, Verb};
+use self::installation::{Installation, Verb};
 use self::target::Target;
 use crate::context::Context;
 
@@ -40,24 +40,24 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
         Some(_) => PROGRAM.into(),
         None => own_path()?.as_str().into(),
     };
-    let change = site.install(&program).map_err(outcome::left_alone)?;
-    let mut outcome = Outcome::of(Verb::Install, &site, &change, args.target.dry_run)?;
+    let change = site.install(&program).map_err(installation::left_alone)?;
+    let mut installation = Installation::of(Verb::Install, &site, &change, args.target.dry_run)?;
     if !args.no_skill {
-        outcome.add_skill(&site, Some(SKILL));
+        installation.add_skill(&site, Some(SKILL));
     }
     if found.is_none() {
         let reach = if site.scope == Scope::Project { ", which a colleague will not have" } else { "" };
-        outcome.notes.push(format!(
+        installation.notes.push(format!(
             "`{PROGRAM}` is not on PATH, so the hook names {}{reach}. Put it on PATH and install again.",
             program.name
         ));
     }
     if site.needs_start_at_root() {
-        outcome.notes.push(only_from_root(&site));
+        installation.notes.push(only_from_root(&site));
     }
     let trust = site.trust(change.new.as_deref().unwrap_or_default(), &root, &env);
-    outcome.steps = trust.obstacles.into_iter().map(|obstacle| obstacle.step).collect();
-    outcome.print(context.output)?;
+    installation.steps = trust.obstacles.into_iter().map(|obstacle| obstacle.step).collect();
+    installation.print(context.output)?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -80,8 +80,8 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     progress::finish();
     merged.context("cannot keep the findings in a temporary file")?;
 
-    let outcome = report.print(format)?;
-    Ok(outcome.exit_code(outcome.open_deeds > 0 && !args.exit_zero && !args.inputs.demo))
+    let conclusion = report.print(format)?;
+    Ok(conclusion.exit_code(conclusion.open_deeds > 0 && !args.exit_zero && !args.inputs.demo))
 }
 
 fn nothing_found(places: &[Place], inputs: &Inputs) -> Tree {

@@ -1,6 +1,6 @@
 //! What the page's script is given. `script/data.js` has the same types.
 
-use backseat_lint::{Counts, Finding, Session, Work};
+use backseat_lint::{Counts, Finding, SessionFacts, Work};
 use backseat_model::Level;
 use backseat_session::judge::{Cause, Excerpt, Rules};
 use serde::Serialize;
@@ -44,8 +44,8 @@ pub(super) struct PageSession<'a> {
     pub work: Vec<Minute<'a>>,
 }
 
-impl<'a> From<&'a Session> for PageSession<'a> {
-    fn from(session: &'a Session) -> Self {
+impl<'a> From<&'a SessionFacts> for PageSession<'a> {
+    fn from(session: &'a SessionFacts) -> Self {
         Self {
             host: session.host,
             session: &session.id,

@@ -11,7 +11,7 @@ use super::printed::{self, Screen};
 use crate::json::{self, Fields};
 use crate::names::Names;
 use crate::transcript::Log;
-use crate::{Call, Meaning, call};
+use crate::{Meaning, ToolCall, call};
 
 /// These type into a terminal that stays open.
 const TERMINALS: Names = Names("bash_command bash_session");
@@ -81,7 +81,7 @@ impl Tool {
 
     /// Logs the call, and what came of it if it was answered.
     pub fn log(&self, key: &str, answer: Option<Answer>, log: &mut Log) {
-        let Call { action, folder, .. } = match self.meaning(log) {
+        let ToolCall { action, folder, .. } = match self.meaning(log) {
             Meaning::Call(call) => call,
             Meaning::Idle => return,
             Meaning::Unknown => return log.unknown_tool(&self.name),
@@ -111,7 +111,7 @@ impl Tool {
 
     /// Logs what was typed into a terminal that then showed this `screen`.
     pub(super) fn log_typed(&self, key: &str, mut screen: Option<&mut Screen>, log: &mut Log) {
-        let Meaning::Call(Call { action: Action::Command { command }, .. }) = self.meaning(log) else { return };
+        let Meaning::Call(ToolCall { action: Action::Command { command }, .. }) = self.meaning(log) else { return };
         let (folder, output) = screen.as_mut().and_then(|screen| screen.take(&command)).unzip();
         let is_absolute = |folder: &&str| folder.starts_with('/');
         log.set_folder(folder.filter(is_absolute));
@@ -142,23 +142,25 @@ impl Tool {
             let changes = name.contains("write") || name.contains("edit");
             return path
                 .filter(|_| changes)
-                .map_or(Meaning::Idle, |(path, _)| Meaning::Call(Call::change(path.into(), Effect::Unknown)));
+                .map_or(Meaning::Idle, |(path, _)| Meaning::Call(ToolCall::change(path.into(), Effect::Unknown)));
         };
         let verb = if EDITORS.has(&name) { input.string("command").unwrap_or_default() } else { name.clone() };
         Meaning::of(match verb.as_str() {
-            "read" | "read_file" | "view" | "view_file" => path(input).map(|path| Call::read(path, None, None)),
+            "read" | "read_file" | "view" | "view_file" => path(input).map(|path| ToolCall::read(path, None, None)),
             "create" | "create_file" | "write" | "write_file" | "write_to_file" => path(input)
                 .zip(first(input, &["file_text", "content"]))
-                .map(|(path, text)| Call::change(path, Effect::Write(text))),
+                .map(|(path, text)| ToolCall::change(path, Effect::Write(text))),
             "edit" | "edit_file" | "multi_edit" | "multiedit" | "replace" | "str_replace" => edit(input),
             "insert" => insert(input),
-            "undo_edit" => path(input).map(|path| Call::change(path, Effect::Unknown)),
-            "apply_patch" => first(input, &["input", "patch"]).and_then(|patch| Call::patch(&patch)),
-            "python" | "execute_ipython_cell" => input.string("code").map(|code| Call::command(python(&code), None)),
+            "undo_edit" => path(input).map(|path| ToolCall::change(path, Effect::Unknown)),
+            "apply_patch" => first(input, &["input", "patch"]).and_then(|patch| ToolCall::patch(&patch)),
+            "python" | "execute_ipython_cell" => {
+                input.string("code").map(|code| ToolCall::command(python(&code), None))
+            }
             "swe_agent_action" => {
                 return input.string("raw_action").map_or(Meaning::Unknown, |action| swe_agent(&action, log));
             }
-            _ if self.name.starts_with("mcp__") => return Call::foreign(&self.name, &raw),
+            _ if self.name.starts_with("mcp__") => return ToolCall::foreign(&self.name, &raw),
             _ if SHELL_WORDS.iter().any(|word| name.contains(word)) => return command(input, self.is_typed()),
             _ => None,
         })
@@ -185,7 +187,7 @@ fn command(input: &Fields, is_typed: bool) -> Meaning {
         return Meaning::Idle;
     }
     let command = if is_typed { keys.to_owned() } else { command };
-    Meaning::Call(Call::command(command, first(input, &["workdir", "cwd"])))
+    Meaning::Call(ToolCall::command(command, first(input, &["workdir", "cwd"])))
 }
 
 /// The command that runs a program of Python's.
@@ -195,20 +197,20 @@ fn python(code: &str) -> String {
     format!("python3 - <<'{delimiter}'\n{code}\n{delimiter}")
 }
 
-fn edit(input: &Fields) -> Option<Call> {
+fn edit(input: &Fields) -> Option<ToolCall> {
     let replacement = |edit: &Fields| {
         let old = first(edit, &["old_str", "old_string", "oldString", "old_text"])?;
         let new = first(edit, &["new_str", "new_string", "newString", "new_text"]).unwrap_or_default();
         Some(Replacement { old, new, all: edit.flag("replace_all"), with_newline: false })
     };
     let several = || input.objects("edits").iter().map(replacement).collect();
-    Call::edit(path(input)?, replacement(input).map(|only| vec![only]).or_else(several)?)
+    ToolCall::edit(path(input)?, replacement(input).map(|only| vec![only]).or_else(several)?)
 }
 
-fn insert(input: &Fields) -> Option<Call> {
+fn insert(input: &Fields) -> Option<ToolCall> {
     let after: u32 = input.number("insert_line").or_else(|| input.string("insert_line")?.trim().parse().ok())?;
     let rows = first(input, &["insert_text", "new_str"])?.lines().map(|line| Row::Added(line.to_owned())).collect();
-    Some(Call::change(
+    Some(ToolCall::change(
         path(input)?,
         Effect::Patch(vec![Hunk {
             old_start: Some(after.saturating_add(1)),
@@ -226,7 +228,7 @@ fn swe_agent(action: &str, log: &mut Log) -> Meaning {
         return if action.trim() == "submit" {
             Meaning::Idle
         } else {
-            Meaning::Call(Call::command(action.to_owned(), None))
+            Meaning::Call(ToolCall::command(action.to_owned(), None))
         };
     };
     let mut input = serde_json::json!({ "command": verb, "path": path });

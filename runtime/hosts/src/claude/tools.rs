@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use super::shell;
 use crate::json::{Fields, List, Number, Object, Text};
 use crate::names::Names;
-use crate::{Call, Meaning, Response, call, shown};
+use crate::{Meaning, Response, ToolCall, call, shown};
 
 /// How the messages start that Claude Code itself sends in the user's name.
 pub(crate) const NOT_PROMPTS: &[&str] = &[
@@ -71,31 +71,31 @@ pub(crate) fn before(tool: &str, raw: &RawValue) -> Meaning {
         "Read" | "NotebookRead" => read(&input()),
         "Write" => write(&input()),
         "Edit" | "MultiEdit" => edit(&input()),
-        "NotebookEdit" => input().string("notebook_path").map(|path| Call::change(path, Effect::Unknown)),
-        "Bash" | "PowerShell" | "Monitor" => input().string("command").map(|command| Call::command(command, None)),
-        "Agent" | "Task" => input().string("prompt").map(Call::brief),
+        "NotebookEdit" => input().string("notebook_path").map(|path| ToolCall::change(path, Effect::Unknown)),
+        "Bash" | "PowerShell" | "Monitor" => input().string("command").map(|command| ToolCall::command(command, None)),
+        "Agent" | "Task" => input().string("prompt").map(ToolCall::brief),
         _ if IDLE.has(tool) => return Meaning::Idle,
-        _ => return Call::foreign(tool, raw),
+        _ => return ToolCall::foreign(tool, raw),
     })
 }
 
-fn read(input: &Fields) -> Option<Call> {
+fn read(input: &Fields) -> Option<ToolCall> {
     let path = input.string("file_path").or_else(|| input.string("notebook_path"))?;
-    Some(Call::read(path, input.number("offset"), input.number("limit")))
+    Some(ToolCall::read(path, input.number("offset"), input.number("limit")))
 }
 
-fn write(input: &Fields) -> Option<Call> {
-    Some(Call::change(input.string("file_path")?, Effect::Write(input.string("content")?)))
+fn write(input: &Fields) -> Option<ToolCall> {
+    Some(ToolCall::change(input.string("file_path")?, Effect::Write(input.string("content")?)))
 }
 
-fn edit(input: &Fields) -> Option<Call> {
+fn edit(input: &Fields) -> Option<ToolCall> {
     let replacement =
         |edit: &Fields| Some(replace(edit.string("old_string")?, edit.string("new_string")?, edit.flag("replace_all")));
     let replacements = match replacement(input) {
         Some(only) => vec![only],
         None => input.objects("edits").iter().map(replacement).collect::<Option<_>>()?,
     };
-    Call::edit(input.string("file_path")?, replacements)
+    ToolCall::edit(input.string("file_path")?, replacements)
 }
 
 /// Claude Code takes a text that is replaced by nothing to mean its line.
@@ -133,7 +133,7 @@ struct ChangeDetails<'a> {
     error: Text<'a>,
 }
 
-pub(crate) fn after(call: Call, response: &Response) -> Option<Action> {
+pub(crate) fn after(call: ToolCall, response: &Response) -> Option<Action> {
     match call.action {
         Action::Read { path, .. } => match response.details::<ReadDetails>() {
             Some(details) if matches!(details.r#type.as_str(), "image" | "pdf" | "parts") => None,

@@ -4,7 +4,7 @@ use backseat_model::history::Outcome;
 use backseat_model::{Action, Before, Effect, FileChange, patch};
 
 use super::tools;
-use crate::Call;
+use crate::ToolCall;
 use crate::call::{self, ran};
 use crate::json::{Fields, Parts};
 use crate::transcript::{Log, Stamp};
@@ -86,7 +86,7 @@ fn listed(change: &Fields) -> Option<FileChange> {
 pub(super) fn mcp_call(item: &Fields, key: &str, log: &mut Log) -> Option<Action> {
     let invocation = item.object("invocation");
     let named = if item.has("invocation") { &invocation } else { item };
-    let asked = Call::mcp(&named.string("server")?, &named.string("tool")?, named.raw("arguments")?)?.action;
+    let asked = ToolCall::mcp(&named.string("server")?, &named.string("tool")?, named.raw("arguments")?)?.action;
     let stamp = stamp(item, key, log);
     log.push_stamped(stamp.clone(), asked.clone());
 

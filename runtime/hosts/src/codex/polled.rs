@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::tools::Printed;
 use crate::transcript::{Kept, Log, Stamp};
-use crate::{Call, Host, Response};
+use crate::{Host, Response, ToolCall};
 
 /// How many commands of earlier turns are remembered, and how many outputs of one command.
 const MAX_LEFT: usize = 64;
@@ -36,7 +36,7 @@ pub(super) struct Running {
 impl Running {
     fn log(self, log: &mut Log) {
         let asked = Host::Codex.before(&self.tool, &log.recall(&self.input)).call();
-        let Some(Call { action: Action::Command { command }, .. }) = asked else { return };
+        let Some(ToolCall { action: Action::Command { command }, .. }) = asked else { return };
         let mut whole = Printed::default();
         for kept in &self.outputs {
             let content = log.recall(kept);

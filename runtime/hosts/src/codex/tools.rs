@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use crate::call::{self, ran};
 use crate::json::{self, Fields};
 use crate::names::Names;
-use crate::{Call, Host, Meaning, Response, shown};
+use crate::{Host, Meaning, Response, ToolCall, shown};
 
 /// How the messages start that Codex itself sends in the user's name.
 pub(crate) const NOT_PROMPTS: &[&str] = &[
@@ -40,13 +40,13 @@ pub(crate) fn before(tool: &str, raw: &RawValue) -> Meaning {
             let body = ["command", "patch", "input"].iter().find_map(|key| input.string(key));
             body.or_else(|| json::nested(raw)).and_then(|body| apply_patch(&body, None))
         }
-        "read_file" => input.string("file_path").map(|path| Call::read(path, None, None)),
+        "read_file" => input.string("file_path").map(|path| ToolCall::read(path, None, None)),
         "spawn_agent" => match input.string("message") {
-            Some(message) if !is_encrypted(&message) => Some(Call::brief(message)),
+            Some(message) if !is_encrypted(&message) => Some(ToolCall::brief(message)),
             _ => return Meaning::Idle,
         },
         name if IDLE.has(name) => return Meaning::Idle,
-        _ => return Call::foreign(tool, raw),
+        _ => return ToolCall::foreign(tool, raw),
     })
 }
 
@@ -55,21 +55,21 @@ fn is_encrypted(message: &str) -> bool {
     message.len() > 64 && message.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/-_=".contains(&byte))
 }
 
-fn command(input: &Fields) -> Option<Call> {
+fn command(input: &Fields) -> Option<ToolCall> {
     let folder = input.string("workdir").or_else(|| input.string("working_directory"));
     if let Some(text) = input.string("command").or_else(|| input.string("cmd")) {
-        return Some(Call::command(text, folder));
+        return Some(ToolCall::command(text, folder));
     }
     match &input.get::<Vec<String>>("command")?[..] {
         [program, body] if program == "apply_patch" || program == "applypatch" => apply_patch(body, folder),
-        words => Some(Call::command(script(words), folder)),
+        words => Some(ToolCall::command(script(words), folder)),
     }
 }
 
-fn apply_patch(body: &str, folder: Option<String>) -> Option<Call> {
+fn apply_patch(body: &str, folder: Option<String>) -> Option<ToolCall> {
     // With several environments, a line after the first names the one to patch.
     let lines = body.split_inclusive('\n').filter(|line| !line.starts_with("*** Environment ID:"));
-    Some(Call { folder, ..Call::patch(&lines.collect::<String>())? })
+    Some(ToolCall { folder, ..ToolCall::patch(&lines.collect::<String>())? })
 }
 
 /// The script in a command line such as `bash -lc SCRIPT`, or else the command line as a shell would take it.
@@ -85,7 +85,7 @@ pub(crate) fn script(words: &[String]) -> String {
     shlex::try_join(words.iter().map(String::as_str)).unwrap_or_else(|_| words.join(" "))
 }
 
-pub(crate) fn after(call: Call, response: &Response) -> Option<Action> {
+pub(crate) fn after(call: ToolCall, response: &Response) -> Option<Action> {
     let text = response.text().unwrap_or_default();
     let report = Printed::parse(&text);
     match call.action {

@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{script, tools};
 use crate::json::{self, Fields};
 use crate::transcript::{Kept, Log, Stamp};
-use crate::{Call, Host, Meaning, Response, call, shown};
+use crate::{Host, Meaning, Response, ToolCall, call, shown};
 
 /// The tool whose input is a script that calls the others.
 pub(super) const SCRIPT_TOOL: &str = "exec";
@@ -158,8 +158,8 @@ impl Request {
                 self.stamp.clone().of_call(&self.id)
             };
             match Host::Codex.before(tool, input) {
-                Meaning::Call(Call { action: Action::Prompt { .. } | Action::Read { .. }, .. }) => {}
-                Meaning::Call(Call { action, folder, .. }) => {
+                Meaning::Call(ToolCall { action: Action::Prompt { .. } | Action::Read { .. }, .. }) => {}
+                Meaning::Call(ToolCall { action, folder, .. }) => {
                     if let Some(at) = self.items.iter().position(|item| *item == mark(&action)) {
                         self.items.swap_remove(at);
                     } else {

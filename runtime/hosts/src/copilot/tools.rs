@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 
 use crate::json::{self, Fields};
 use crate::names::Names;
-use crate::{Call, Meaning, Response, call, shown};
+use crate::{Meaning, Response, ToolCall, call, shown};
 
 /// The tools that cause no event.
 const IDLE: Names = Names(
@@ -38,11 +38,11 @@ pub(super) fn before(tool: &str, raw: &RawValue) -> Meaning {
     let path = || text(["path", "filePath"]);
     let command = input.string("command");
     Meaning::of(match if tool == "str_replace_editor" { command.as_deref().unwrap_or(tool) } else { tool } {
-        "bash" | "powershell" | "run_in_terminal" => command.clone().map(|command| Call::command(command, None)),
+        "bash" | "powershell" | "run_in_terminal" => command.clone().map(|command| ToolCall::command(command, None)),
         "view" | "read_file" => {
             let range = input.get::<(u32, i64)>("view_range");
             let limit = range.and_then(|(first, last)| usize::try_from(last - i64::from(first) + 1).ok());
-            path().map(|path| Call::read(path, range.map(|(first, _)| first), limit))
+            path().map(|path| ToolCall::read(path, range.map(|(first, _)| first), limit))
         }
         "create" | "create_file" => path().zip(text(["file_text", "content"])).map(|(path, content)| {
             // Neither overwrites a file.
@@ -54,14 +54,16 @@ pub(super) fn before(tool: &str, raw: &RawValue) -> Meaning {
             let edits: Option<_> = input.objects("replacements").iter().map(edit).collect();
             edits.map(|edits| Action::Change(edits).into())
         }
-        "insert" | "insert_edit_into_file" | "edit_notebook_file" => path().map(|it| Call::change(it, Effect::Unknown)),
-        "apply_patch" => text(["input", "patch"]).or_else(|| json::nested(raw)).and_then(|body| Call::patch(&body)),
-        "task" | "runSubagent" => input.string("prompt").map(Call::brief),
+        "insert" | "insert_edit_into_file" | "edit_notebook_file" => {
+            path().map(|it| ToolCall::change(it, Effect::Unknown))
+        }
+        "apply_patch" => text(["input", "patch"]).or_else(|| json::nested(raw)).and_then(|body| ToolCall::patch(&body)),
+        "task" | "runSubagent" => input.string("prompt").map(ToolCall::brief),
         _ if IDLE.has(tool) => return Meaning::Idle,
         // The CLI names MCP tools `SERVER-TOOL`, and VS Code `mcp_SERVER_TOOL`.
         _ => {
             let names = tool.strip_prefix("mcp_").map_or_else(|| tool.rsplit_once('-'), |rest| rest.split_once('_'));
-            names.and_then(|(server, name)| Call::mcp(server, name, raw))
+            names.and_then(|(server, name)| ToolCall::mcp(server, name, raw))
         }
     })
 }
@@ -74,7 +76,7 @@ fn edit(input: &Fields) -> Option<FileChange> {
 }
 
 /// A transcript's details are a diff, for a read too.
-pub(super) fn after(call: Call, response: &Response) -> Option<Action> {
+pub(super) fn after(call: ToolCall, response: &Response) -> Option<Action> {
     let diff = response.details::<String>().filter(|details| details.contains("\n@@ -"));
     match call.action {
         Action::Read { path, .. } => {

@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 
 use crate::json::{self, Fields};
 use crate::names::Names;
-use crate::{Call, Meaning, Response, call};
+use crate::{Meaning, Response, ToolCall, call};
 
 /// The tools that cause no event.
 const IDLE: Names = Names(
@@ -23,26 +23,30 @@ pub(super) fn before(tool: &str, raw: &RawValue) -> Meaning {
     let text = |keys: [&str; 2]| keys.iter().find_map(|key| input.string(key));
     let path = || text(["file_path", "path"]);
     Meaning::of(match tool {
-        "Shell" => input.string("command").map(|command| Call::command(command, text(["working_directory", "cwd"]))),
-        "Read" => path().map(|path| Call::read(path, None, None)),
-        "Write" => {
-            path().map(|path| Call::change(path, text(["content", "contents"]).map_or(Effect::Unknown, Effect::Write)))
+        "Shell" => {
+            input.string("command").map(|command| ToolCall::command(command, text(["working_directory", "cwd"])))
         }
+        "Read" => path().map(|path| ToolCall::read(path, None, None)),
+        "Write" => path()
+            .map(|path| ToolCall::change(path, text(["content", "contents"]).map_or(Effect::Unknown, Effect::Write))),
         "StrReplace" => {
             path().zip(input.string("old_string").zip(input.string("new_string"))).and_then(|(path, (old, new))| {
-                Call::edit(path, vec![Replacement { old, new, all: input.flag("replace_all"), with_newline: false }])
+                ToolCall::edit(
+                    path,
+                    vec![Replacement { old, new, all: input.flag("replace_all"), with_newline: false }],
+                )
             })
         }
-        "Delete" => path().map(|path| Call::change(path, Effect::Delete)),
-        "ApplyPatch" => text(["patch", "input"]).or_else(|| json::nested(raw)).and_then(|body| Call::patch(&body)),
-        "Task" => input.string("prompt").map(Call::brief),
+        "Delete" => path().map(|path| ToolCall::change(path, Effect::Delete)),
+        "ApplyPatch" => text(["patch", "input"]).or_else(|| json::nested(raw)).and_then(|body| ToolCall::patch(&body)),
+        "Task" => input.string("prompt").map(ToolCall::brief),
         _ if IDLE.has(tool) => return Meaning::Idle,
         // Hooks are not told an MCP tool's server.
-        _ => tool.strip_prefix("MCP:").and_then(|name| Call::mcp("", name, raw)),
+        _ => tool.strip_prefix("MCP:").and_then(|name| ToolCall::mcp("", name, raw)),
     })
 }
 
-pub(super) fn after(call: Call, response: &Response) -> Option<Action> {
+pub(super) fn after(call: ToolCall, response: &Response) -> Option<Action> {
     let Action::Command { command } = call.action else { return Some(call.action) };
     let text = response.text()?;
     if response.failed {

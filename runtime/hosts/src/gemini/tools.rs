@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use crate::call::{self, SOME_FAILURE, ran};
 use crate::json::Fields;
 use crate::names::Names;
-use crate::{Call, Meaning, Response, shown};
+use crate::{Meaning, Response, ToolCall, shown};
 
 /// How the messages start that Gemini CLI itself sends in the user's name.
 pub(crate) const NOT_PROMPTS: &[&str] =
@@ -33,19 +33,21 @@ pub(crate) fn before(tool: &str, raw: &RawValue) -> Meaning {
     let input = Fields::of(raw);
     let path = || input.string("file_path").or_else(|| input.string("absolute_path"));
     Meaning::of(match tool {
-        "read_file" => path().map(|path| Call::read(path, None, None)),
-        "write_file" => path().zip(input.string("content")).map(|(path, text)| Call::change(path, Effect::Write(text))),
-        "replace" => path().and_then(|path| Call::edit(path, vec![replacement(&input)?])),
+        "read_file" => path().map(|path| ToolCall::read(path, None, None)),
+        "write_file" => {
+            path().zip(input.string("content")).map(|(path, text)| ToolCall::change(path, Effect::Write(text)))
+        }
+        "replace" => path().and_then(|path| ToolCall::edit(path, vec![replacement(&input)?])),
         "run_shell_command" => {
             let folder = input.string("dir_path").or_else(|| input.string("directory"));
-            input.string("command").map(|command| Call::command(command, folder))
+            input.string("command").map(|command| ToolCall::command(command, folder))
         }
-        "invoke_agent" => input.string("prompt").map(Call::brief),
+        "invoke_agent" => input.string("prompt").map(ToolCall::brief),
         _ if IDLE.has(tool) || tool.starts_with("tracker_") => return Meaning::Idle,
         // Gemini CLI names MCP tools `mcp_SERVER_TOOL`, and itself splits that at the first underscore.
         _ => match tool.strip_prefix("mcp_").map_or_else(|| tool.split_once("__"), |rest| rest.split_once('_')) {
-            Some((server, name)) if !server.is_empty() => Call::mcp(server, name, raw),
-            _ => return Call::foreign(tool, raw),
+            Some((server, name)) if !server.is_empty() => ToolCall::mcp(server, name, raw),
+            _ => return ToolCall::foreign(tool, raw),
         },
     })
 }
@@ -55,7 +57,7 @@ fn replacement(input: &Fields) -> Option<Replacement> {
     Some(Replacement { old: input.string("old_string")?, new: input.string("new_string")?, all, with_newline: false })
 }
 
-pub(crate) fn after(call: Call, response: &Response) -> Option<Action> {
+pub(crate) fn after(call: ToolCall, response: &Response) -> Option<Action> {
     let text = response.text();
     // A transcript has what hooks added at the end of the result.
     let text = text.as_deref().map(|text| match text.rsplit_once("\n\n<hook_context>") {

@@ -77,10 +77,10 @@ impl<'a> Payload<'a> {
         Moment::After { id, actions: self.host.after(call, response).into_iter().collect() }
     }
 
-    fn understand(&mut self, tool: Tool, response: Option<&Response>) -> Option<(String, crate::Call)> {
+    fn understand(&mut self, tool: Tool, response: Option<&Response>) -> Option<(String, crate::ToolCall)> {
         let input = tool.input?;
         let mut call = match &tool.mcp {
-            Some((server, name)) => crate::Call::mcp(server, name, input),
+            Some((server, name)) => crate::ToolCall::mcp(server, name, input),
             None => self.host.before(&tool.name, input).call(),
         }?;
         if let Some(folder) = &call.folder {

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use crate::call::{self, hint, ran};
 use crate::json::Fields;
 use crate::names::Names;
-use crate::{Call, Meaning, Response, shown};
+use crate::{Meaning, Response, ToolCall, shown};
 
 /// The tools that cause no event.
 const IDLE: Names = Names(
@@ -19,15 +19,17 @@ pub(crate) fn before(tool: &str, raw: &RawValue) -> Meaning {
     let input = Fields::of(raw);
     let path = || input.string("filePath").or_else(|| input.string("path"));
     Meaning::of(match tool {
-        "read" => path().map(|path| Call::read(path, None, None)),
-        "write" => path().zip(input.string("content")).map(|(path, text)| Call::change(path, Effect::Write(text))),
-        "edit" | "multiedit" => path().and_then(|path| Call::edit(path, replacements(&input))),
-        "apply_patch" | "patch" => input.string("patchText").and_then(|body| Call::patch(&super::patch::heeded(&body))),
-        "bash" | "shell" => input.string("command").map(|command| Call::command(command, input.string("workdir"))),
-        "task" | "subagent" => input.string("prompt").map(Call::brief),
+        "read" => path().map(|path| ToolCall::read(path, None, None)),
+        "write" => path().zip(input.string("content")).map(|(path, text)| ToolCall::change(path, Effect::Write(text))),
+        "edit" | "multiedit" => path().and_then(|path| ToolCall::edit(path, replacements(&input))),
+        "apply_patch" | "patch" => {
+            input.string("patchText").and_then(|body| ToolCall::patch(&super::patch::heeded(&body)))
+        }
+        "bash" | "shell" => input.string("command").map(|command| ToolCall::command(command, input.string("workdir"))),
+        "task" | "subagent" => input.string("prompt").map(ToolCall::brief),
         _ if IDLE.has(tool) => return Meaning::Idle,
         // An MCP tool is named `SERVER_TOOL`, and nothing says where a server's own underscores end.
-        _ => tool.split_once('_').and_then(|(server, name)| Call::mcp(server, name, raw)),
+        _ => tool.split_once('_').and_then(|(server, name)| ToolCall::mcp(server, name, raw)),
     })
 }
 
@@ -43,7 +45,7 @@ fn replacements(input: &Fields) -> Vec<Replacement> {
     input.objects("edits").iter().chain([input]).filter_map(replacement).collect()
 }
 
-pub(crate) fn after(call: Call, response: &Response) -> Option<Action> {
+pub(crate) fn after(call: ToolCall, response: &Response) -> Option<Action> {
     let metadata: Fields = response.details().unwrap_or_default();
     match call.action {
         Action::Read { path, .. } => {

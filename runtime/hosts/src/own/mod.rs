@@ -8,7 +8,7 @@ use backseat_model::history::Outcome;
 use backseat_model::{Action, Effect, FileChange, Replacement, ShellResult};
 
 use crate::json::Fields;
-use crate::{Call, call};
+use crate::{ToolCall, call};
 
 /// Its name in reports.
 pub const NAME: &str = "backseat";
@@ -40,7 +40,7 @@ pub fn ran(argv: &[String], streams: [&str; 2], exit_code: i32, truncated: bool,
 
 /// The end of a call that did nothing for this `reason`, and the folder that it named. `arguments` is JSON.
 pub fn undone(tool: &str, arguments: &str, reason: &str) -> Option<(Action, Option<String>)> {
-    let Call { action, folder, .. } = asked(tool, &serde_json::from_str(arguments).ok()?)?;
+    let ToolCall { action, folder, .. } = asked(tool, &serde_json::from_str(arguments).ok()?)?;
     let is_refusal = call::opens_with(reason, &["Permission denied for ", "Not run: the user"])
         || reason.contains(" is not allowed; argv[0] ");
     let outcome = if is_refusal { Outcome::Refused } else { call::unrefused(&action) };
@@ -48,15 +48,15 @@ pub fn undone(tool: &str, arguments: &str, reason: &str) -> Option<(Action, Opti
 }
 
 /// What a call asked for.
-fn asked(tool: &str, input: &Fields) -> Option<Call> {
+fn asked(tool: &str, input: &Fields) -> Option<ToolCall> {
     match tool {
-        "read_file" => Some(Call::read(input.string("path")?, None, None)),
-        "write_file" => Some(Call::change(input.string("path")?, Effect::Write(input.string("content")?))),
+        "read_file" => Some(ToolCall::read(input.string("path")?, None, None)),
+        "write_file" => Some(ToolCall::change(input.string("path")?, Effect::Write(input.string("content")?))),
         "edit_file" => {
             let (old, new, all) = (input.string("old_string")?, input.string("new_string")?, input.flag("replace_all"));
-            Call::edit(input.string("path")?, vec![Replacement { old, new, all, with_newline: false }])
+            ToolCall::edit(input.string("path")?, vec![Replacement { old, new, all, with_newline: false }])
         }
-        "shell_exec" => Some(Call::command(command(&input.get::<Vec<String>>("argv")?), input.string("dir"))),
+        "shell_exec" => Some(ToolCall::command(command(&input.get::<Vec<String>>("argv")?), input.string("dir"))),
         _ => None,
     }
 }

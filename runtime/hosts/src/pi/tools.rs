@@ -6,18 +6,18 @@ use serde_json::value::RawValue;
 
 use crate::call::{self, hint, ran};
 use crate::json::{self, Fields, List};
-use crate::{Call, Host, Meaning, Response, shown};
+use crate::{Host, Meaning, Response, ToolCall, shown};
 
 pub(crate) fn before(tool: &str, raw: &RawValue) -> Meaning {
     let input = Fields::of(raw);
     let path = || input.string("path").map(|path| normalised(&path));
     Meaning::of(match tool {
-        "read" => path().map(|path| Call::read(path, input.number("offset"), input.number("limit"))),
-        "write" => path().zip(input.string("content")).map(|(path, text)| Call::change(path, Effect::Write(text))),
-        "edit" => path().and_then(|path| Call::edit(path, replacements(&input))),
-        "bash" | "powershell" => input.string("command").map(|command| Call::command(command, None)),
+        "read" => path().map(|path| ToolCall::read(path, input.number("offset"), input.number("limit"))),
+        "write" => path().zip(input.string("content")).map(|(path, text)| ToolCall::change(path, Effect::Write(text))),
+        "edit" => path().and_then(|path| ToolCall::edit(path, replacements(&input))),
+        "bash" | "powershell" => input.string("command").map(|command| ToolCall::command(command, None)),
         "grep" | "find" | "ls" | "codemode" | "tool_search" => return Meaning::Idle,
-        _ => return Call::foreign(tool, raw),
+        _ => return ToolCall::foreign(tool, raw),
     })
 }
 
@@ -42,7 +42,7 @@ fn replacements(input: &Fields) -> Vec<Replacement> {
     listed.iter().chain([&Fields::of(&edits), input]).filter_map(replacement).collect()
 }
 
-pub(crate) fn after(call: Call, response: &Response) -> Option<Action> {
+pub(crate) fn after(call: ToolCall, response: &Response) -> Option<Action> {
     let text = response.text().unwrap_or_default();
     match call.action {
         // The result of a call that a script made is not on record.

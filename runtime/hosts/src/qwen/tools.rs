@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 
 use crate::json::Fields;
 use crate::names::Names;
-use crate::{Call, Meaning, Response, gemini, shown};
+use crate::{Meaning, Response, ToolCall, gemini, shown};
 
 /// How the messages start that Qwen Code itself sends in the user's name.
 pub(super) const NOT_PROMPTS: &[&str] = &["<system-reminder>", "<task-notification>", "<qwen:", "＜backseat＞"];
@@ -22,26 +22,26 @@ pub(super) fn before(tool: &str, raw: &RawValue) -> Meaning {
     Meaning::of(match tool {
         "read_file" | "write_file" | "run_shell_command" => return gemini::tools::before(tool, raw),
         "edit" => edit(&input),
-        "notebook_edit" => input.string("notebook_path").map(|path| Call::change(path, Effect::Unknown)),
-        "monitor" => input.string("command").map(|command| Call::command(command, input.string("directory"))),
-        "agent" | "task" => input.string("prompt").map(Call::brief),
+        "notebook_edit" => input.string("notebook_path").map(|path| ToolCall::change(path, Effect::Unknown)),
+        "monitor" => input.string("command").map(|command| ToolCall::command(command, input.string("directory"))),
+        "agent" | "task" => input.string("prompt").map(ToolCall::brief),
         // A tool that the model had to search for is called through this one.
         "tool_call" => match input.string("name").filter(|name| name != tool).zip(input.raw("arguments")) {
             Some((name, arguments)) => return before(&name, arguments),
             None => None,
         },
         _ if IDLE.has(tool) => return Meaning::Idle,
-        _ => return Call::foreign(tool, raw),
+        _ => return ToolCall::foreign(tool, raw),
     })
 }
 
-fn edit(input: &Fields) -> Option<Call> {
+fn edit(input: &Fields) -> Option<ToolCall> {
     let (old, new, all) = (input.string("old_string")?, input.string("new_string")?, input.flag("replace_all"));
     let with_newline = new.is_empty() && !old.ends_with('\n');
-    Call::edit(input.string("file_path")?, vec![Replacement { old, new, all, with_newline }])
+    ToolCall::edit(input.string("file_path")?, vec![Replacement { old, new, all, with_newline }])
 }
 
-pub(super) fn after(call: Call, response: &Response) -> Option<Action> {
+pub(super) fn after(call: ToolCall, response: &Response) -> Option<Action> {
     let text = response.text();
     // A transcript has our advice at the end of the result, with nothing around it.
     let text = text.as_deref().map(|text| text.rsplit_once("\n\n＜backseat＞").map_or(text, |(own, _)| own));

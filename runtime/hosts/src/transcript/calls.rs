@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 
 use super::{Kept, Log, Stamp};
 use crate::descriptor::Surroundings;
-use crate::{Call, Host, Meaning, Response, call};
+use crate::{Host, Meaning, Response, ToolCall, call};
 
 /// How many results may wait for their calls. A host stores one ahead of its call only within a single reply.
 const MAX_EARLY_RESULTS: usize = 64;
@@ -51,7 +51,7 @@ struct Asked {
     stamp: Stamp,
     /// What the input means, unless the call was saved since.
     #[serde(skip)]
-    call: Option<Call>,
+    call: Option<ToolCall>,
 }
 
 /// A result that came ahead of its call.
@@ -79,7 +79,7 @@ impl Calls {
     pub fn begin(&mut self, log: &mut Log, id: &str, key: &str, tool: &str, input: Option<&RawValue>) {
         let awaited = match self.host.before(tool, input.unwrap_or(RawValue::NULL)) {
             // The subagent's own transcript opens with its brief.
-            Meaning::Call(Call { action: Action::Prompt { .. }, .. }) | Meaning::Idle => Awaited::Nothing,
+            Meaning::Call(ToolCall { action: Action::Prompt { .. }, .. }) | Meaning::Idle => Awaited::Nothing,
             Meaning::Call(call) => {
                 let has_id = self.host.descriptor().protocol.has_call_ids;
                 let made_up = input.filter(|_| !has_id).map(call::made_up_id);

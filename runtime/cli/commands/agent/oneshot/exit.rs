@@ -1,11 +1,11 @@
 //! What an outcome means to a script, and to the person who reads its log.
 
-use backseat_agent::{Outcome, StopReason};
+use backseat_agent::{RunEnd, StopReason};
 
 use crate::commands::agent::signals::CANCELLED;
 
 /// The arms stand in their order of priority.
-pub fn code(outcome: &Outcome) -> u8 {
+pub fn code(outcome: &RunEnd) -> u8 {
     match outcome.end {
         Err(_) => 1,
         Ok(StopReason::Refusal) => 3,
@@ -19,7 +19,7 @@ pub fn code(outcome: &Outcome) -> u8 {
 }
 
 /// Logs why the run fell short, if it did. Denials were logged as they happened.
-pub fn explain(outcome: &Outcome, max_requests: u32) {
+pub fn explain(outcome: &RunEnd, max_requests: u32) {
     match &outcome.end {
         Err(error) => tracing::error!("{error}"),
         Ok(StopReason::Refusal) => tracing::warn!("the request was refused"),

@@ -7,7 +7,7 @@ use std::io::{self, IsTerminal, Read};
 use std::process::ExitCode;
 
 use anyhow::{Context as _, ensure};
-use backseat_agent::{Outcome, Task};
+use backseat_agent::{RunEnd, Task};
 
 use self::printer::Printer;
 use super::signals::Signal;
@@ -20,7 +20,7 @@ const MAX_PIPED_BYTES: u64 = 16 << 20;
 
 pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     let mut printer = Printer::new(output::stdout(), args.format.unwrap_or_default());
-    let outcome = work(args, context, &mut printer).unwrap_or_else(|error| Outcome {
+    let outcome = work(args, context, &mut printer).unwrap_or_else(|error| RunEnd {
         end: Err(format!("{error:#}")),
         denied: false,
         goal_unmet: false,
@@ -36,7 +36,7 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
     Ok(code.into())
 }
 
-fn work(args: &Args, context: &Context, printer: &mut Printer<impl io::Write>) -> anyhow::Result<Outcome> {
+fn work(args: &Args, context: &Context, printer: &mut Printer<impl io::Write>) -> anyhow::Result<RunEnd> {
     let mut agent = setup::agent(args, context, false)?;
     let given = [&args.message, &args.goal, &args.prompt].into_iter().find_map(Option::as_deref);
     let task =

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use backseat_agent::{Answer, Decider, Decision, Event, Frontend, Outcome};
+use backseat_agent::{Answer, Decider, Decision, Event, Frontend, RunEnd};
 use backseat_tools::Call;
 use serde_json::json;
 
@@ -32,7 +32,7 @@ impl<W: Write> Printer<W> {
     }
 
     /// Ends the output, and tells whether all of it was written.
-    pub fn finish(mut self, outcome: &Outcome, exit_code: u8) -> io::Result<()> {
+    pub fn finish(mut self, outcome: &RunEnd, exit_code: u8) -> io::Result<()> {
         std::mem::replace(&mut self.state, Ok(()))?;
         self.end_segment()?;
         if self.format == Format::Json {
