@@ -4,11 +4,11 @@ use std::fs;
 use std::time::{Duration, Instant};
 
 use backseat_hosts::Host;
-use backseat_hosts::transcript::{self, Session, Source};
+use backseat_hosts::transcript::{self, SavedSession, Source};
 use backseat_model::{Action, Thread};
 
 pub fn run(bytes: &[u8]) {
-    let session = Session::of(Source::Memory { name: "fuzz".to_owned(), bytes: bytes.into() });
+    let session = SavedSession::of(Source::Memory { name: "fuzz".to_owned(), bytes: bytes.into() });
     let Ok(host) = transcript::open(&session).finish().host.parse() else { return };
     assert_eq!(follow(host, bytes, 7), follow(host, bytes, 1));
 }

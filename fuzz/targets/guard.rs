@@ -7,7 +7,7 @@ use backseat_config::Setup;
 use backseat_config::guard::Guard;
 use backseat_model::{Action, Before, Effect, FileChange, Level, ShellResult, Thread};
 use backseat_session::judge::Rulebook;
-use backseat_session::live::{Call, Reply};
+use backseat_session::live::{LiveCall, Reply};
 
 const PRINCIPLE: &[(&str, &str)] = &[
     ("no-bad/principle.md", "# No bad words\n\nLeave them out.\n"),
@@ -31,13 +31,13 @@ pub fn run(text: &str) {
 
     let before = guard();
     let asked = [Action::Command { command: command.to_owned() }, write.clone()];
-    before.before(&Call { id: Some("call"), cwd, actions: &asked }, true);
+    before.before(&LiveCall { id: Some("call"), cwd, actions: &asked }, true);
     before.speak(&mut Reply::default());
 
     fs::write(&file, config).unwrap();
     let after = guard();
     let done = [Action::Ran { command: command.to_owned(), result: ShellResult::default() }, write];
-    after.after(&Call { id: Some("call"), cwd, actions: &done });
+    after.after(&LiveCall { id: Some("call"), cwd, actions: &done });
     after.speak(&mut Reply::default());
     assert_eq!(after.rules(cwd).level("no-bad"), Level::Deny);
 }

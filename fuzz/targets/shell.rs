@@ -14,6 +14,6 @@ pub fn run(text: &str) {
     replay.apply(&step);
     replay.apply(&step);
     if Script::parse(command, "/repo").read_only {
-        assert_eq!(replay.counts().whole_changes + replay.counts().partial_changes, 0);
+        assert_eq!(replay.coverage().changes.whole + replay.coverage().changes.partial, 0);
     }
 }

@@ -4,17 +4,17 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use backseat_hosts::transcript::{self, Session, Source};
+use backseat_hosts::transcript::{self, SavedSession, Source};
 use backseat_model::{Finding, path};
 use backseat_session::fate::Fates;
 use backseat_session::history::ReplayedHistory;
 use backseat_session::replay::Replay;
 
 pub fn run(bytes: &[u8]) {
-    read(&Session::of(Source::Memory { name: "fuzz".to_owned(), bytes: bytes.into() }));
+    read(&SavedSession::of(Source::Memory { name: "fuzz".to_owned(), bytes: bytes.into() }));
 }
 
-pub fn read(session: &Session) {
+pub fn read(session: &SavedSession) {
     let mut reader = transcript::open(session);
     let (mut replay, mut history) = (Replay::new(None, None), ReplayedHistory::default());
     let (mut fates, mut keys) = (Fates::default(), HashSet::new());

@@ -5,6 +5,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 
 use serde_json::{Value, json};
 
+use crate::hook::secrets::{QUOTES, secrets};
 use crate::support::{BACKSEAT, Run, Sandbox, checkout, node_modules};
 
 const NO_HACKS: &str = "onWrite({
@@ -86,6 +87,23 @@ fn advice_comes_in_the_result_of_the_call_that_earned_it() {
     client.begin_script("echo hack | tr a-z A-Z > b.txt");
     let (_, text) = client.outcome();
     assert!(text.contains("path=\"b.txt\"") && text.contains("line 1: HACK"), "{text}");
+}
+
+#[test]
+fn a_planted_secret_is_in_no_advice() {
+    for secret in secrets() {
+        let sandbox = Sandbox::new();
+        sandbox.user_config("");
+        sandbox.session_principle("quotes", QUOTES);
+        let mut client = Client::start(&sandbox);
+        let content = format!("const password = \"{secret}\";\nlogin(`{secret}`);\n");
+        let written = client.call("write_file", &json!({"path": "app.js", "content": content}));
+        client.begin_script(&format!("echo sent {secret}"));
+        for (_, text) in [written, client.outcome()] {
+            let advice = text.split_once("<backseat").unwrap().1;
+            assert!(advice.contains("[masked]") && !advice.contains(&secret), "{advice}");
+        }
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use backseat_hosts::{discover, transcript};
 use backseat_model::history::{Outcome, Speaker};
-use backseat_model::{Action, Detail, Event, EventKind, Line, Origin, Step};
+use backseat_model::{Action, Counts, Detail, Event, EventKind, Line, Origin, Step};
 use backseat_session::builder::ending;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
@@ -63,7 +63,7 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
         let read = reader.finish();
         read.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
         errors.extend(read.errors);
-        let (unseen, skipped) = (replay.counts().unseen, replay.counts().skipped);
+        let Counts { unseen, skipped, .. } = replay.coverage().events;
         if unseen + skipped > 0 {
             tracing::info!("{}: {unseen} unseen, {skipped} skipped", read.transcript);
         }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 
-use backseat_lint::{Counts, SessionFacts, session_key};
-use backseat_model::{Level, Resolution};
+use backseat_lint::{SessionFacts, session_key};
+use backseat_model::{Counts, Level, Resolution};
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 

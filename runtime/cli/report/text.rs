@@ -6,8 +6,7 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level as Tone, Origin, Renderer, Snippet};
 use backseat_detect::Principle;
-use backseat_lint::Counts;
-use backseat_model::{Level, Resolution};
+use backseat_model::{Counts, Level, Resolution};
 use backseat_session::judge::Excerpt;
 
 use super::summary::{Fates, Resolutions, SessionRow, Summary};

@@ -10,7 +10,7 @@ use backseat_detect::Engine;
 use backseat_model::Thread;
 use backseat_model::history::Speaker;
 use backseat_session::judge::{Judge, Rulebook, Rules};
-use backseat_session::live::{self, Call, Options, Reply, Report};
+use backseat_session::live::{self, LiveCall, Options, Reply, Report};
 
 /// What a workspace's sessions are judged with.
 #[derive(Clone)]
@@ -55,17 +55,19 @@ impl GuardedSession {
         self.inner.reset()
     }
 
-    pub fn before(&mut self, call: &Call<'_>) -> Reply {
+    pub fn before(&mut self, call: &LiveCall<'_>) -> Reply {
         let can_ask = self.can_ask;
         self.guarded(call, |guard| guard.before(call, can_ask), |session| session.before(call))
     }
 
-    pub fn after(&mut self, call: &Call<'_>) -> Reply {
+    pub fn after(&mut self, call: &LiveCall<'_>) -> Reply {
         self.guarded(call, |guard| guard.after(call), |session| session.after(call))
     }
 
     pub fn prompt(&mut self, cwd: &str, text: &str, from: Speaker) -> Reply {
-        self.guarded(&Call { id: None, cwd, actions: &[] }, Guard::between, |session| session.prompt(cwd, text, from))
+        self.guarded(&LiveCall { id: None, cwd, actions: &[] }, Guard::between, |session| {
+            session.prompt(cwd, text, from)
+        })
     }
 
     pub fn say(&mut self, cwd: &str, text: &str) -> Reply {
@@ -73,12 +75,14 @@ impl GuardedSession {
     }
 
     pub fn stop(&mut self, cwd: &str, text: &str, again: bool) -> Reply {
-        self.guarded(&Call { id: None, cwd, actions: &[] }, Guard::between, |session| session.stop(cwd, text, again))
+        self.guarded(&LiveCall { id: None, cwd, actions: &[] }, Guard::between, |session| {
+            session.stop(cwd, text, again)
+        })
     }
 
     fn guarded(
         &mut self,
-        call: &Call<'_>,
+        call: &LiveCall<'_>,
         tell: impl FnOnce(&Guard),
         answer: impl FnOnce(&mut live::Session) -> Reply,
     ) -> Reply {

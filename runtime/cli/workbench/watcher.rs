@@ -113,13 +113,13 @@ impl Watcher {
 
     fn tell(
         &mut self,
-        phase: fn(&mut GuardedSession, &live::Call<'_>) -> Reply,
+        phase: fn(&mut GuardedSession, &live::LiveCall<'_>) -> Reply,
         dir: Option<&Path>,
         action: Option<&Action>,
     ) -> Reply {
         let (id, cwd) = (format!("{:?}", self.call), dir.map_or_else(|| self.workdir.clone(), text));
         let actions = action.map_or(&[][..], std::slice::from_ref);
-        logged(phase(&mut self.session, &live::Call { id: Some(&id), cwd: &cwd, actions }))
+        logged(phase(&mut self.session, &live::LiveCall { id: Some(&id), cwd: &cwd, actions }))
     }
 }
 

@@ -48,5 +48,5 @@ pub use engine::{Engine, require_confinement, serve_if_worker};
 pub use failure::{Failure, FailureKind};
 pub use load::{Entry, Source, cache_problem, is_valid_id, load, load_without_shortcuts, uncached_folders};
 pub use principle::{Handler, PassedOver, Principle};
-pub use runner::{Job, Outcome, Runner};
+pub use runner::{Job, RunOutcome, Runner};
 pub use sdk::Sdk;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use backseat_model::history::{History, Listed};
 use backseat_model::{Event, Files, Finding};
 
-use crate::engine::{Answer, Call, Executor, Ran, Run, Scene};
+use crate::engine::{Answer, Executor, Ran, Run, Scene, ScriptCall};
 use crate::script::Script;
 use crate::validate::Checker;
 use crate::{Board, Engine, Failure, Principle, whole_file};
@@ -34,7 +34,7 @@ impl Job {
 
 /// What one detector made of one event.
 #[derive(Clone, Debug)]
-pub struct Outcome {
+pub struct RunOutcome {
     /// Whose detector it was.
     pub principle: Arc<Principle>,
     /// Its findings, in the order it gave them.
@@ -82,12 +82,12 @@ impl Runner {
     }
 
     /// For each job, in board order, the runs that found something, failed, logged or were slow.
-    pub fn run(&mut self, jobs: &[Job]) -> Vec<Vec<Outcome>> {
+    pub fn run(&mut self, jobs: &[Job]) -> Vec<Vec<RunOutcome>> {
         self.run_only(jobs, |_| true)
     }
 
     /// Like [`Self::run`], for some of the board's principles.
-    pub fn run_only(&mut self, jobs: &[Job], include: impl Fn(&Principle) -> bool) -> Vec<Vec<Outcome>> {
+    pub fn run_only(&mut self, jobs: &[Job], include: impl Fn(&Principle) -> bool) -> Vec<Vec<RunOutcome>> {
         let principles = self.board.principles();
         let (mut scenes, mut wanted) = (Vec::new(), Vec::new());
         for (at, job) in jobs.iter().enumerate() {
@@ -102,7 +102,7 @@ impl Runner {
             if wanted.len() > first {
                 let completed = if self.takes_events_as_built { None } else { whole_file::with_last_entry(&job.event) };
                 let event = completed.map_or_else(|| Arc::clone(&job.event), Arc::new);
-                scenes.push(Scene::new(Call::Event(event), Arc::clone(&job.files), Arc::clone(&job.history)));
+                scenes.push(Scene::new(ScriptCall::Event(event), Arc::clone(&job.files), Arc::clone(&job.history)));
             }
         }
         // One detector at a time: a board's scripts do not fit into the processor's caches, and a batch's events do.
@@ -119,7 +119,7 @@ impl Runner {
     }
 }
 
-fn outcome(principle: &Arc<Principle>, script: &Script, scene: &Scene, ran: Ran) -> Outcome {
+fn outcome(principle: &Arc<Principle>, script: &Script, scene: &Scene, ran: Ran) -> RunOutcome {
     let mut notes = Vec::new();
     let result = ran.read(script).map(|answer| match (answer, scene.call.event()) {
         (Answer::Findings(items), Some(event)) => {
@@ -128,5 +128,5 @@ fn outcome(principle: &Arc<Principle>, script: &Script, scene: &Scene, ran: Ran)
         }
         _ => Vec::new(),
     });
-    Outcome { principle: Arc::clone(principle), result, notes, console: ran.trace.console, cpu: ran.cpu }
+    RunOutcome { principle: Arc::clone(principle), result, notes, console: ran.trace.console, cpu: ran.cpu }
 }

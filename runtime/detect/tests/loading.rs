@@ -33,7 +33,7 @@ impl Repo {
     }
 
     fn path(&self, path: &str) -> PathBuf {
-        self.0.path().canonicalize().unwrap().join("repo").join(path)
+        backseat_platform::real_path(self.0.path()).unwrap().join("repo").join(path)
     }
 
     fn write(&self, path: &str, text: &str) {

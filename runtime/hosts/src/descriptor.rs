@@ -56,7 +56,7 @@ pub(crate) struct Protocol {
     /// What an answer can hold, given what is usual for the moment.
     pub accepts: fn(Accepts, &Moment, &Fields) -> Accepts,
     /// The answer, with a notice for the user.
-    pub reply: fn(&hook::Call, Option<&Say>, Option<&str>) -> Keys,
+    pub reply: fn(&hook::HookCall, Option<&Say>, Option<&str>) -> Keys,
     /// A payload that takes advice, with the text of a prompt or a command.
     pub sample: fn(&str) -> Value,
     /// Whether payloads give a call's id. If not, one is made from its input.

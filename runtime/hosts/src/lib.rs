@@ -7,11 +7,11 @@
 //! a stream of steps. [`hook`] reads a payload and words the answer, and [`install`] edits a host's settings.
 //!
 //! ```
-//! use backseat_hosts::transcript::{self, Session, Source};
+//! use backseat_hosts::transcript::{self, SavedSession, Source};
 //! use backseat_model::Action;
 //!
 //! let line = br#"{"type":"user","sessionId":"s","cwd":"/repo","message":{"content":"Fix the build."}}"#;
-//! let session = Session::of(Source::Memory { name: "example".into(), bytes: line[..].into() });
+//! let session = SavedSession::of(Source::Memory { name: "example".into(), bytes: line[..].into() });
 //! let mut steps = transcript::open(&session);
 //! assert!(matches!(steps.next().unwrap().action, Action::Prompt { text, .. } if text == "Fix the build."));
 //! assert_eq!(steps.finish().host, "claude");

@@ -150,7 +150,7 @@ mod tests {
     use backseat_model::{Finding, Thread};
 
     use super::*;
-    use crate::{Fate as Stored, Told, append};
+    use crate::{StoredFate, Told, append};
 
     fn told(id: u64, action: Action, path: &str) -> Note {
         Note::Told(Told {
@@ -178,7 +178,7 @@ mod tests {
         append(state.path(), &session("a"), "/p", &notes).unwrap();
         append(state.path(), &session("b"), "/p", &notes[..1]).unwrap();
         append(state.path(), &session("c"), "/other", &notes).unwrap();
-        let fates = [(0, Stored::Fixed), (1, Stored::Ignored), (2, Stored::Open), (4, Stored::Open)];
+        let fates = [(0, StoredFate::Fixed), (1, StoredFate::Ignored), (2, StoredFate::Open), (4, StoredFate::Open)];
         append(state.path(), &session("a"), "/p", &fates.map(|(id, fate)| Note::Settled { id, fate })).unwrap();
 
         let entries = read(state.path(), |project| project == "/p").unwrap().entries;

@@ -19,6 +19,6 @@ mod store;
 mod tally;
 
 pub use entry::{Entry, Log, read};
-pub use note::{Action, Fate, Guarded, Note, Told};
+pub use note::{Action, Guarded, Note, StoredFate, Told};
 pub use store::{MAX_BYTES, append, folder};
 pub use tally::{Tally, distinct, tally};

@@ -19,7 +19,7 @@ pub enum Note {
         /// Its [`Told::id`].
         id: u64,
         /// How it stands now.
-        fate: Fate,
+        fate: StoredFate,
     },
     /// The agent's own call would weaken the rules, or did.
     Guarded(Guarded),
@@ -91,7 +91,7 @@ impl Action {
 /// How a finding stands, as it is stored. One that was asked about or denied starts as blocked, and any other as open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Fate {
+pub enum StoredFate {
     /// It is still there, or the call ran.
     Open,
     /// It was put right.
@@ -102,13 +102,13 @@ pub enum Fate {
     Blocked,
 }
 
-impl From<Fate> for backseat_model::Fate {
-    fn from(stored: Fate) -> Self {
+impl From<StoredFate> for backseat_model::Fate {
+    fn from(stored: StoredFate) -> Self {
         match stored {
-            Fate::Open => Self::OPEN,
-            Fate::Fixed => Self::FIXED,
-            Fate::Ignored => Self::IGNORED,
-            Fate::Blocked => Self::BLOCKED,
+            StoredFate::Open => Self::OPEN,
+            StoredFate::Fixed => Self::FIXED,
+            StoredFate::Ignored => Self::IGNORED,
+            StoredFate::Blocked => Self::BLOCKED,
         }
     }
 }

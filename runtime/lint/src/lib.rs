@@ -14,14 +14,14 @@ use std::io;
 use std::sync::Arc;
 
 use backseat_detect::Engine;
-use backseat_hosts::transcript::Session as Transcripts;
+use backseat_hosts::transcript::SavedSession;
 use backseat_model::{Fate, Step};
 use backseat_session::judge::{Rules, Verdict};
 use backseat_session::replay::Replay;
 
 pub use self::item::{Finding, Item, Provenance};
 use self::merge::Merge;
-pub use self::survey::{Counts, SessionFacts, Survey, Work, session_key};
+pub use self::survey::{SessionFacts, Survey, Work, session_key};
 
 /// How to lint.
 pub struct Options<'a> {
@@ -52,7 +52,7 @@ pub trait Sink {
 }
 
 /// Lints the sessions, calling `done` after each. It stops only if the sink fails.
-pub fn run(sessions: &[Transcripts], options: &Options<'_>, sink: &mut dyn Sink, done: impl Fn()) -> io::Result<()> {
+pub fn run(sessions: &[SavedSession], options: &Options<'_>, sink: &mut dyn Sink, done: impl Fn()) -> io::Result<()> {
     let mut merge = Merge::new(sink);
     workers::lint(sessions, options, |linted| {
         done();

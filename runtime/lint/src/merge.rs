@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::io;
 
-use backseat_model::Fate;
-use backseat_session::replay;
+use backseat_model::{Counts, Fate};
+use backseat_session::replay::Coverage;
 use jiff::Timestamp;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::seen::Seen;
 use crate::session::{Applied, Linted};
-use crate::{Counts, SessionFacts, Sink, Work, session_key};
+use crate::{SessionFacts, Sink, Work, session_key};
 
 pub struct Merge<'a> {
     report: &'a mut dyn Sink,
@@ -45,16 +45,12 @@ impl<'a> Merge<'a> {
             }
         }
 
-        let (survey, mut changes, mut before) = (self.report.survey(), Counts::default(), replay::Counts::default());
+        let (survey, mut changes, mut before) = (self.report.survey(), Counts::default(), Coverage::default());
         let mut work = Vec::<Work>::new();
-        for Applied { key, counts: after, time, model } in steps {
+        for Applied { key, coverage: after, time, model } in steps {
             if self.steps.insert(key) {
-                let added = |count: fn(&replay::Counts) -> u64| count(&after) - count(&before);
-                let (unseen, skipped) = (added(|all| all.unseen), added(|all| all.skipped));
-                survey.events +=
-                    Counts { whole: added(|all| all.whole), partial: added(|all| all.partial), unseen, skipped };
-                let (whole, partial) = (added(|all| all.whole_changes), added(|all| all.partial_changes));
-                let added = Counts { whole, partial, unseen, skipped };
+                survey.events += after.events - before.events;
+                let added = after.changes - before.changes;
                 changes += added;
                 if survey.rows.is_some() {
                     add_work(&mut work, time.as_deref(), model.as_deref(), added);

@@ -4,13 +4,13 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use backseat_detect::Job;
-use backseat_hosts::transcript::{self, Session};
+use backseat_hosts::transcript::{self, SavedSession};
 use backseat_model::history::Outcome;
 use backseat_model::{Action, EventKind, Files, NoFiles, Origin, Step};
 use backseat_session::fate::{Fates, Ticket};
 use backseat_session::history::{ReplayedHistory, View};
 use backseat_session::judge::{Judge, Secrets, Verdict};
-use backseat_session::replay::{self, Replay, Replayed};
+use backseat_session::replay::{Coverage, Replay, Replayed};
 
 use crate::workers::Spare;
 use crate::{Item, Options, Provenance, step_key};
@@ -31,14 +31,14 @@ pub struct Linted {
 /// A step that was replayed.
 pub struct Applied {
     pub key: u64,
-    /// The session's counts afterwards.
-    pub counts: replay::Counts,
+    /// The session's coverage afterwards.
+    pub coverage: Coverage,
     pub time: Option<Arc<str>>,
     pub model: Option<Arc<str>>,
 }
 
 /// Lints a session with `judge`, and with any that are `spare`.
-pub fn lint(session: &Session, options: &Options<'_>, judge: &mut Judge, spare: &Spare) -> Linted {
+pub fn lint(session: &SavedSession, options: &Options<'_>, judge: &mut Judge, spare: &Spare) -> Linted {
     let (board, wants_history) = (options.rules.board(), options.rules.want_history());
     let start =
         || (options.replay)().wanting(|kind| board.wants_kind(kind) || (wants_history && kind == EventKind::Write));
@@ -56,7 +56,7 @@ pub fn lint(session: &Session, options: &Options<'_>, judge: &mut Judge, spare: 
             continue;
         }
         let Origin { time, model, .. } = &step.origin;
-        steps.push(Applied { key, counts: own.counts(), time: time.clone(), model: model.clone() });
+        steps.push(Applied { key, coverage: own.coverage(), time: time.clone(), model: model.clone() });
         state.note_refusal(&step, key);
         for replayed in events {
             let view = history.as_ref().map(|history| Arc::new(history.view(&replayed.event)));

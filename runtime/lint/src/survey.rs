@@ -1,33 +1,11 @@
 //! What a run looked at.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::AddAssign;
 
+use backseat_model::Counts;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
-
-/// Events by how much of them was known.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Counts {
-    /// Those whose text is known whole.
-    pub whole: u64,
-    /// Those whose text is known in part.
-    pub partial: u64,
-    /// Changes that could not be replayed.
-    pub unseen: u64,
-    /// Past a size limit, or not text.
-    pub skipped: u64,
-}
-
-impl AddAssign for Counts {
-    fn add_assign(&mut self, other: Self) {
-        self.whole += other.whole;
-        self.partial += other.partial;
-        self.unseen += other.unseen;
-        self.skipped += other.skipped;
-    }
-}
 
 /// One session, with its subagents.
 #[skip_serializing_none]

@@ -6,7 +6,7 @@ use std::sync::{Arc, mpsc};
 use std::{io, thread};
 
 use backseat_detect::Job;
-use backseat_hosts::transcript::Session;
+use backseat_hosts::transcript::SavedSession;
 use backseat_session::judge::{Judge, Verdict};
 use parking_lot::Mutex;
 
@@ -20,7 +20,7 @@ const LEAST_SHARE: usize = 8;
 
 /// Lints every session, and hands the results to `take` in order, until it fails.
 pub fn lint(
-    sessions: &[Session],
+    sessions: &[SavedSession],
     options: &Options<'_>,
     mut take: impl FnMut(Linted) -> io::Result<()>,
 ) -> io::Result<()> {

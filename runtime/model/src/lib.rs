@@ -15,6 +15,7 @@
 
 mod action;
 pub mod blocklist;
+mod counts;
 pub mod diff;
 mod event;
 mod files;
@@ -28,6 +29,7 @@ mod report;
 pub use action::{
     Action, Before, Effect, Excerpt, FileChange, Hunk, Origin, Replacement, Row, ShellResult, Step, Thread,
 };
+pub use counts::Counts;
 pub use event::{Coverage, Detail, Event, EventKind, File, Line, MAX_FILE_BYTES, MAX_TEXT_UNITS, Place};
 pub use files::{DirEntry, Files, NoFiles, Stat, decode_file};
 pub use finding::{Depth, Finding, Level};

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{events, run, shell, write};
+use crate::hook::secrets::{QUOTES, secrets};
 use crate::model_server::{ModelServer, Step, Wire, call, say};
 use crate::support::Sandbox;
 
@@ -53,6 +54,25 @@ fn advice_leads_to_a_fix_on_quickjs() {
 #[ignore = "needs V8"]
 fn advice_leads_to_a_fix_on_v8() {
     advice_leads_to_a_fix_that_lint_sees("v8");
+}
+
+#[test]
+fn a_planted_secret_is_in_no_advice() {
+    for secret in secrets() {
+        let sandbox = Sandbox::new();
+        sandbox.user_config("");
+        sandbox.session_principle("quotes", &QUOTES.replace(", onStop]", "]"));
+        let source = format!("const password = \"{secret}\";\nlogin(`{secret}`);\n");
+        let script = [write("app.js", &source), shell(&format!("echo sent {secret}")), say("Done.")];
+        let server = ModelServer::start(Wire::OpenAi, script);
+        run(&sandbox, &server, &["--message", "go", "--yolo", "--allow", "echo"]).exits(0);
+        let request = server.last();
+        assert_eq!(request.results().len(), 2);
+        for result in request.results() {
+            let advice = result.split_once("<backseat").unwrap().1;
+            assert!(advice.contains("[masked]") && !advice.contains(&secret), "{advice}");
+        }
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ mod git;
 mod history;
 mod levels;
 mod recordings;
-mod secrets;
+pub mod secrets;
 mod sequences;
 mod shell;
 

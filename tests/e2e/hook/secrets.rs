@@ -6,13 +6,13 @@ use super::Agent;
 use crate::lint::Transcript;
 
 /// Quotes every line of every event, so that whatever is not masked shows.
-const QUOTES: &str = "
+pub const QUOTES: &str = "
     const lines = (e) => e.lines.flatMap((text, at) => (text ? [e.file ? { line: at + 1 } : { match: text }] : []));
     const detect = (e) => lines(e).map((each) => ({ ...each, because: e.session.steps({ last: 3 }) }));
     for (const on of [onWrite, onRead, onCommand, onPrompt, onOutput, onStop]) on({ detect });";
 
 /// Made-up secrets: one that has its issuer's shape, and one that is known only once a principle has flagged it.
-fn secrets() -> [String; 2] {
+pub fn secrets() -> [String; 2] {
     [format!("ghp_{}", "Zq7Lw2Xn9".repeat(4)), "u7Kd9xQ2mPz4Rw8v".to_owned()]
 }
 

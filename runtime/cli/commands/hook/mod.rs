@@ -19,7 +19,7 @@ use anyhow::{Context as _, bail, ensure};
 use backseat_config::Problems;
 use backseat_config::guard::Guard;
 use backseat_detect::Engine;
-use backseat_hosts::hook::{self, Accepts, Call, Moment, Reply, Say};
+use backseat_hosts::hook::{self, Accepts, HookCall, Moment, Reply, Say};
 use backseat_hosts::{Host, transcript};
 use backseat_session::judge::{Judge, Rulebook, Rules};
 use backseat_session::live::{self, ChangeDetail, Options, Reading, Report, Session, Transcript};
@@ -27,7 +27,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use self::confining::Confining;
 pub use self::log::log_path;
-use self::notice::Outcome;
+use self::notice::Remarks;
 use crate::context::Context;
 use crate::dirs;
 
@@ -50,7 +50,7 @@ struct Hook {
     host: Host,
     state: PathBuf,
     began: Instant,
-    call: OnceLock<Call>,
+    call: OnceLock<HookCall>,
 }
 
 pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
@@ -94,8 +94,8 @@ impl Hook {
         standing.extend(errors.into_iter().chain(warnings));
 
         let project = session.projects().root(&call.cwd);
-        let outcome = Outcome { report, standing, folder: Some(project.unwrap_or_else(|| call.cwd.clone())) };
-        let problems = notice::settle(&self.state, self.host, call, outcome);
+        let remarks = Remarks { report, standing, folder: Some(project.unwrap_or_else(|| call.cwd.clone())) };
+        let problems = notice::settle(&self.state, self.host, call, remarks);
         let notice =
             findings.into_iter().chain(problems).reduce(|findings, problems| format!("{findings}\n{problems}"));
         self.print(call, &Reply { say, notice }).context("cannot answer the host")?;
@@ -109,16 +109,16 @@ impl Hook {
     }
 
     /// The session's guard, which has been told of this moment, and the rules for what is about no file.
-    fn guard(&self, context: &Context, call: &Call) -> (Arc<Guard>, Arc<Rules>) {
+    fn guard(&self, context: &Context, call: &HookCall) -> (Arc<Guard>, Arc<Rules>) {
         // A folder from another system, such as `C:/proj`, means nothing here.
         let home = Some(PathBuf::from(&call.session_folder)).filter(|folder| folder.is_absolute());
         let home = home.or_else(|| dirs::current().ok()).unwrap_or_else(|| "/".into());
         let guard = Arc::new(Guard::new(context, &self.state, &call.thread, &home));
         let tool_call = match &call.moment {
             Moment::Before { id, actions } | Moment::After { id, actions } => {
-                live::Call { id: Some(id), cwd: &call.cwd, actions }
+                live::LiveCall { id: Some(id), cwd: &call.cwd, actions }
             }
-            _ => live::Call { id: None, cwd: &call.cwd, actions: &[] },
+            _ => live::LiveCall { id: None, cwd: &call.cwd, actions: &[] },
         };
         match call.moment {
             Moment::Compacted | Moment::End => return (guard, Arc::new(Rules::of([]))),
@@ -130,7 +130,7 @@ impl Hook {
         (guard, rules)
     }
 
-    fn options(&self, call: &Call) -> Options {
+    fn options(&self, call: &HookCall) -> Options {
         let id = if let Moment::Before { id, .. } | Moment::After { id, .. } = &call.moment { id } else { "" };
         let text = if let Moment::Prompt { text: Some(text) } = &call.moment { text } else { "" };
         let name = |occurrence: &String| {
@@ -149,7 +149,7 @@ impl Hook {
         }
     }
 
-    fn transcript(&self, call: &Call) -> Transcript {
+    fn transcript(&self, call: &HookCall) -> Transcript {
         let (host, thread, folder) = (self.host, call.thread.clone(), call.session_folder.clone());
         Box::new(move |bookmark, deadline| {
             let read = transcript::follow(host, &thread, &folder, bookmark, deadline);
@@ -157,7 +157,7 @@ impl Hook {
         })
     }
 
-    fn print(&self, call: &Call, reply: &Reply) -> io::Result<()> {
+    fn print(&self, call: &HookCall, reply: &Reply) -> io::Result<()> {
         let text = hook::reply(self.host, call, reply);
         if text.is_empty() || !backstop::claim_stdout() {
             return Ok(());
@@ -169,17 +169,17 @@ impl Hook {
 
     /// Lets the call go ahead unchecked, and says why.
     fn give_up(&self, problem: &str) {
-        let unread = Call { accepts: Accepts { notice: true, ..Accepts::default() }, ..Call::default() };
+        let unread = HookCall { accepts: Accepts { notice: true, ..Accepts::default() }, ..HookCall::default() };
         let call = self.call.get().unwrap_or(&unread);
         let report = Report { problems: vec![format!("a call went unchecked: {problem}")], ..Report::default() };
-        let notice = notice::settle(&self.state, self.host, call, Outcome { report, ..Outcome::default() });
+        let notice = notice::settle(&self.state, self.host, call, Remarks { report, ..Remarks::default() });
         // If stdout is closed, the log has it all.
         self.print(call, &Reply { say: None, notice }).ok();
     }
 }
 
-fn answer(session: &mut Session, guard: &Guard, call: &Call) -> (Reply, Report) {
-    let tool_call = |id, actions| live::Call { id: Some(id), cwd: &call.cwd, actions };
+fn answer(session: &mut Session, guard: &Guard, call: &HookCall) -> (Reply, Report) {
+    let tool_call = |id, actions| live::LiveCall { id: Some(id), cwd: &call.cwd, actions };
     let mut reply = match &call.moment {
         Moment::Prompt { text: Some(text) } => session.prompt(&call.cwd, text, call.speaker),
         Moment::Before { id, actions } => session.before(&tool_call(id, actions)),

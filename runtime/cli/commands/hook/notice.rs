@@ -5,7 +5,7 @@ use std::fs::File;
 use std::path::Path;
 
 use backseat_hosts::Host;
-use backseat_hosts::hook::{Call, Moment};
+use backseat_hosts::hook::{HookCall, Moment};
 use backseat_platform::private_temp_folder;
 use backseat_session::live::{Activity, Report, Skip};
 use xxhash_rust::xxh3::xxh3_64;
@@ -21,7 +21,7 @@ const NAMED_PATHS: usize = 5;
 
 /// All that a run has to tell besides its advice.
 #[derive(Default)]
-pub(super) struct Outcome {
+pub(super) struct Remarks {
     pub report: Report,
     /// What is wrong with the board. It is the same on every call, so even the log gets it once a session.
     pub standing: Vec<String>,
@@ -37,9 +37,9 @@ struct Message {
     is_standing: bool,
 }
 
-/// Records the outcome, and returns what the user has yet to be told.
-pub(super) fn settle(state: &Path, host: Host, call: &Call, outcome: Outcome) -> Option<String> {
-    let Outcome { report, standing, folder } = outcome;
+/// Records the remarks, and returns what the user has yet to be told.
+pub(super) fn settle(state: &Path, host: Host, call: &HookCall, remarks: Remarks) -> Option<String> {
+    let Remarks { report, standing, folder } = remarks;
     let mut messages = messages(&report, standing);
     // A payload that cannot be read names no session, so a day stands for one.
     let today = || jiff::Timestamp::now().strftime("%F").to_string();
@@ -101,7 +101,7 @@ fn messages(report: &Report, standing: Vec<String>) -> Vec<Message> {
 
 /// With our state out of order, an empty file elsewhere remembers that the user was told: even a full disk has room
 /// for that. Failing this too, the user is told whenever they speak.
-fn is_first_without_state(state: &Path, session: &str, call: &Call) -> bool {
+fn is_first_without_state(state: &Path, session: &str, call: &HookCall) -> bool {
     let name = xxh3_64(format!("{}\n{session}", state.display()).as_bytes());
     match private_temp_folder().and_then(|folder| File::create_new(folder.join(format!("told-{name:016x}")))) {
         Ok(_) => true,

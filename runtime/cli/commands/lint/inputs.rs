@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context as _;
 use backseat_hosts::Env;
 use backseat_hosts::discover::{self, Filter, Found};
-use backseat_hosts::transcript::{Session, Source};
+use backseat_hosts::transcript::{SavedSession, Source};
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
 
 use crate::dirs;
@@ -34,7 +34,7 @@ impl Inputs {
     pub fn find(&self, folder: &Path) -> anyhow::Result<Found> {
         if self.demo {
             let demo = Source::Memory { name: "demo.jsonl".into(), bytes: include_bytes!("demo.jsonl")[..].into() };
-            return Ok(Found { sessions: vec![Session::of(demo)], ..Found::default() });
+            return Ok(Found { sessions: vec![SavedSession::of(demo)], ..Found::default() });
         }
         if !self.names_paths() {
             let filter = Filter { project: (!self.all).then(|| dirs::project_root(folder)), since: self.since };

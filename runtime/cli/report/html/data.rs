@@ -1,7 +1,7 @@
 //! What the page's script is given. `script/data.js` has the same types.
 
-use backseat_lint::{Counts, Finding, SessionFacts, Work};
-use backseat_model::Level;
+use backseat_lint::{Finding, SessionFacts, Work};
+use backseat_model::{Counts, Level};
 use backseat_session::judge::{Cause, Excerpt, Rules};
 use serde::Serialize;
 use serde_json::Value;

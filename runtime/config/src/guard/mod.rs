@@ -24,7 +24,7 @@ use std::sync::Arc;
 
 use backseat_model::{Before, FileChange, Thread};
 use backseat_session::judge::Rules;
-use backseat_session::live::{self, Call, Reply};
+use backseat_session::live::{self, LiveCall, Reply};
 use parking_lot::Mutex;
 
 use self::comments::Comment;
@@ -85,7 +85,7 @@ impl Guard {
     }
 
     /// A call is about to run. If it is seen to weaken the rules, it is put to the user, where the host `can_ask`.
-    pub fn before(&self, call: &Call<'_>, can_ask: bool) {
+    pub fn before(&self, call: &LiveCall<'_>, can_ask: bool) {
         self.between();
         let plan = Plan::of(call);
         let mut moment = self.moment.lock();
@@ -118,7 +118,7 @@ impl Guard {
     }
 
     /// A call has run. What it has weakened is held from now on.
-    pub fn after(&self, call: &Call<'_>) {
+    pub fn after(&self, call: &LiveCall<'_>) {
         self.update(false, |moment| {
             let Some(pending) = moment.state.take_call(&key(call)) else { return self.release(&mut moment.state) };
             let has_run = call.actions.iter().any(snapshot::has_run);
@@ -227,6 +227,6 @@ impl Moment {
     }
 }
 
-fn key(call: &Call<'_>) -> String {
+fn key(call: &LiveCall<'_>) -> String {
     call.id.unwrap_or_default().to_owned()
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use backseat_model::{Action, EventKind, FileChange, path};
 use backseat_session::change::apply;
-use backseat_session::live::Call;
+use backseat_session::live::LiveCall;
 use backseat_shell::{Effect, Piece, Script, Target};
 
 use crate::overlay::Overlay;
@@ -40,7 +40,7 @@ pub(super) fn absolute(cwd: &str, file: &str) -> PathBuf {
 }
 
 impl Plan {
-    pub fn of(call: &Call<'_>) -> Self {
+    pub fn of(call: &LiveCall<'_>) -> Self {
         let mut plan = Self::default();
         for action in call.actions {
             match action {

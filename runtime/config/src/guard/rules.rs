@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use backseat_model::{Action, FileChange};
 use backseat_session::judge::{Rule, Rulebook, Rules};
-use backseat_session::live::Call;
+use backseat_session::live::LiveCall;
 use backseat_shell::Script;
 
 use super::{Guard, Moment, comments};
@@ -15,7 +15,7 @@ use crate::dirs;
 impl Guard {
     /// The rules for what is about no file: those of the session's folder, of the call's, and of the folders that its
     /// command enters. Where these disagree on a principle, the highest level counts.
-    pub fn rules_for(&self, call: &Call<'_>) -> Arc<Rules> {
+    pub fn rules_for(&self, call: &LiveCall<'_>) -> Arc<Rules> {
         let mut folders = vec![call.cwd.to_owned(), self.home.to_string_lossy().into_owned()];
         for action in call.actions {
             if let Action::Command { command } | Action::Ran { command, .. } = action

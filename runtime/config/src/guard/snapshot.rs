@@ -8,7 +8,7 @@ use backseat_detect::Principle;
 use backseat_hosts::{Env, install};
 use backseat_model::history::Outcome;
 use backseat_model::{Action, Level};
-use backseat_session::live::Call;
+use backseat_session::live::LiveCall;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -104,7 +104,7 @@ impl Snapshot {
     }
 
     /// Whether a finished call may be why the rules have changed. A file tool's call on another file is not.
-    pub fn can_be_changed_by(&self, call: &Call<'_>, boards: &Boards) -> bool {
+    pub fn can_be_changed_by(&self, call: &LiveCall<'_>, boards: &Boards) -> bool {
         let mut files = Vec::new();
         for action in call.actions {
             match action {

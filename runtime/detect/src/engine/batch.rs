@@ -19,7 +19,7 @@ const MIB: usize = 1024 * 1024;
 
 /// What a script is run for.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) enum Call {
+pub(crate) enum ScriptCall {
     Event(Arc<Event>),
     /// To learn which handlers it registers.
     Describe,
@@ -30,7 +30,7 @@ pub(crate) enum Call {
     },
 }
 
-impl Call {
+impl ScriptCall {
     /// What `run` in `js/runtime.js` is called with.
     pub fn name(&self) -> &'static str {
         match self {
@@ -85,7 +85,7 @@ pub(crate) type Detect = dyn Fn(&str) -> Result<String, String> + Send + Sync;
 /// A call, and the world that it happens in.
 #[derive(Clone)]
 pub(crate) struct Scene {
-    pub call: Call,
+    pub call: ScriptCall,
     pub files: Arc<dyn Files>,
     pub history: Arc<dyn History>,
     pub detect: Option<Arc<Detect>>,
@@ -94,12 +94,12 @@ pub(crate) struct Scene {
 }
 
 impl Scene {
-    pub fn new(call: Call, files: Arc<dyn Files>, history: Arc<dyn History>) -> Self {
+    pub fn new(call: ScriptCall, files: Arc<dyn Files>, history: Arc<dyn History>) -> Self {
         Self { call, files, history, detect: None, trees: Arc::default(), spent: Arc::default() }
     }
 
     /// A scene with no files and no history.
-    pub fn empty(call: Call) -> Self {
+    pub fn empty(call: ScriptCall) -> Self {
         Self::new(call, Arc::new(NoFiles), Arc::new(Listed::default()))
     }
 }

@@ -14,7 +14,7 @@ mod v8;
 mod worker;
 
 use self::batch::Batch;
-pub(crate) use self::batch::{Answer, Call, Ran, Run, Scene, TestAnswer};
+pub(crate) use self::batch::{Answer, Ran, Run, Scene, ScriptCall, TestAnswer};
 pub(crate) use self::executor::Executor;
 pub use self::executor::require_confinement;
 pub(crate) use self::meter::{Credit, Meter};
@@ -63,5 +63,5 @@ trait Isolate {
     fn prepare(&mut self, script: &Script) -> bool;
 
     /// Runs the script's top level and then the call, in that realm. See `run` in `js/runtime.js`.
-    fn run(&mut self, script: &Script, call: &Call) -> Result<Option<String>, FailureKind>;
+    fn run(&mut self, script: &Script, call: &ScriptCall) -> Result<Option<String>, FailureKind>;
 }

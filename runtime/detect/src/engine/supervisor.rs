@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 
 use super::clock::Stopwatch;
 use super::meter::{Credit, MOST_UNCHARGED};
-use super::{Batch, Call, Isolate, Ran, Run};
+use super::{Batch, Isolate, Ran, Run, ScriptCall};
 use crate::{FailureKind, ops};
 
 /// For all detectors on one event, in CPU time.
@@ -203,7 +203,7 @@ impl Worker {
     }
 
     /// Nothing if the engine does not start.
-    fn run(&mut self, Run { scene, script, settings }: &Run, call: &Call) -> Option<Ran> {
+    fn run(&mut self, Run { scene, script, settings }: &Run, call: &ScriptCall) -> Option<Ran> {
         if !self.isolate.as_mut().is_some_and(|isolate| isolate.prepare(script)) {
             self.isolate = None;
             let mut isolate = (self.start)(&self.watch)?;

@@ -10,7 +10,7 @@ use deno_core::{JsRuntime, RuntimeOptions, op2, v8};
 
 use crate::build::Prelude;
 use crate::engine::supervisor::Watch;
-use crate::engine::{Call, HIDDEN_GLOBALS, Isolate};
+use crate::engine::{HIDDEN_GLOBALS, Isolate, ScriptCall};
 use crate::script::{SCRIPT_NAME, Script};
 use crate::{FailureKind, ops};
 
@@ -274,7 +274,7 @@ impl V8 {
         Some(Realm { context: v8::Global::new(scope, context), start: v8::Global::new(scope, start), _jobs: jobs })
     }
 
-    fn call(&mut self, realm: &Realm, script: &Script, call: &Call) -> Result<Option<String>, FailureKind> {
+    fn call(&mut self, realm: &Realm, script: &Script, call: &ScriptCall) -> Result<Option<String>, FailureKind> {
         v8::scope_with_context!(let scope, self.runtime.v8_isolate(), &realm.context);
         v8::tc_scope!(let scope, scope);
         let run = self.compiled.get(&script.life.id).and_then(|compiled| apply(scope, compiled, &realm.start));
@@ -297,7 +297,7 @@ impl Isolate for V8 {
         self.realm.is_some()
     }
 
-    fn run(&mut self, script: &Script, call: &Call) -> Result<Option<String>, FailureKind> {
+    fn run(&mut self, script: &Script, call: &ScriptCall) -> Result<Option<String>, FailureKind> {
         let realm = self.realm.take().ok_or(FailureKind::Crashed)?;
         let answer = self.call(&realm, script, call);
         if self.exhausted.get() { Err(FailureKind::Memory) } else { answer }

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::{ADVICE_FILE, ENTRY_FILES, advice, handlers, is_valid_id};
 use crate::build::{Builder, Linked, Target};
 use crate::engine::quickjs::Compiler;
-use crate::engine::{Answer, Call, Executor, Scene};
+use crate::engine::{Answer, Executor, Scene, ScriptCall};
 use crate::principle::Settings;
 use crate::{Engine, FailureKind, Principle, Sdk};
 
@@ -103,7 +103,7 @@ impl<'a> Loader<'a> {
             return Ok(());
         }
         let script = Arc::new(linked.compile(self.compiler.as_ref())?);
-        let ran = self.executor.execute_one(Scene::empty(Call::Describe), &script);
+        let ran = self.executor.execute_one(Scene::empty(ScriptCall::Describe), &script);
         // The worker may have been killed, or the system may have had no process to spare.
         if ran.verdict() == Err(FailureKind::Crashed) {
             self.builder.tree().mark_unsettled(entry);

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use backseat_model::{Detail, Event, Line, diff, path};
 use serde::Serialize;
 
-use crate::engine::Call;
+use crate::engine::ScriptCall;
 use crate::triggers;
 
 pub(super) fn json(value: &impl Serialize) -> String {
@@ -44,12 +44,12 @@ pub(super) fn before(event: &Event) -> Option<&str> {
     if let Detail::Write { before, .. } = &event.detail { before.as_deref() } else { None }
 }
 
-pub(super) fn field<'a>(call: &'a Call, name: &str) -> Option<Cow<'a, str>> {
+pub(super) fn field<'a>(call: &'a ScriptCall, name: &str) -> Option<Cow<'a, str>> {
     match (name, call) {
         ("text", _) => Some(call.text().into()),
         ("project", _) => call.project().map(Cow::from),
-        (_, Call::Event(event)) if event.file().is_some() => file_field(event, name),
-        (_, Call::Event(event)) => other_field(event, name),
+        (_, ScriptCall::Event(event)) if event.file().is_some() => file_field(event, name),
+        (_, ScriptCall::Event(event)) => other_field(event, name),
         _ => None,
     }
 }

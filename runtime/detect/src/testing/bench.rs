@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::built::{self, Built};
 use super::fixture::Fixture;
-use crate::{Board, Engine, FailureKind, Job, Outcome, Principle, Runner, Source, load_without_shortcuts};
+use crate::{Board, Engine, FailureKind, Job, Principle, RunOutcome, Runner, Source, load_without_shortcuts};
 
 /// What `runDetector` in `js/test/call.js` sends.
 #[derive(Deserialize)]
@@ -64,7 +64,7 @@ impl Detector {
         Self { principle, runner: Runner::for_tests(engine) }
     }
 
-    fn run(&mut self, job: &Job, level: Option<Level>, options: Option<&serde_json::Value>) -> Option<Outcome> {
+    fn run(&mut self, job: &Job, level: Option<Level>, options: Option<&serde_json::Value>) -> Option<RunOutcome> {
         let level = level.or(self.principle.default_level).unwrap_or_default();
         self.runner.set_board(Board::new(vec![Arc::new(self.principle.configured(level, options))]));
         self.runner.run(std::slice::from_ref(job)).pop()?.pop()
@@ -118,7 +118,7 @@ impl Bench {
     }
 }
 
-fn compare(findings: &[Finding], plain: Option<Outcome>) -> Result<(), String> {
+fn compare(findings: &[Finding], plain: Option<RunOutcome>) -> Result<(), String> {
     let other = match plain.map_or(Ok(Vec::new()), |outcome| outcome.result) {
         Ok(other) if other == findings => return Ok(()),
         // Saving time is what shortcuts are for.

@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use self::bench::Bench;
 use crate::build::{self, Builder, Target};
 use crate::engine::quickjs::Compiler;
-use crate::engine::{Answer, Call, Executor, Scene, TestAnswer};
+use crate::engine::{Answer, Executor, Scene, ScriptCall, TestAnswer};
 use crate::load::{Tree, own_files};
 use crate::script::Script;
 use crate::{Engine, Principle, Sdk};
@@ -77,7 +77,7 @@ pub fn run(principle: &Arc<Principle>, folder: &Path, engine: Engine, filter: Op
     });
 
     let bench = Arc::new(Mutex::new(Bench::new(principle, folder, engine)));
-    let call = Call::Test { filter: filter.unwrap_or("").to_owned(), project: PROJECT.to_owned() };
+    let call = ScriptCall::Test { filter: filter.unwrap_or("").to_owned(), project: PROJECT.to_owned() };
     let mut executor = Executor::new(engine);
     let files = paths.into_iter().zip(scripts).map(|(path, script)| {
         let mut console = Vec::new();

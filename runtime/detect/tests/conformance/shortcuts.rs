@@ -54,7 +54,7 @@ fn lines_are_there_however_they_are_reached(engine: Engine) {
 
 /// For each job, what each detector logged and how it ended.
 fn story(runner: &mut Runner, jobs: &[Job]) -> Vec<Vec<String>> {
-    let told = |outcomes: Vec<backseat_detect::Outcome>| {
+    let told = |outcomes: Vec<backseat_detect::RunOutcome>| {
         let logging = outcomes.into_iter().filter(|each| !each.console.is_empty() || each.result != Ok(Vec::new()));
         logging.map(|each| format!("{:?} {:?}", each.console, each.result.map_err(|failure| failure.kind))).collect()
     };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use backseat_detect::{Board, Engine, Entry, Job, Outcome, Runner, Source, load};
+use backseat_detect::{Board, Engine, Entry, Job, RunOutcome, Runner, Source, load};
 use backseat_model::{Before, Detail, Event, Files, NoFiles, Place};
 use serde_json::Value;
 
@@ -56,9 +56,9 @@ pub fn job_in(event: Event, files: impl Files + 'static) -> Job {
 }
 
 /// The outcomes of one job, without those that are there only because they were slow.
-pub fn run(runner: &mut Runner, job: Job) -> Vec<Outcome> {
+pub fn run(runner: &mut Runner, job: Job) -> Vec<RunOutcome> {
     let has_content =
-        |each: &Outcome| each.result != Ok(Vec::new()) || !each.console.is_empty() || !each.notes.is_empty();
+        |each: &RunOutcome| each.result != Ok(Vec::new()) || !each.console.is_empty() || !each.notes.is_empty();
     runner.run(&[job]).remove(0).into_iter().filter(has_content).collect()
 }
 

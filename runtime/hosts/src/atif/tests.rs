@@ -1,11 +1,11 @@
 use backseat_model::{Action, Effect};
 use serde_json::{Value, json};
 
-use crate::transcript::{self, Report, Session, Source};
+use crate::transcript::{self, Report, SavedSession, Source};
 
 /// Each step in a few words, and the report.
 pub(crate) fn spell(source: Source) -> (Vec<String>, Report) {
-    let mut reader = transcript::open(&Session::of(source));
+    let mut reader = transcript::open(&SavedSession::of(source));
     let spell = |step: backseat_model::Step| {
         let words = match step.action {
             Action::Prompt { text, .. } => format!("prompt {text}"),

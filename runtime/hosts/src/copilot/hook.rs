@@ -2,7 +2,7 @@
 
 use super::tools;
 use crate::descriptor::{Keys, Protocol};
-use crate::hook::{Accepts, Call, Moment, Payload, Say, Tool, command};
+use crate::hook::{Accepts, HookCall, Moment, Payload, Say, Tool, command};
 use crate::json::Fields;
 use crate::{Env, Host, Response};
 
@@ -57,7 +57,7 @@ fn response<'a>(fields: &Fields<'a>) -> Response<'a> {
 }
 
 /// The CLI heeds the keys at the top, and VS Code the nested ones.
-fn reply(call: &Call, say: Option<&Say>, _: Option<&str>) -> Keys {
+fn reply(call: &HookCall, say: Option<&Say>, _: Option<&str>) -> Keys {
     let Some(say) = say else { return Vec::new() };
     let mut reply = command::verdict(say);
     reply.push(command::specific(call, reply.clone()));

@@ -4,7 +4,7 @@ use backseat_model::path;
 use serde_json::json;
 
 use crate::descriptor::{Keys, Protocol};
-use crate::hook::{Accepts, Call, Moment, Payload, Say, command};
+use crate::hook::{Accepts, HookCall, Moment, Payload, Say, command};
 use crate::json::Fields;
 use crate::{Host, Response};
 
@@ -62,7 +62,7 @@ fn accepts(usual: Accepts, _: &Moment, fields: &Fields) -> Accepts {
     Accepts { advice, notice: false, ..usual }
 }
 
-fn reply(_: &Call, say: Option<&Say>, _: Option<&str>) -> Keys {
+fn reply(_: &HookCall, say: Option<&Say>, _: Option<&str>) -> Keys {
     match say {
         None => Vec::new(),
         Some(Say::Advice(text)) => vec![("additional_context", json!(text))],

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use crate::transcript::{Error, Session};
+use crate::transcript::{Error, SavedSession};
 use crate::{Env, Host};
 use search::Search;
 pub(crate) use search::is_in;
@@ -27,7 +27,7 @@ pub struct Filter {
 #[derive(Debug, Default)]
 pub struct Found {
     /// The sessions, in an order that depends only on their paths.
-    pub sessions: Vec<Session>,
+    pub sessions: Vec<SavedSession>,
     /// Where we looked, whether or not anything was there.
     pub places: Vec<Place>,
     /// What could not be read, and the named files that are not transcripts.

@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 use super::{Filter, Found, Place, places};
 use crate::Host;
 use crate::descriptor::MayHold;
-use crate::transcript::{self, Error, Head, Session, Source};
+use crate::transcript::{self, Error, Head, SavedSession, Source};
 
 /// How much of a file's end is searched for the time of its last record.
 const TAIL_BYTES: u64 = 64 * 1024;
@@ -147,7 +147,7 @@ impl Search {
         };
         let sessions = group(self.candidates).into_iter().filter(is_wanted).filter_map(|group| {
             let mut members = group.into_iter().map(|each| (each.source, each.head.time));
-            Some(Session { main: members.next()?.0, subagents: members.collect() })
+            Some(SavedSession { main: members.next()?.0, subagents: members.collect() })
         });
         Found { sessions: sessions.collect(), places, errors: self.errors }
     }

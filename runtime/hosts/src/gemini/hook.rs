@@ -6,7 +6,7 @@ use serde_json::json;
 use super::paths;
 use crate::Response;
 use crate::descriptor::{Keys, Protocol};
-use crate::hook::{Call, Moment, Payload, Say, command};
+use crate::hook::{HookCall, Moment, Payload, Say, command};
 use crate::json::Fields;
 
 pub(super) const PROTOCOL: Protocol = Protocol {
@@ -65,7 +65,7 @@ pub(crate) fn readable(advice: &str) -> String {
     advice.replace('<', "＜").replace('>', "＞")
 }
 
-fn reply(call: &Call, say: Option<&Say>, notice: Option<&str>) -> Keys {
+fn reply(call: &HookCall, say: Option<&Say>, notice: Option<&str>) -> Keys {
     let say = say.map(|say| match say {
         Say::Advice(text) => Say::Advice(readable(text)),
         // A call is refused in the words that hold a turn open.

@@ -8,7 +8,7 @@ const BUDGET: usize = 9000;
 
 /// One call of the hook.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Call {
+pub struct HookCall {
     /// What is happening.
     pub moment: Moment,
     /// Who it is happening to.
@@ -32,7 +32,7 @@ pub struct Call {
     pub tells_old_content: bool,
 }
 
-impl Default for Call {
+impl Default for HookCall {
     fn default() -> Self {
         let (moment, thread, cwd, session_folder, occurrence, accepts, event, message) = Default::default();
         let (speaker, tells_old_content) = (Speaker::User, false);

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::payload::{Payload, Tool};
-use super::{Accepts, Call, Moment, Say};
+use super::{Accepts, HookCall, Moment, Say};
 use crate::Response;
 use crate::descriptor::Keys;
 use crate::json::Fields;
@@ -53,7 +53,7 @@ pub(crate) fn sample(prompt: &str) -> Value {
 }
 
 /// Codex drops a reply that has a key it does not know, and advice that comes with an `allow`, so there is neither.
-pub(crate) fn reply(call: &Call, say: Option<&Say>, notice: Option<&str>) -> Keys {
+pub(crate) fn reply(call: &HookCall, say: Option<&Say>, notice: Option<&str>) -> Keys {
     let mut reply = match say {
         None => Vec::new(),
         Some(Say::Hold(reason)) => block(reason),
@@ -83,6 +83,6 @@ pub(crate) fn verdict(say: &Say) -> Keys {
 }
 
 /// The part of a reply that depends on the event.
-pub(crate) fn specific(call: &Call, keys: Keys) -> (&'static str, Value) {
+pub(crate) fn specific(call: &HookCall, keys: Keys) -> (&'static str, Value) {
     ("hookSpecificOutput", std::iter::once(("hookEventName", json!(call.event))).chain(keys).collect())
 }

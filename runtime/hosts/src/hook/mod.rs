@@ -1,6 +1,6 @@
 //! What each host sends to its hook, and what it takes in reply.
 //!
-//! [`parse`] turns a payload into a [`Call`] that names no host, and [`reply`] words the answer for that host. Most
+//! [`parse`] turns a payload into a [`HookCall`] that names no host, and [`reply`] words the answer for that host. Most
 //! hosts run a command, with a protocol like Claude Code's. The others reach the hook through our plugins.
 
 mod call;
@@ -12,7 +12,7 @@ mod tests;
 
 use serde_json::Value;
 
-pub use self::call::{Accepts, Call, Moment, Reply, Say};
+pub use self::call::{Accepts, HookCall, Moment, Reply, Say};
 pub(crate) use self::payload::{Payload, Tool, own_folder};
 use crate::Host;
 use crate::json::{self, Fields};
@@ -31,7 +31,7 @@ pub enum Error {
 /// Reads what a host wrote to the hook's stdin. Only the fields that the event needs are decoded.
 ///
 /// Some hosts also run the hooks of another. The call's thread names the one that really sent it.
-pub fn parse(host: Host, payload: &[u8]) -> Result<Call, Error> {
+pub fn parse(host: Host, payload: &[u8]) -> Result<HookCall, Error> {
     let mut bytes = payload.to_vec();
     let text = json::decode(&mut bytes);
     // Each program that PowerShell pipes it through may add a byte order mark.
@@ -46,7 +46,7 @@ pub fn parse(host: Host, payload: &[u8]) -> Result<Call, Error> {
 }
 
 /// What to print in answer to a call, which may be nothing. Whatever the host does not accept is left out.
-pub fn reply(host: Host, call: &Call, reply: &Reply) -> String {
+pub fn reply(host: Host, call: &HookCall, reply: &Reply) -> String {
     let say = reply.say.as_ref().filter(|say| match say {
         Say::Advice(_) => call.accepts.advice,
         Say::Deny(_) => call.accepts.denial,

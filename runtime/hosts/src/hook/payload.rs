@@ -4,12 +4,12 @@ use backseat_model::history::Speaker;
 use backseat_model::{Thread, path};
 use serde_json::value::RawValue;
 
-use super::{Accepts, Call, Error, Moment};
+use super::{Accepts, Error, HookCall, Moment};
 use crate::descriptor::Surroundings;
 use crate::json::Fields;
 use crate::{Host, Response, transcript};
 
-/// A payload on its way to becoming a [`Call`]. The fields start as the usual keys give them.
+/// A payload on its way to becoming a [`HookCall`]. The fields start as the usual keys give them.
 pub(crate) struct Payload<'a> {
     host: Host,
     pub fields: Fields<'a>,
@@ -91,7 +91,7 @@ impl<'a> Payload<'a> {
         Some((tool.id.unwrap_or_else(|| crate::call::made_up_id(input)), call))
     }
 
-    pub(super) fn into_call(self, moment: Moment) -> Call {
+    pub(super) fn into_call(self, moment: Moment) -> HookCall {
         let Self { host, fields, event, thread, cwd, session_folder, message, speaker, call_id } = self;
         let occurrence = match moment {
             // All the calls of a turn share its id, so that cannot stand in for their own.
@@ -101,6 +101,17 @@ impl<'a> Payload<'a> {
         let protocol = &host.descriptor().protocol;
         let accepts = (protocol.accepts)(Accepts::usual(&moment), &moment, &fields);
         let tells_old_content = protocol.tells_old_content;
-        Call { moment, thread, cwd, session_folder, occurrence, accepts, event, message, speaker, tells_old_content }
+        HookCall {
+            moment,
+            thread,
+            cwd,
+            session_folder,
+            occurrence,
+            accepts,
+            event,
+            message,
+            speaker,
+            tells_old_content,
+        }
     }
 }

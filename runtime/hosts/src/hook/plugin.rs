@@ -2,7 +2,7 @@
 //!
 //! A project commits its plugin, so every later release must go on understanding what an earlier plugin sends.
 
-use super::{Accepts, Call, Moment, Say};
+use super::{Accepts, HookCall, Moment, Say};
 use crate::descriptor::Keys;
 use crate::json::Fields;
 
@@ -11,7 +11,7 @@ pub(crate) fn accepts(usual: Accepts, _: &Moment, fields: &Fields) -> Accepts {
     Accepts { ask: usual.denial && fields.flag("can_ask"), ..usual }
 }
 
-pub(crate) fn reply(_: &Call, say: Option<&Say>, notice: Option<&str>) -> Keys {
+pub(crate) fn reply(_: &HookCall, say: Option<&Say>, notice: Option<&str>) -> Keys {
     let said = say.map(|say| match say {
         Say::Advice(text) => ("advice", text.as_str()),
         Say::Deny(text) => ("deny", text.as_str()),

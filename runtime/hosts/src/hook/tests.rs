@@ -4,13 +4,13 @@ use serde_json::{Map, Value, json};
 
 use super::*;
 
-fn call(host: Host, event: &str, mut payload: Value) -> Call {
+fn call(host: Host, event: &str, mut payload: Value) -> HookCall {
     (payload["hook_event_name"], payload["session_id"]) = (event.into(), "s".into());
     payload.as_object_mut().unwrap().entry("cwd").or_insert("/repo".into());
     parse(host, payload.to_string().as_bytes()).unwrap()
 }
 
-fn action(call: Call) -> Action {
+fn action(call: HookCall) -> Action {
     let (Moment::Before { mut actions, .. } | Moment::After { mut actions, .. }) = call.moment else {
         panic!("no tool call: {call:?}")
     };
@@ -18,7 +18,7 @@ fn action(call: Call) -> Action {
     actions.remove(0)
 }
 
-fn answer(host: Host, call: &Call, say: Say) -> Value {
+fn answer(host: Host, call: &HookCall, say: Say) -> Value {
     serde_json::from_str(&reply(host, call, &Reply { say: Some(say), notice: None })).unwrap_or_default()
 }
 
@@ -153,7 +153,7 @@ fn each_host_is_answered_in_the_way_that_it_heeds() {
     assert_eq!(answer(Host::Claude, &stop, Say::Advice("no".into())), Value::Null);
 }
 
-fn changes(call: Call) -> Vec<(String, Effect)> {
+fn changes(call: HookCall) -> Vec<(String, Effect)> {
     let Action::Change(changes) = action(call) else { panic!("no change") };
     changes.into_iter().map(|change| (change.path, change.effect)).collect()
 }

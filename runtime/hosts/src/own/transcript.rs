@@ -136,7 +136,7 @@ impl Transcript {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::transcript::{self, Session, Source};
+    use crate::transcript::{self, SavedSession, Source};
 
     /// Sessions that were saved in version 1 must stay readable, so this sample never changes.
     const VERSION_1: &str = r#"{"type":"backseat.session","version":1,"id":"s","cwd":"/r","time":"2026-01-02T03:04:05.000Z"}
@@ -150,7 +150,7 @@ mod tests {
 
     #[test]
     fn reads_version_1() {
-        let session = Session::of(Source::Memory { name: "s".into(), bytes: VERSION_1.as_bytes().into() });
+        let session = SavedSession::of(Source::Memory { name: "s".into(), bytes: VERSION_1.as_bytes().into() });
         let mut reader = transcript::open(&session);
         let steps: Vec<_> = reader.by_ref().map(|step| (step.cwd.to_string(), step.action)).collect();
         let change =

@@ -7,7 +7,7 @@ use crate::descriptor::{
     Commands, Connection, Descriptor, Event, Keys, Layout, Lookup, Protocol, Sessions, Setup, Switch, Tools,
     WindowsShell,
 };
-use crate::hook::{Accepts, Call, Moment, Payload, Say, Tool, command};
+use crate::hook::{Accepts, HookCall, Moment, Payload, Say, Tool, command};
 use crate::{Host, call, gemini};
 
 const NAME: &str = "qwen";
@@ -77,7 +77,7 @@ fn read(payload: &mut Payload) -> Moment {
     command::moment(payload, Tool { id: id.or(tool.id), ..tool }, gemini::hook::response)
 }
 
-fn reply(call: &Call, say: Option<&Say>, notice: Option<&str>) -> Keys {
+fn reply(call: &HookCall, say: Option<&Say>, notice: Option<&str>) -> Keys {
     let advice = if let Some(Say::Advice(text)) = say { Some(Say::Advice(gemini::hook::readable(text))) } else { None };
     command::reply(call, advice.as_ref().or(say), notice)
 }

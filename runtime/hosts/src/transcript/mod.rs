@@ -39,7 +39,7 @@ pub(crate) use words::{Words, answers};
 pub use crate::inspect::Sample;
 
 /// Starts to read a session. What goes wrong is in the [`Report`] that [`Reader::finish`] gives.
-pub fn open(session: &Session) -> Reader {
+pub fn open(session: &SavedSession) -> Reader {
     Reader::new(session)
 }
 
@@ -83,14 +83,14 @@ impl fmt::Display for Source {
 
 /// The transcripts of a main agent and its subagents, which worked on the same files.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Session {
+pub struct SavedSession {
     /// The main agent's transcript, or a subagent's when its parent's is not at hand.
     pub main: Source,
     /// The subagents' transcripts, each with the time at which it starts.
     pub subagents: Vec<(Source, Option<Timestamp>)>,
 }
 
-impl Session {
+impl SavedSession {
     /// The session that one transcript holds.
     pub fn of(main: Source) -> Self {
         Self { main, subagents: Vec::new() }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::stream::Stream;
-use super::{Report, Session, Source};
+use super::{Report, SavedSession, Source};
 
 /// How many transcripts of a session may be open at once, which keeps within the system's limit on open files.
 const MAX_OPEN: usize = 32;
@@ -38,7 +38,7 @@ impl Open {
 }
 
 impl Reader {
-    pub(super) fn new(session: &Session) -> Self {
+    pub(super) fn new(session: &SavedSession) -> Self {
         let mut waiting = session.subagents.clone();
         waiting.sort_by_key(|(_, start)| *start);
         waiting.reverse();

@@ -6,7 +6,7 @@ use backseat_model::Step;
 
 use super::lines::Lines;
 use super::records::{self, Input};
-use super::{Error, Feed, Head, Log, Report, Session, Source};
+use super::{Error, Feed, Head, Log, Report, SavedSession, Source};
 
 /// How many records may go by before we stop looking for a transcript's folder and start.
 const MAX_HEAD_RECORDS: u64 = 200;
@@ -56,7 +56,7 @@ impl Stream {
     }
 
     /// The same, knowing which of the session's subagents have transcripts of their own.
-    pub fn beside(mut self, session: &Session) -> Self {
+    pub fn beside(mut self, session: &SavedSession) -> Self {
         self.log.subagents = session.subagents.iter().map(|(source, _)| source.clone()).collect();
         self
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use backseat_hosts::Host;
-use backseat_hosts::transcript::{self, Followed, Session, Source};
+use backseat_hosts::transcript::{self, Followed, SavedSession, Source};
 use backseat_model::{Action, Step, Thread};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -59,7 +59,7 @@ fn a_line_at_a_time_gives_what_lint_reads() {
     for (host, name) in RECORDINGS {
         let folder = tempfile::tempdir().unwrap();
         let path = put(folder.path(), "t.jsonl", recording(name));
-        let mut expected: Vec<Step> = transcript::open(&Session::of(Source::File(path.clone()))).collect();
+        let mut expected: Vec<Step> = transcript::open(&SavedSession::of(Source::File(path.clone()))).collect();
         // Live, a subagent is followed by itself.
         expected.retain(|step| step.origin.thread.subagent.is_none());
         let (mut follower, mut steps) = (Follower::new(host, &path), Vec::new());

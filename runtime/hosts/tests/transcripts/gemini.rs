@@ -1,4 +1,4 @@
-use backseat_hosts::transcript::{Session, Source};
+use backseat_hosts::transcript::{SavedSession, Source};
 use backseat_model::{Before, Effect};
 use serde_json::{Value, json};
 
@@ -117,7 +117,7 @@ fn an_instant_answer_is_a_stop_hooks_unless_the_user_queued_it() {
     ]);
     let store = tempfile::tempdir().unwrap();
     put(store.path(), "logs.json", r#"[{"type": "user", "message": "Queued."}]"#);
-    let (steps, _) = read_session(&Session::of(Source::File(put(store.path(), "chats/session-1.jsonl", records))));
+    let (steps, _) = read_session(&SavedSession::of(Source::File(put(store.path(), "chats/session-1.jsonl", records))));
     assert_eq!(brief(&steps), ["prompt Queued.", "prompt Typed."]);
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use backseat_hosts::transcript::{self, Report, Session, Source};
+use backseat_hosts::transcript::{self, Report, SavedSession, Source};
 use backseat_model::history::Speaker;
 use backseat_model::{Action, Effect, Excerpt, FileChange, Replacement, ShellResult, Step};
 use serde_json::{Value, json};
@@ -13,7 +13,7 @@ pub fn lines(records: &[Value]) -> String {
 }
 
 /// The steps that give events.
-pub fn read_session(session: &Session) -> (Vec<Step>, Report) {
+pub fn read_session(session: &SavedSession) -> (Vec<Step>, Report) {
     let gives_event = |step: &Step| {
         use Action::{Aside, Collected, Ended, Say, Stop};
         !matches!(step.action, Aside { .. } | Say { .. } | Stop { .. } | Ended { .. } | Collected { .. })
@@ -22,8 +22,8 @@ pub fn read_session(session: &Session) -> (Vec<Step>, Report) {
     (reader.by_ref().filter(gives_event).collect(), reader.finish())
 }
 
-fn session(bytes: impl AsRef<[u8]>) -> Session {
-    Session::of(Source::Memory { name: "t.jsonl".into(), bytes: bytes.as_ref().into() })
+fn session(bytes: impl AsRef<[u8]>) -> SavedSession {
+    SavedSession::of(Source::Memory { name: "t.jsonl".into(), bytes: bytes.as_ref().into() })
 }
 
 pub fn read_bytes(bytes: impl AsRef<[u8]>) -> (Vec<Step>, Report) {

@@ -15,7 +15,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use backseat_detect::{Engine, Failure, Job, Outcome, Principle, Runner};
+use backseat_detect::{Engine, Failure, Job, Principle, RunOutcome, Runner};
 use backseat_model::{Event, EventKind, Files, Finding, Level, path};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -172,7 +172,7 @@ impl Judge {
 }
 
 /// For each job, what some of the board's principles answer, to the cells of a notebook too.
-fn run_board(runner: &mut Runner, jobs: &[Job], include: &dyn Fn(&Principle) -> bool) -> Vec<Vec<Outcome>> {
+fn run_board(runner: &mut Runner, jobs: &[Job], include: &dyn Fn(&Principle) -> bool) -> Vec<Vec<RunOutcome>> {
     let mut outcomes = runner.run_only(jobs, include);
     for (job, outcomes) in jobs.iter().zip(&mut outcomes) {
         notebook::judge_cells(runner, job, include, outcomes);
@@ -181,7 +181,7 @@ fn run_board(runner: &mut Runner, jobs: &[Job], include: &dyn Fn(&Principle) -> 
 }
 
 /// Makes a verdict of the detectors' answers to one job.
-fn weigh(rules: &Rules, runner: &mut Runner, known: &Arc<Masker>, job: &Job, outcomes: Vec<Outcome>) -> Verdict {
+fn weigh(rules: &Rules, runner: &mut Runner, known: &Arc<Masker>, job: &Job, outcomes: Vec<RunOutcome>) -> Verdict {
     let mut verdict = Verdict { secrets: Secrets::new(Arc::clone(known)), ..Verdict::default() };
     if outcomes.is_empty() {
         return verdict;
@@ -189,7 +189,7 @@ fn weigh(rules: &Rules, runner: &mut Runner, known: &Arc<Masker>, job: &Job, out
     let view = View::new(&job.event);
     let covering = |principle: &Principle| rules.rule(&principle.id).filter(|rule| rule.covers(&job.event));
     let mut spots = Vec::new();
-    for Outcome { principle, result, .. } in &outcomes {
+    for RunOutcome { principle, result, .. } in &outcomes {
         let rule = covering(principle);
         let findings = result.as_deref().unwrap_or_default();
         for finding in findings {
@@ -236,7 +236,7 @@ fn weigh(rules: &Rules, runner: &mut Runner, known: &Arc<Masker>, job: &Job, out
 
 impl Verdict {
     /// Keeps all that a run said besides its findings. A detector may have put any part of its event there.
-    fn keep_remarks(&mut self, Outcome { principle, result, notes, console, cpu }: Outcome) {
+    fn keep_remarks(&mut self, RunOutcome { principle, result, notes, console, cpu }: RunOutcome) {
         let screen = |text: &str| {
             if principle.secret && !text.is_empty() {
                 "(withheld, because the principle is secret; `backseat test` shows it)".to_owned()

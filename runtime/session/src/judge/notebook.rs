@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use backseat_detect::{Job, Outcome, Principle, Runner};
+use backseat_detect::{Job, Principle, RunOutcome, Runner};
 use backseat_model::{Before, Detail, Event, Finding};
 use serde_json::Value;
 
@@ -20,7 +20,7 @@ pub(super) fn judge_cells(
     runner: &mut Runner,
     job: &Job,
     include: &dyn Fn(&Principle) -> bool,
-    outcomes: &mut Vec<Outcome>,
+    outcomes: &mut Vec<RunOutcome>,
 ) {
     if !is_notebook(&job.event) {
         return;

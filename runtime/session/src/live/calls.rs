@@ -13,14 +13,14 @@ use super::judging::{Due, Judged};
 use super::memory::Remarks;
 use super::scan::{Batch, CallKey, can_write};
 use super::session::Work;
-use super::{Call, ChangeDetail, Reply, Report, Session, Skip, refusal};
+use super::{ChangeDetail, LiveCall, Reply, Report, Session, Skip, refusal};
 
 /// No further batch of waiting changes is begun once this share of a call's time, in percent, has passed.
 const CATCHING_UP_SHARE: u32 = 80;
 
 impl Session {
     /// A call is about to run. The reply may deny it, or put it to the user.
-    pub fn before(&mut self, call: &Call<'_>) -> Reply {
+    pub fn before(&mut self, call: &LiveCall<'_>) -> Reply {
         let (mut work, key) = (self.work(call.cwd), self.key(call));
         // A read or a change is a step only once it has ended.
         let is_request = |action: &&Action| !matches!(action, Action::Read { .. } | Action::Change(_));
@@ -37,7 +37,8 @@ impl Session {
         let watch = self.watch(call, &work);
         let is_early = !self.may_stop(call, &events);
         let (mut past, mut judged) = beside(watch.as_ref().filter(|_| is_early), &mut work, |work| {
-            let past = (!requests.is_empty()).then(|| self.keep(&Call { actions: &requests, ..*call }, &events, work));
+            let past =
+                (!requests.is_empty()).then(|| self.keep(&LiveCall { actions: &requests, ..*call }, &events, work));
             let judged = past.as_ref().map(|past| self.judge_all(events, past, work)).unwrap_or_default();
             (past, judged)
         });
@@ -78,10 +79,10 @@ impl Session {
     }
 
     /// A call has ended. One that did nothing may have no actions.
-    pub fn after(&mut self, call: &Call<'_>) -> Reply {
+    pub fn after(&mut self, call: &LiveCall<'_>) -> Reply {
         let (mut work, key) = (self.work(call.cwd), self.key(call));
         let folder = self.start_folder(call, key.call, &mut work.report);
-        let call = &Call { cwd: folder.as_deref().unwrap_or(call.cwd), ..*call };
+        let call = &LiveCall { cwd: folder.as_deref().unwrap_or(call.cwd), ..*call };
         let (mut events, mut batches, mut was_refused) = (Vec::new(), Vec::new(), false);
         for action in call.actions {
             match action {
@@ -117,7 +118,7 @@ impl Session {
     }
 
     /// Whether a rule could stop this call, which makes these events.
-    fn may_stop(&self, call: &Call<'_>, events: &[Arc<Event>]) -> bool {
+    fn may_stop(&self, call: &LiveCall<'_>, events: &[Arc<Event>]) -> bool {
         let rules = self.judge.rules();
         call.actions.iter().any(|action| !matches!(action, Action::Command { .. }))
             || rules.stop_reads()
@@ -125,7 +126,7 @@ impl Session {
     }
 
     /// The work of noting how the files stand before the call's commands, if one of them can write.
-    fn watch<'a>(&self, call: &Call<'a>, work: &Work) -> Option<impl Fn(&mut Report) + Sync + use<'a>> {
+    fn watch<'a>(&self, call: &LiveCall<'a>, work: &Work) -> Option<impl Fn(&mut Report) + Sync + use<'a>> {
         let (key, cwd, clock, site) = (self.key(call), call.cwd, work.clock, self.site());
         let scripts = call.actions.iter().filter_map(|action| match action {
             Action::Command { command } if self.watches_changes() => Some(Script::parse(command, cwd)),
@@ -140,7 +141,7 @@ impl Session {
     }
 
     /// Keeps the files that a file tool is about to change, unless the host will tell what they held.
-    fn keep_old_content(&mut self, call: &Call<'_>, work: &mut Work) {
+    fn keep_old_content(&mut self, call: &LiveCall<'_>, work: &mut Work) {
         if self.options.change_detail != ChangeDetail::Bare {
             return;
         }
@@ -152,7 +153,7 @@ impl Session {
         }
     }
 
-    fn after_tool(&mut self, call: &Call<'_>, changes: &[FileChange], work: &mut Work) -> Vec<Arc<Event>> {
+    fn after_tool(&mut self, call: &LiveCall<'_>, changes: &[FileChange], work: &mut Work) -> Vec<Arc<Event>> {
         let (key, source) = (self.key(call), |change: &FileChange| path::absolute(call.cwd, &change.path));
         let kept = self.track(false, work, |tracker| {
             let mut files: Vec<_> = changes.iter().flat_map(|each| [source(each), each.target(call.cwd)]).collect();
@@ -178,7 +179,7 @@ impl Session {
 
     fn after_command(
         &mut self,
-        call: &Call<'_>,
+        call: &LiveCall<'_>,
         action: &Action,
         command: &str,
         result: &ShellResult,
@@ -217,7 +218,7 @@ impl Session {
             // In the history, the changes of an earlier call would seem to come after all that has happened since.
             let is_own = ended.is_some_and(|key| batch.is_from(key));
             let changing = [Action::Change(Vec::new())];
-            let call = Call { id: None, cwd, actions: if is_own { &changing } else { &[] } };
+            let call = LiveCall { id: None, cwd, actions: if is_own { &changing } else { &[] } };
             let events = self.change_events(&call, &batch.changes, true, work);
             let past = self.keep(&call, &events, work);
             let Judged { found, notices } = self.judge_all(events, &past, work);
@@ -231,7 +232,7 @@ impl Session {
     /// The events of a command's changes. Unless those are `exact`, the disk tells the result.
     fn change_events(
         &mut self,
-        call: &Call<'_>,
+        call: &LiveCall<'_>,
         changes: &[FileChange],
         exact: bool,
         work: &mut Work,
@@ -250,7 +251,7 @@ impl Session {
     }
 
     /// Tells the configuration and the open findings of changes, before those are judged.
-    fn note_changes(&mut self, call: &Call<'_>, changes: &[FileChange], work: &mut Work) {
+    fn note_changes(&mut self, call: &LiveCall<'_>, changes: &[FileChange], work: &mut Work) {
         if let Some(rulebook) = self.judge.rulebook() {
             rulebook.changed(call.cwd, changes);
         }
@@ -267,7 +268,7 @@ impl Session {
         }
     }
 
-    fn key(&self, call: &Call<'_>) -> CallKey {
+    fn key(&self, call: &LiveCall<'_>) -> CallKey {
         CallKey { thread: self.thread_key, call: xxh3_64(call.id.unwrap_or_default().as_bytes()) }
     }
 

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::record::Record;
 use super::session::Work;
-use super::{Call, Report, Session, repository};
+use super::{LiveCall, Report, Session, repository};
 use crate::history::{Act, GitFacts, Recorded, Source, Steps, Surroundings, Texts};
 use crate::project::Projects;
 use crate::replay::Replay;
@@ -66,7 +66,7 @@ pub(super) fn is_kept(name: &str) -> bool {
 
 impl Session {
     /// Adds a call's actions to the history, with the events that they made.
-    pub(super) fn keep(&mut self, call: &Call<'_>, events: &[Arc<Event>], work: &mut Work) -> Past {
+    pub(super) fn keep(&mut self, call: &LiveCall<'_>, events: &[Arc<Event>], work: &mut Work) -> Past {
         if !self.judge.rules().want_history() {
             self.recall_secrets(&mut work.report);
             return Past::default();
@@ -104,11 +104,11 @@ impl Session {
     }
 
     /// The history as it would be if these changes were made. Nothing of them is stored.
-    pub(super) fn foresee(&mut self, past: &Past, call: &Call<'_>, events: &[Arc<Event>], work: &mut Work) -> Past {
+    pub(super) fn foresee(&mut self, past: &Past, call: &LiveCall<'_>, events: &[Arc<Event>], work: &mut Work) -> Past {
         let Some((steps, _, git)) = &past.0 else { return Past::default() };
         let (mut steps, mut recorded) = (steps.clone(), Recorded::default());
         let actions = &[Action::Change(Vec::new())];
-        self.record(&mut steps, &Call { actions, ..*call }, events, &mut recorded);
+        self.record(&mut steps, &LiveCall { actions, ..*call }, events, &mut recorded);
         self.learn_secrets(&recorded.new_secrets, &mut work.report);
         Past(Some((steps, recorded, Arc::clone(git))))
     }
@@ -133,7 +133,7 @@ impl Session {
         }
     }
 
-    fn record(&mut self, steps: &mut Steps, call: &Call<'_>, events: &[Arc<Event>], recorded: &mut Recorded) {
+    fn record(&mut self, steps: &mut Steps, call: &LiveCall<'_>, events: &[Arc<Event>], recorded: &mut Recorded) {
         let (projects, subagent) = (self.projects(), self.thread.subagent.clone());
         // Only one action of a call changes files.
         let changing = call.actions.iter().position(|action| matches!(action, Action::Change(_) | Action::Ran { .. }));

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use backseat_detect::{Disk, Job};
-use backseat_journal::{Action, Fate, Note, Told};
+use backseat_journal::{Action, Note, StoredFate, Told};
 use backseat_model::diff::{self, Changes};
 use backseat_model::{Event, EventKind, File, Files, Finding, Level, Place, blocklist};
 use serde::{Deserialize, Serialize};
@@ -176,7 +176,7 @@ pub(super) fn review(concerns: &mut Vec<Concern>, may_hold: impl Fn(u64) -> bool
             let is_found = !concern.repeatable || again.flags.iter().any(|flag| concern.is_found_by(flag, &lines));
             let level = concern.level(judge);
             if !(stands(concern) && is_found) && level != Level::Off {
-                let fate = if concern.is_silenced(&text) { Fate::Ignored } else { Fate::Fixed };
+                let fate = if concern.is_silenced(&text) { StoredFate::Ignored } else { StoredFate::Fixed };
                 review.notes.push(Note::Settled { id: concern.id, fate });
                 continue;
             }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use backseat_detect::{Disk, Job};
-use backseat_journal::{Action, Fate, Note, Told};
+use backseat_journal::{Action, Note, StoredFate, Told};
 use backseat_model::{Event, Files, Level};
 
 use super::advice::{self, Block, Notice, Occasion, Said, Section};
@@ -127,13 +127,15 @@ impl Session {
             let own = memory.threads.entry(session.thread_key).or_default();
             let (mut remarks, mut earlier) = due.map(|due| own.release(due.key)).unwrap_or_default();
             if due.is_some_and(|due| due.was_refused) {
-                notes.extend(earlier.drain(..).map(|concern| Note::Settled { id: concern.id, fate: Fate::Blocked }));
+                notes.extend(
+                    earlier.drain(..).map(|concern| Note::Settled { id: concern.id, fate: StoredFate::Blocked }),
+                );
                 remarks.sections.clear();
             }
             // The user was asked and let the call run, so there is no more to say.
             let approved: Vec<_> = earlier.extract_if(.., |each| each.level(&session.judge) == Level::Ask).collect();
             let is_approved = |principle: &str| approved.iter().any(|each| each.principle == principle);
-            notes.extend(approved.iter().map(|concern| Note::Settled { id: concern.id, fate: Fate::Open }));
+            notes.extend(approved.iter().map(|concern| Note::Settled { id: concern.id, fate: StoredFate::Open }));
             judged.split_off(|_, flag| is_approved(&flag.principle.id));
             concerns.retain(|concern| !is_approved(&concern.principle));
 

@@ -44,7 +44,7 @@ pub use self::session::Session;
 
 /// One tool call.
 #[derive(Clone, Copy, Debug)]
-pub struct Call<'a> {
+pub struct LiveCall<'a> {
     /// The same before and after the call. Calls that never overlap need none.
     pub id: Option<&'a str>,
     /// The absolute folder that relative paths start from.
@@ -53,7 +53,7 @@ pub struct Call<'a> {
     pub actions: &'a [Action],
 }
 
-impl<'a> Call<'a> {
+impl<'a> LiveCall<'a> {
     fn changes(&self) -> impl Iterator<Item = &'a FileChange> + use<'a> {
         self.actions.iter().flat_map(|action| if let Action::Change(changes) = action { &changes[..] } else { &[] })
     }

@@ -12,12 +12,12 @@ use super::history::Past;
 use super::insist::Concern;
 use super::judging::Judged;
 use super::session::Work;
-use super::{Call, Reply, Session, quote};
+use super::{LiveCall, Reply, Session, quote};
 use crate::judge::Rules;
 
 impl Session {
     /// The findings at `ask` and `deny` on the changes and reads that a call is about to make.
-    pub(super) fn judge_plan(&mut self, call: &Call<'_>, past: &mut Option<Past>, work: &mut Work) -> Judged {
+    pub(super) fn judge_plan(&mut self, call: &LiveCall<'_>, past: &mut Option<Past>, work: &mut Work) -> Judged {
         let stops_reads = self.judge.rules().stop_reads();
         let mut events = self.events(call, &mut work.report).only_for(Rules::denying);
         for action in call.actions {
@@ -35,7 +35,7 @@ impl Session {
         if reads.is_empty() && changes.is_empty() {
             return Judged::default();
         }
-        let past = past.get_or_insert_with(|| self.keep(&Call { actions: &[], ..*call }, &[], work));
+        let past = past.get_or_insert_with(|| self.keep(&LiveCall { actions: &[], ..*call }, &[], work));
         // Principles of the older SDKs were written for reads that have happened.
         let mut judged = self.judge_with(
             |rule| rule.level >= Level::Ask && rule.principle.knows_session(),
@@ -52,7 +52,7 @@ impl Session {
     }
 
     /// Refuses a call for these findings.
-    pub(super) fn refuse(&mut self, call: &Call<'_>, mut judged: Judged, mut work: Work) -> Reply {
+    pub(super) fn refuse(&mut self, call: &LiveCall<'_>, mut judged: Judged, mut work: Work) -> Reply {
         let is_denied = judged.flags().any(|flag| flag.level == Level::Deny);
         judged.split_off(|_, flag| is_denied && flag.level < Level::Deny);
         let occasion = if is_denied { Occasion::Denial } else { Occasion::Permission };
@@ -69,7 +69,7 @@ impl Session {
             reason: reason.clone(),
         };
         let actions: Vec<_> = call.actions.iter().map(ended).collect();
-        self.keep(&Call { actions: &actions, ..*call }, &[], &mut work);
+        self.keep(&LiveCall { actions: &actions, ..*call }, &[], &mut work);
         Reply { denied: true, ..self.reply(work, said) }
     }
 }

@@ -15,7 +15,7 @@ use super::judging::Due;
 use super::memory::Memory;
 use super::record::Record;
 use super::scan::{Site, Tracker};
-use super::{Call, Options, Reply, Report, Transcript, folder, history};
+use super::{LiveCall, Options, Reply, Report, Transcript, folder, history};
 use crate::judge::Judge;
 use crate::project::Projects;
 
@@ -88,7 +88,7 @@ impl Session {
         folder::sweep(&self.state);
         let mut work = self.work(cwd);
         self.is_starting = true;
-        self.keep(&Call { id: None, cwd, actions: &[] }, &[], &mut work);
+        self.keep(&LiveCall { id: None, cwd, actions: &[] }, &[], &mut work);
         self.is_starting = false;
         work.report
     }
@@ -156,7 +156,7 @@ impl Session {
         self.projects.clone()
     }
 
-    pub(super) fn events<'a>(&'a self, call: &Call<'a>, report: &'a mut Report) -> Events<'a> {
+    pub(super) fn events<'a>(&'a self, call: &LiveCall<'a>, report: &'a mut Report) -> Events<'a> {
         Events::new(&self.judge, call.cwd, self.projects(), report)
     }
 

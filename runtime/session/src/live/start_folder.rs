@@ -3,7 +3,7 @@
 use backseat_model::Action;
 
 use super::record::Record;
-use super::{Call, Report, Session};
+use super::{LiveCall, Report, Session};
 
 const FILE: &str = "folders";
 /// A call that is refused never ends, and is pushed out in time.
@@ -14,7 +14,7 @@ type Folders = Vec<(u64, String)>;
 
 impl Session {
     /// Notes the folder of a call that is about to run, if it may leave it.
-    pub(super) fn note_start_folder(&self, call: &Call<'_>, key: u64, report: &mut Report) {
+    pub(super) fn note_start_folder(&self, call: &LiveCall<'_>, key: u64, report: &mut Report) {
         if let Some(mut record) =
             may_move(call).then(|| Record::<Folders>::open(&self.folder.join(FILE), report)).flatten()
         {
@@ -26,13 +26,13 @@ impl Session {
     }
 
     /// The folder that was noted for a call which has ended.
-    pub(super) fn start_folder(&self, call: &Call<'_>, key: u64, report: &mut Report) -> Option<String> {
+    pub(super) fn start_folder(&self, call: &LiveCall<'_>, key: u64, report: &mut Report) -> Option<String> {
         let record = may_move(call).then(|| Record::<Folders>::existing(&self.folder.join(FILE), report))??;
         record.value.into_iter().rfind(|(each, _)| *each == key).map(|(_, folder)| folder)
     }
 }
 
-fn may_move(call: &Call<'_>) -> bool {
+fn may_move(call: &LiveCall<'_>) -> bool {
     let is_move =
         |word: &str| ["cd", "pushd", "popd", "set-location"].iter().any(|each| word.eq_ignore_ascii_case(each));
     call.actions.iter().any(|action| match action {

@@ -9,7 +9,7 @@ use super::advice::{OPENING, Occasion};
 use super::judging::{Due, Judged};
 use super::memory::Remarks;
 use super::session::Work;
-use super::{Call, Reply, Session, insist, quote};
+use super::{LiveCall, Reply, Session, insist, quote};
 
 impl Session {
     /// A turn begins with this message. The reply also has the advice on how the last one ended.
@@ -72,7 +72,7 @@ impl Session {
     }
 
     fn judge_words(&mut self, cwd: &str, action: Action, work: &mut Work) -> Judged {
-        let call = Call { id: None, cwd, actions: &[action] };
+        let call = LiveCall { id: None, cwd, actions: &[action] };
         let mut events = self.events(&call, &mut work.report);
         events.text(&call.actions[0]);
         let events = events.finish();

@@ -7,7 +7,7 @@ use crate::change::{self, gist, new_side, old_side};
 use crate::content::{Content, GAP};
 
 /// What a change did.
-pub(super) enum Outcome {
+pub(super) enum Edited {
     /// Its place is known. The file `before` includes what the change itself revealed.
     Placed { before: Content, after: Content },
     /// Somewhere in the file `old` became `new`, and `after` is what is still known.
@@ -18,9 +18,9 @@ pub(super) enum Outcome {
 
 /// Replays `replacements`. The host's `hints` place them, and show whether the file was still as we knew it, unless
 /// `known` is `recorded` with this very edit.
-pub(super) fn edit(known: &Content, recorded: bool, replacements: &[Replacement], hints: &[Hunk]) -> Outcome {
+pub(super) fn edit(known: &Content, recorded: bool, replacements: &[Replacement], hints: &[Hunk]) -> Edited {
     if replacements.iter().any(|each| each.old.contains('\0') || each.new.contains('\0')) || !are_text(hints) {
-        return Outcome::Skipped;
+        return Edited::Skipped;
     }
     let numbered = !hints.is_empty() && hints.iter().all(|hint| hint.old_start.is_some());
     if !numbered && replacements.is_empty() {
@@ -33,10 +33,10 @@ pub(super) fn edit(known: &Content, recorded: bool, replacements: &[Replacement]
     hinted.flatten().unwrap_or_else(|| edit_alone(known, replacements))
 }
 
-fn edit_with_hints(known: &Content, replacements: &[Replacement], hints: &[Hunk]) -> Option<Outcome> {
+fn edit_with_hints(known: &Content, replacements: &[Replacement], hints: &[Hunk]) -> Option<Edited> {
     let replaced = |before: &Content| replace(before, replacements).filter(|after| shows(before, after, hints));
     if let Some(after) = known.is_whole().then(|| replaced(known)).flatten() {
-        return Some(Outcome::Placed { before: known.clone(), after });
+        return Some(Edited::Placed { before: known.clone(), after });
     }
     let hunks = hints::restore(hints, replacements, &known.lines());
     let before = known.filled(&old_runs(&hunks), hunks.iter().any(|hunk| hunk.at_end));
@@ -48,21 +48,21 @@ fn edit_with_hints(known: &Content, replacements: &[Replacement], hints: &[Hunk]
         }
         before.changed(text)
     })?;
-    Some(Outcome::Placed { before, after })
+    Some(Edited::Placed { before, after })
 }
 
-fn edit_alone(known: &Content, replacements: &[Replacement]) -> Outcome {
+fn edit_alone(known: &Content, replacements: &[Replacement]) -> Edited {
     // Occurrences among the unknown lines would move the known ones.
     let moves = |each: &Replacement| each.all && each.old.matches('\n').count() != each.new.matches('\n').count();
     let placeable = known.is_whole() || !replacements.iter().any(moves);
     if let Some(after) = placeable.then(|| replace(known, replacements)).flatten() {
-        return Outcome::Placed { before: known.clone(), after };
+        return Edited::Placed { before: known.clone(), after };
     }
     if let [Replacement { old, new, .. }] = replacements
         && old.is_empty()
     {
-        let filled = |after| Outcome::Placed { before: Content::EMPTY, after };
-        return Content::whole(new.clone()).map_or(Outcome::Skipped, filled);
+        let filled = |after| Edited::Placed { before: Content::EMPTY, after };
+        return Content::whole(new.clone()).map_or(Edited::Skipped, filled);
     }
     let (mut old, mut new) = (String::new(), String::new());
     for each in replacements {
@@ -75,13 +75,13 @@ fn edit_alone(known: &Content, replacements: &[Replacement]) -> Outcome {
     }
     let lies_below = !known.is_whole() && replacements.iter().all(|each| change::replace(known.raw(), each).is_err());
     let margin = replacements.iter().map(|each| diff::lines(&each.old).count()).max().unwrap_or(0);
-    Outcome::Fragment { old, new, after: if lies_below { known.head(margin) } else { Content::UNKNOWN } }
+    Edited::Fragment { old, new, after: if lies_below { known.head(margin) } else { Content::UNKNOWN } }
 }
 
 /// Replays hunks whose rows are exact.
-pub(super) fn patch(known: &Content, hunks: &[Hunk]) -> Outcome {
+pub(super) fn patch(known: &Content, hunks: &[Hunk]) -> Edited {
     if !are_text(hunks) {
-        return Outcome::Skipped;
+        return Edited::Skipped;
     }
     let before = if hunks.iter().all(|hunk| hunk.old_start.is_some()) {
         let runs = old_runs(hunks);
@@ -93,12 +93,12 @@ pub(super) fn patch(known: &Content, hunks: &[Hunk]) -> Outcome {
     };
     let placed = before.and_then(|before| {
         let after = before.changed(change::patch(before.raw(), hunks).ok()?)?;
-        Some(Outcome::Placed { before, after })
+        Some(Edited::Placed { before, after })
     });
     placed.unwrap_or_else(|| {
         let old = diff::join(hunks.iter().flat_map(|hunk| old_side(&hunk.rows)));
         let new = diff::join(hunks.iter().flat_map(|hunk| new_side(&hunk.rows)));
-        Outcome::Fragment { old, new, after: Content::UNKNOWN }
+        Edited::Fragment { old, new, after: Content::UNKNOWN }
     })
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use backseat_model::{Before, Effect, Excerpt, FileChange, path};
 
-use super::edit::{self, Outcome};
+use super::edit::{self, Edited};
 use crate::builder::Texts;
 use crate::content::{Content, is_text};
 use crate::overlay::{Known, Overlay};
@@ -90,7 +90,7 @@ impl<'a> Ledger<'a> {
         let moved_from = (to != from).then(|| from.clone());
         let absent = matches!(self.tree.get(&from), Some(Known::Absent));
         let known = if change.before == Before::Absent { Some(Arc::new(Content::EMPTY)) } else { self.content(&from) };
-        let outcome = match (&change.effect, known.as_deref()) {
+        let edited = match (&change.effect, known.as_deref()) {
             (Effect::Delete, _) => return self.delete(&from),
             (Effect::Write(text), known) if moved_from.is_none() => {
                 let after = Content::whole(text.clone());
@@ -101,14 +101,14 @@ impl<'a> Ledger<'a> {
             }
             (Effect::Write(text), Some(known)) => {
                 let before = if known.is_whole() { known.clone() } else { Content::UNKNOWN };
-                Content::whole(text.clone()).map_or(Outcome::Skipped, |after| Outcome::Placed { before, after })
+                Content::whole(text.clone()).map_or(Edited::Skipped, |after| Edited::Placed { before, after })
             }
             (Effect::Unknown, _) => {
                 self.unseen += 1;
                 self.tree.set(&to, Known::Forgotten);
                 return moved_from.into_iter().for_each(|from| self.tree.set(&from, Known::Absent));
             }
-            (_, None) => Outcome::Skipped,
+            (_, None) => Edited::Skipped,
             (Effect::Edit { replacements, hints }, Some(known)) => {
                 let recorded = matches!(change.before, Before::Content(_));
                 edit::edit(known, recorded, replacements, hints)
@@ -116,9 +116,9 @@ impl<'a> Ledger<'a> {
             (Effect::Patch(hunks), Some(known)) => edit::patch(known, hunks),
         };
         // An edit of nothing creates a file.
-        let fills = matches!(&outcome, Outcome::Placed { before, .. } if before.is_whole() && before.raw().is_empty());
+        let fills = matches!(&edited, Edited::Placed { before, .. } if before.is_whole() && before.raw().is_empty());
         let is_new = fills && (absent || self.tree.get(&from).is_none());
-        self.record(&to, outcome, is_new, moved_from);
+        self.record(&to, edited, is_new, moved_from);
     }
 
     /// Takes in what a host recorded of a file just before a change.
@@ -149,8 +149,8 @@ impl<'a> Ledger<'a> {
         }
         match self.content(path).filter(|_| is_text(text)) {
             Some(known) if known.is_open() => {
-                let outcome = Outcome::Fragment { old: String::new(), new: text.to_owned(), after: (*known).clone() };
-                self.record(path, outcome, false, None);
+                let edited = Edited::Fragment { old: String::new(), new: text.to_owned(), after: (*known).clone() };
+                self.record(path, edited, false, None);
             }
             known => {
                 let after = known.as_ref().and_then(|known| known.appended(text));
@@ -185,21 +185,21 @@ impl<'a> Ledger<'a> {
         self.tree.set(path, Known::Absent);
     }
 
-    fn record(&mut self, path: &str, outcome: Outcome, is_new: bool, moved_from: Option<String>) {
+    fn record(&mut self, path: &str, edited: Edited, is_new: bool, moved_from: Option<String>) {
         if let Some(from) = &moved_from {
             self.writes.remove(from);
             self.tree.set(from, Known::Absent);
         }
-        match outcome {
-            Outcome::Placed { before, after } => {
+        match edited {
+            Edited::Placed { before, after } => {
                 self.put(path, Some(Arc::new(before)), Some(after), is_new, moved_from);
             }
-            Outcome::Fragment { old, new, after } if is_text(&old) && is_text(&new) => {
+            Edited::Fragment { old, new, after } if is_text(&old) && is_text(&new) => {
                 self.writes.remove(path);
                 self.tree.set(path, Known::file(Some(after)));
                 self.entries.push(Some(Entry { moved_from, ..Entry::new(path, Texts::Fragment { old, new }) }));
             }
-            Outcome::Fragment { .. } | Outcome::Skipped => self.put(path, None, None, false, None),
+            Edited::Fragment { .. } | Edited::Skipped => self.put(path, None, None, false, None),
         }
     }
 

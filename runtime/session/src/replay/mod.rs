@@ -12,11 +12,9 @@ mod printed;
 #[cfg(test)]
 mod tests;
 
-use std::ops::AddAssign;
 use std::sync::Arc;
 
-use backseat_model::{Action, Event, EventKind, Files, Place, Step, path};
-use serde::Serialize;
+use backseat_model::{Action, Counts, Event, EventKind, Files, Place, Step, path};
 
 use self::ledger::{Entry, Ledger};
 use crate::builder::{self, Touch};
@@ -38,31 +36,20 @@ pub struct Replayed {
 }
 
 /// How much of a session could be replayed. The counts do not depend on which kinds of event are wanted.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Counts {
-    /// Events whose text is known whole.
-    pub whole: u64,
-    /// Events whose text is known in part.
-    pub partial: u64,
-    /// Changes that could not be replayed.
-    pub unseen: u64,
-    /// Files, outputs and inputs past a size limit, and files that are not text.
-    pub skipped: u64,
-    /// The writes and deletes among the whole events.
-    pub whole_changes: u64,
-    /// The writes and deletes among the partial events.
-    pub partial_changes: u64,
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Coverage {
+    /// Of all events.
+    pub events: Counts,
+    /// Of the writes and deletes. Whatever was unseen or skipped counts here too.
+    pub changes: Counts,
 }
 
-impl AddAssign for Counts {
-    fn add_assign(&mut self, other: Self) {
-        self.whole += other.whole;
-        self.partial += other.partial;
-        self.unseen += other.unseen;
-        self.skipped += other.skipped;
-        self.whole_changes += other.whole_changes;
-        self.partial_changes += other.partial_changes;
+impl Coverage {
+    fn add(&mut self, counts: Counts, is_change: bool) {
+        self.events += counts;
+        if is_change {
+            self.changes += counts;
+        }
     }
 }
 
@@ -75,7 +62,7 @@ pub struct Replay {
     /// The session's first folder, and whether it exists here.
     start: Option<(String, bool)>,
     wanted: Vec<EventKind>,
-    counts: Counts,
+    coverage: Coverage,
     /// The files of the last change by a tool, unless a command has begun since.
     patched: Vec<String>,
 }
@@ -95,7 +82,7 @@ impl Replay {
     fn of(disk: Option<Arc<dyn Files>>, projects: Option<Projects>) -> Self {
         let tree = Overlay::new(disk);
         let (snapshot, wanted) = (Arc::new(tree.clone()), EventKind::ALL.to_vec());
-        Self { tree, snapshot, projects, start: None, wanted, counts: Counts::default(), patched: Vec::new() }
+        Self { tree, snapshot, projects, start: None, wanted, coverage: Coverage::default(), patched: Vec::new() }
     }
 
     /// Builds only the kinds of event that are wanted, and those that tell the [fate](crate::fate) of their findings.
@@ -107,16 +94,16 @@ impl Replay {
     }
 
     /// The counts of the steps applied so far.
-    pub fn counts(&self) -> Counts {
-        self.counts
+    pub fn coverage(&self) -> Coverage {
+        self.coverage
     }
 
     /// Takes in a step that another session has reported already, as a fork repeats its origin's: it changes the
     /// files, and gives no events or counts.
     pub fn recall(&mut self, step: &Step) {
-        let (wanted, counts) = (std::mem::take(&mut self.wanted), self.counts);
+        let (wanted, coverage) = (std::mem::take(&mut self.wanted), self.coverage);
         self.apply(step);
-        (self.wanted, self.counts) = (wanted, counts);
+        (self.wanted, self.coverage) = (wanted, coverage);
     }
 
     /// The events of the session's next step.
@@ -144,7 +131,7 @@ impl Replay {
             _ => {}
         }
         let Ledger { entries, unseen, skipped, .. } = ledger;
-        self.counts += Counts { unseen, skipped, ..Counts::default() };
+        self.coverage.add(Counts { unseen, skipped, ..Counts::default() }, true);
         events.extend(entries.into_iter().flatten().filter_map(|entry| self.file_event(cwd, entry)));
 
         if !events.is_empty() && !self.snapshot.is_same(&self.tree) {
@@ -164,7 +151,9 @@ impl Replay {
         let kind = builder::text_kind(&step.action)?;
         // The end of a turn holds nothing that could go unseen.
         if kind != EventKind::Stop {
-            *if builder::is_too_long(&step.action) { &mut self.counts.skipped } else { &mut self.counts.whole } += 1;
+            let skipped = builder::is_too_long(&step.action);
+            self.coverage
+                .add(Counts { whole: (!skipped).into(), skipped: skipped.into(), ..Counts::default() }, skipped);
         }
         self.wanted.contains(&kind).then(|| builder::text_event(self.place(&step.cwd, None), &step.action))?
     }
@@ -173,14 +162,8 @@ impl Replay {
         let Entry { path, texts, moved_from, is_news } = entry;
         let touch = Touch(texts);
         let (kind, whole) = (touch.kind(), touch.is_whole());
-        let (whole, partial, change) = (u64::from(whole), u64::from(!whole), u64::from(kind.is_deed()));
-        self.counts += Counts {
-            whole,
-            partial,
-            whole_changes: whole * change,
-            partial_changes: partial * change,
-            ..Counts::default()
-        };
+        self.coverage
+            .add(Counts { whole: whole.into(), partial: (!whole).into(), ..Counts::default() }, kind.is_deed());
         let tells_fate = is_news && self.wanted.contains(&EventKind::Write);
         (tells_fate || self.wanted.contains(&kind))
             .then(|| (touch.event(self.place(cwd, Some(&path)), &path), moved_from))

@@ -15,7 +15,7 @@ use std::sync::Arc;
 pub(crate) use self::compiler::Compiler;
 use self::realm::{Moment, Realm};
 use super::supervisor::Watch;
-use super::{Call, Isolate};
+use super::{Isolate, ScriptCall};
 use crate::script::Script;
 use crate::{FailureKind, ops};
 
@@ -66,7 +66,7 @@ impl Isolate for QuickJs {
         true
     }
 
-    fn run(&mut self, script: &Script, call: &Call) -> Result<Option<String>, FailureKind> {
+    fn run(&mut self, script: &Script, call: &ScriptCall) -> Result<Option<String>, FailureKind> {
         if self.moment_after_top_level(script).is_none() {
             if let Some(thrown) = self.realm.load(&script.bytecode, call.heap_limit())? {
                 return Ok(Some(thrown));

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::build::Prelude;
-use crate::engine::{Call, Ran};
+use crate::engine::{Ran, ScriptCall};
 use crate::principle::Settings;
 use crate::script::Script;
 
@@ -19,7 +19,7 @@ pub(super) struct Order {
     pub prelude: Option<Prelude>,
     /// Those that the worker has not had yet, by the parent's ids.
     pub scripts: Vec<(u64, Arc<Script>)>,
-    pub calls: Vec<Call>,
+    pub calls: Vec<ScriptCall>,
     /// Each a place in `calls`, a script's id, and its principle's settings.
     pub runs: Vec<(usize, u64, Arc<Settings>)>,
 }
