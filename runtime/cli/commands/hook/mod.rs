@@ -27,7 +27,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use self::confining::Confining;
 pub use self::log::log_path;
-use self::notice::Remarks;
+use self::notice::Diagnostics;
 use crate::context::Context;
 use crate::dirs;
 
@@ -94,8 +94,8 @@ impl Hook {
         standing.extend(errors.into_iter().chain(warnings));
 
         let project = session.projects().root(&call.cwd);
-        let remarks = Remarks { report, standing, folder: Some(project.unwrap_or_else(|| call.cwd.clone())) };
-        let problems = notice::settle(&self.state, self.host, call, remarks);
+        let diagnostics = Diagnostics { report, standing, folder: Some(project.unwrap_or_else(|| call.cwd.clone())) };
+        let problems = notice::settle(&self.state, self.host, call, diagnostics);
         let notice =
             findings.into_iter().chain(problems).reduce(|findings, problems| format!("{findings}\n{problems}"));
         self.print(call, &Reply { say, notice }).context("cannot answer the host")?;
@@ -172,7 +172,7 @@ impl Hook {
         let unread = HookCall { accepts: Accepts { notice: true, ..Accepts::default() }, ..HookCall::default() };
         let call = self.call.get().unwrap_or(&unread);
         let report = Report { problems: vec![format!("a call went unchecked: {problem}")], ..Report::default() };
-        let notice = notice::settle(&self.state, self.host, call, Remarks { report, ..Remarks::default() });
+        let notice = notice::settle(&self.state, self.host, call, Diagnostics { report, ..Diagnostics::default() });
         // If stdout is closed, the log has it all.
         self.print(call, &Reply { say: None, notice }).ok();
     }

@@ -21,7 +21,7 @@ const NAMED_PATHS: usize = 5;
 
 /// All that a run has to tell besides its advice.
 #[derive(Default)]
-pub(super) struct Remarks {
+pub(super) struct Diagnostics {
     pub report: Report,
     /// What is wrong with the board. It is the same on every call, so even the log gets it once a session.
     pub standing: Vec<String>,
@@ -37,9 +37,9 @@ struct Message {
     is_standing: bool,
 }
 
-/// Records the remarks, and returns what the user has yet to be told.
-pub(super) fn settle(state: &Path, host: Host, call: &HookCall, remarks: Remarks) -> Option<String> {
-    let Remarks { report, standing, folder } = remarks;
+/// Records the diagnostics, and returns what the user has yet to be told.
+pub(super) fn settle(state: &Path, host: Host, call: &HookCall, diagnostics: Diagnostics) -> Option<String> {
+    let Diagnostics { report, standing, folder } = diagnostics;
     let mut messages = messages(&report, standing);
     // A payload that cannot be read names no session, so a day stands for one.
     let today = || jiff::Timestamp::now().strftime("%F").to_string();
