@@ -14,6 +14,6 @@ pub fn run(text: &str) {
     replay.apply(&step);
     replay.apply(&step);
     if Script::parse(command, "/repo").read_only {
-        assert_eq!(replay.coverage().changes.whole + replay.coverage().changes.partial, 0);
+        assert_eq!(replay.totals().changes.whole + replay.totals().changes.partial, 0);
     }
 }

@@ -63,7 +63,7 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
         let read = reader.finish();
         read.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
         errors.extend(read.errors);
-        let Counts { unseen, skipped, .. } = replay.coverage().events;
+        let Counts { unseen, skipped, .. } = replay.totals().events;
         if unseen + skipped > 0 {
             tracing::info!("{}: {unseen} unseen, {skipped} skipped", read.transcript);
         }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io;
 
 use backseat_model::{Counts, Fate};
-use backseat_session::replay::Coverage;
+use backseat_session::replay::Totals;
 use jiff::Timestamp;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -45,9 +45,9 @@ impl<'a> Merge<'a> {
             }
         }
 
-        let (survey, mut changes, mut before) = (self.report.survey(), Counts::default(), Coverage::default());
+        let (survey, mut changes, mut before) = (self.report.survey(), Counts::default(), Totals::default());
         let mut work = Vec::<Work>::new();
-        for Applied { key, coverage: after, time, model } in steps {
+        for Applied { key, totals: after, time, model } in steps {
             if self.steps.insert(key) {
                 survey.events += after.events - before.events;
                 let added = after.changes - before.changes;

@@ -10,7 +10,7 @@ use backseat_model::{Action, EventKind, Files, NoFiles, Origin, Step};
 use backseat_session::fate::{Fates, Ticket};
 use backseat_session::history::{ReplayedHistory, View};
 use backseat_session::judge::{Judge, Secrets, Verdict};
-use backseat_session::replay::{Coverage, Replay, Replayed};
+use backseat_session::replay::{Replay, Replayed, Totals};
 
 use crate::workers::Spare;
 use crate::{Item, Options, Provenance, step_key};
@@ -31,8 +31,8 @@ pub struct Linted {
 /// A step that was replayed.
 pub struct Applied {
     pub key: u64,
-    /// The session's coverage afterwards.
-    pub coverage: Coverage,
+    /// The session's totals afterwards.
+    pub totals: Totals,
     pub time: Option<Arc<str>>,
     pub model: Option<Arc<str>>,
 }
@@ -56,7 +56,7 @@ pub fn lint(session: &SavedSession, options: &Options<'_>, judge: &mut Judge, sp
             continue;
         }
         let Origin { time, model, .. } = &step.origin;
-        steps.push(Applied { key, coverage: own.coverage(), time: time.clone(), model: model.clone() });
+        steps.push(Applied { key, totals: own.totals(), time: time.clone(), model: model.clone() });
         state.note_refusal(&step, key);
         for replayed in events {
             let view = history.as_ref().map(|history| Arc::new(history.view(&replayed.event)));

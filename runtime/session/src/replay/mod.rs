@@ -37,14 +37,14 @@ pub struct Replayed {
 
 /// How much of a session could be replayed. The counts do not depend on which kinds of event are wanted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Coverage {
+pub struct Totals {
     /// Of all events.
     pub events: Counts,
     /// Of the writes and deletes. Whatever was unseen or skipped counts here too.
     pub changes: Counts,
 }
 
-impl Coverage {
+impl Totals {
     fn add(&mut self, counts: Counts, is_change: bool) {
         self.events += counts;
         if is_change {
@@ -62,7 +62,7 @@ pub struct Replay {
     /// The session's first folder, and whether it exists here.
     start: Option<(String, bool)>,
     wanted: Vec<EventKind>,
-    coverage: Coverage,
+    totals: Totals,
     /// The files of the last change by a tool, unless a command has begun since.
     patched: Vec<String>,
 }
@@ -82,7 +82,7 @@ impl Replay {
     fn of(disk: Option<Arc<dyn Files>>, projects: Option<Projects>) -> Self {
         let tree = Overlay::new(disk);
         let (snapshot, wanted) = (Arc::new(tree.clone()), EventKind::ALL.to_vec());
-        Self { tree, snapshot, projects, start: None, wanted, coverage: Coverage::default(), patched: Vec::new() }
+        Self { tree, snapshot, projects, start: None, wanted, totals: Totals::default(), patched: Vec::new() }
     }
 
     /// Builds only the kinds of event that are wanted, and those that tell the [fate](crate::fate) of their findings.
@@ -94,16 +94,16 @@ impl Replay {
     }
 
     /// The counts of the steps applied so far.
-    pub fn coverage(&self) -> Coverage {
-        self.coverage
+    pub fn totals(&self) -> Totals {
+        self.totals
     }
 
     /// Takes in a step that another session has reported already, as a fork repeats its origin's: it changes the
     /// files, and gives no events or counts.
     pub fn recall(&mut self, step: &Step) {
-        let (wanted, coverage) = (std::mem::take(&mut self.wanted), self.coverage);
+        let (wanted, totals) = (std::mem::take(&mut self.wanted), self.totals);
         self.apply(step);
-        (self.wanted, self.coverage) = (wanted, coverage);
+        (self.wanted, self.totals) = (wanted, totals);
     }
 
     /// The events of the session's next step.
@@ -131,7 +131,7 @@ impl Replay {
             _ => {}
         }
         let Ledger { entries, unseen, skipped, .. } = ledger;
-        self.coverage.add(Counts { unseen, skipped, ..Counts::default() }, true);
+        self.totals.add(Counts { unseen, skipped, ..Counts::default() }, true);
         events.extend(entries.into_iter().flatten().filter_map(|entry| self.file_event(cwd, entry)));
 
         if !events.is_empty() && !self.snapshot.is_same(&self.tree) {
@@ -152,8 +152,7 @@ impl Replay {
         // The end of a turn holds nothing that could go unseen.
         if kind != EventKind::Stop {
             let skipped = builder::is_too_long(&step.action);
-            self.coverage
-                .add(Counts { whole: (!skipped).into(), skipped: skipped.into(), ..Counts::default() }, skipped);
+            self.totals.add(Counts { whole: (!skipped).into(), skipped: skipped.into(), ..Counts::default() }, skipped);
         }
         self.wanted.contains(&kind).then(|| builder::text_event(self.place(&step.cwd, None), &step.action))?
     }
@@ -162,8 +161,7 @@ impl Replay {
         let Entry { path, texts, moved_from, is_news } = entry;
         let touch = Touch(texts);
         let (kind, whole) = (touch.kind(), touch.is_whole());
-        self.coverage
-            .add(Counts { whole: whole.into(), partial: (!whole).into(), ..Counts::default() }, kind.is_deed());
+        self.totals.add(Counts { whole: whole.into(), partial: (!whole).into(), ..Counts::default() }, kind.is_deed());
         let tells_fate = is_news && self.wanted.contains(&EventKind::Write);
         (tells_fate || self.wanted.contains(&kind))
             .then(|| (touch.event(self.place(cwd, Some(&path)), &path), moved_from))

@@ -27,7 +27,7 @@ fn a_folder_that_keeps_doubling_is_given_up() {
     session.0.wanted.clear();
     session
         .run(&(0..40).map(|n| format!("cp -r a a/{n}")).chain(["echo y > a/f".into()]).collect::<Vec<_>>().join(";"));
-    assert_eq!(session.0.coverage().changes.whole, 167);
+    assert_eq!(session.0.totals().changes.whole, 167);
     assert_eq!(session.text("a/f"), None);
 }
 
@@ -56,7 +56,7 @@ fn a_failure_casts_doubt_only_on_what_it_may_have_stopped() {
         let mut session = Session::knowing(&[("f", "old\n")]);
         assert_eq!(session.ran(command, exited(code, output)).len(), usize::from(written), "{command}");
         assert_eq!(session.text("f").as_deref(), written.then_some("x\n"), "{command}");
-        assert_eq!(session.0.coverage().events.unseen, u64::from(!written), "{command}");
+        assert_eq!(session.0.totals().events.unseen, u64::from(!written), "{command}");
     }
 }
 
@@ -79,7 +79,7 @@ fn content_is_forgotten_only_if_a_command_may_write_it() {
         let mut session = Session::knowing(&[("src/a.js", "a\n")]);
         session.run(command);
         assert_eq!(
-            (session.text("src/a.js").is_none(), session.0.coverage().events.unseen),
+            (session.text("src/a.js").is_none(), session.0.totals().events.unseen),
             (forgotten, unseen),
             "{command}"
         );
@@ -98,7 +98,7 @@ fn a_recorded_diff_tells_what_the_text_does_not() {
     ] {
         let mut session = Session::knowing(&[("a", "a\nb\n")]);
         assert_eq!(session.ran(command, result()), expected, "{command}");
-        assert_eq!(session.0.coverage().events.unseen, 0, "{command}");
+        assert_eq!(session.0.totals().events.unseen, 0, "{command}");
     }
 }
 

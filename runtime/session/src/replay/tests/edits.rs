@@ -119,7 +119,7 @@ fn what_cannot_be_shown_is_counted() {
         assert!(session.step(Action::Change(vec![change("a", Before::Unknown, effect)])).is_empty());
     }
     assert!(session.read("b", u32::MAX, "a\n", false).is_empty());
-    assert_eq!(session.0.coverage().events, Counts { skipped: 4, unseen: 1, ..Counts::default() });
+    assert_eq!(session.0.totals().events, Counts { skipped: 4, unseen: 1, ..Counts::default() });
 }
 
 #[test]
@@ -130,10 +130,10 @@ fn counts_are_the_same_whatever_is_wanted() {
         events +=
             session.step(Action::Prompt { text: "go".into(), from: backseat_model::history::Speaker::User }).len();
         events += session.ran("echo x > b; date > c", exited(0, "out")).len();
-        (events, session.0.coverage())
+        (events, session.0.totals())
     };
     let changes = Counts { whole: 1, unseen: 1, ..Counts::default() };
-    let counts = Coverage { events: Counts { whole: 3, partial: 1, ..changes }, changes };
+    let counts = Totals { events: Counts { whole: 3, partial: 1, ..changes }, changes };
     assert_eq!(play(Replay::new(None, None)), (3, counts));
     assert_eq!(play(Replay::new(None, None).wanting(|_| false)), (0, counts));
 }
