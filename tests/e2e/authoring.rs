@@ -83,6 +83,23 @@ fn a_new_principle_does_not_flag_its_own_files_and_says_what_it_replaces() {
     assert!(sandbox.run(&["new", "keep-tests"]).exits(0).stderr.contains("replaces the built-in"));
 }
 
+#[test]
+fn a_detector_of_ones_own_with_the_starters_advice_gets_a_warning() {
+    let sandbox = Sandbox::new();
+    let warnings = || sandbox.run(&["test", "my-rule", "--agent"]).exits(0).json()["principles"][0]["warnings"].clone();
+    sandbox.run(&["new", "my-rule"]).exits(0);
+    assert_eq!(warnings(), json!([]));
+    let replace = |name: &str| {
+        let path = format!(".backseat/detectors/my-rule/{name}");
+        sandbox.write(&path, sandbox.read(&path).replace("FIXME", "HACK"));
+    };
+    replace("detector.ts");
+    replace("detector.test.ts");
+    assert_eq!(warnings(), json!(["principle.md still has the example's advice on FIXME comments"]));
+    replace("principle.md");
+    assert_eq!(warnings(), json!([]));
+}
+
 /// Makes a principle, which must pass its tests with no warning, and returns its advice.
 fn advice_of_finished_rule(sandbox: &Sandbox, args: &[&str]) -> String {
     sandbox.run(&[&["new"], args].concat()).exits(0);

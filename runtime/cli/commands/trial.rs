@@ -126,7 +126,8 @@ fn silence<'a>(candidate: &'a Candidate, event: &Event, verdict: &Verdict) -> Op
             format!("it wants {}", handlers.map(|each| each.globs.join(" ")).collect::<Vec<_>>().join("; ")),
         ),
         Some(PassedOver::Trigger) => {
-            said("trigger", format!("it runs only on {:?}", handlers.flat_map(|each| &each.when).collect::<Vec<_>>()))
+            let when: Vec<_> = handlers.flat_map(|each| &each.when).collect();
+            said("trigger", format!("it did not run, since none of these texts occurs: {when:?}"))
         }
         Some(_) => said("nothing found", format!("it does not look at a {}", event.kind().name())),
         None if verdict.failures.iter().any(|(principle, _)| principle.id == id) => {

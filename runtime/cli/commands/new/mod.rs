@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context as _, bail};
-use backseat_detect::{Engine, Source, testing};
+use backseat_detect::{Engine, Principle, Source, testing};
 use serde::Serialize;
 
 use self::draft::{Draft, FILES};
@@ -95,6 +95,12 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
         |out| write_next_steps(out, id, &shown.to_string_lossy(), flagged, is_finished),
     )?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Whether an author gave the starter a detector of their own, and forgot its advice.
+pub fn has_leftover_advice(principle: &Principle) -> bool {
+    let mut triggers = principle.handlers.iter().flat_map(|handler| &handler.when);
+    principle.advice.trim() == Draft::starter().advice.trim() && !triggers.any(|text| text == "FIXME")
 }
 
 fn write_principle(folder: &Path, draft: &Draft) -> io::Result<()> {

@@ -8,6 +8,7 @@ use backseat_detect::{Engine, Entry};
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
+use crate::commands::new;
 use crate::exit;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -126,6 +127,9 @@ impl Tested {
         };
         match entry.loaded {
             Ok(principle) => {
+                if new::has_leftover_advice(&principle) {
+                    tested.warnings.push("principle.md still has the example's advice on FIXME comments".to_owned());
+                }
                 // A filter leaves out tests that the rule on coverage would count.
                 let needs_coverage = filter.is_none() && !principle.handlers.is_empty();
                 tested.record(testing::run(&principle, &folder, engine, filter), &folder, needs_coverage);
