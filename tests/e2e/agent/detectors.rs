@@ -65,11 +65,11 @@ fn a_planted_secret_is_in_no_advice() {
         let source = format!("const password = \"{secret}\";\nlogin(`{secret}`);\n");
         let script = [write("app.js", &source), shell(&format!("echo sent {secret}")), say("Done.")];
         let server = ModelServer::start(Wire::OpenAi, script);
-        run(&sandbox, &server, &["--message", "go", "--yolo", "--allow", "echo"]).exits(0);
+        run(&sandbox, &server, &["--message", "go", "--yolo", "--allow", "sh"]).exits(0);
         let request = server.last();
         assert_eq!(request.results().len(), 2);
         for result in request.results() {
-            let advice = result.split_once("<backseat").unwrap().1;
+            let advice = result.split_once("<backseat").unwrap_or_else(|| panic!("no advice in {result}")).1;
             assert!(advice.contains("[masked]") && !advice.contains(&secret), "{advice}");
         }
     }
